@@ -1,0 +1,18 @@
+//! The nouns of incisor, and the pure rules that connect them. No I/O.
+
+mod error;
+mod mutant;
+mod outcome;
+mod report;
+mod score;
+mod text;
+
+pub use error::{Error, Result};
+pub use mutant::{Kind, Mutant, MutantIds, Mutation, Switch};
+pub use outcome::Outcome;
+pub use report::{
+    Engine, Evidence, FORMAT_VERSION, FileResult, Framework, MutantResult, Report, RunFacts, Test,
+    TestFile, TestId, Thresholds, TreeCheck, TreeState, Unmeasured,
+};
+pub use score::{Score, Status, Tallies};
+pub use text::{LineIndex, Location, Position, Span};

@@ -1,0 +1,204 @@
+//! The stored report: mutation-testing-report-schema, with our own facts in extra fields.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Kind, Location, Status, Tallies};
+
+/// The version of our extra fields.
+pub const FORMAT_VERSION: u32 = 1;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Report {
+    pub schema_version: String,
+    pub thresholds: Thresholds,
+    pub framework: Framework,
+    pub incisor: RunFacts,
+    pub files: BTreeMap<String, FileResult>,
+    #[serde(default)]
+    pub test_files: BTreeMap<String, TestFile>,
+}
+
+impl Report {
+    pub fn new(
+        facts: RunFacts,
+        files: BTreeMap<String, FileResult>,
+        test_files: BTreeMap<String, TestFile>,
+    ) -> Self {
+        Self {
+            schema_version: "2".into(),
+            thresholds: Thresholds { high: 80, low: 60 },
+            framework: Framework {
+                name: "incisor".into(),
+                version: env!("CARGO_PKG_VERSION").into(),
+            },
+            incisor: facts,
+            files,
+            test_files,
+        }
+    }
+
+    /// Every mutant, with the path of its file.
+    pub fn mutants(&self) -> impl Iterator<Item = (&str, &MutantResult)> {
+        self.files
+            .iter()
+            .flat_map(|(path, file)| file.mutants.iter().map(move |mutant| (path.as_str(), mutant)))
+    }
+
+    pub fn tallies(&self) -> Tallies {
+        self.mutants().map(|(_, mutant)| mutant.status).collect()
+    }
+}
+
+/// Where viewers switch colour. They gate nothing.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Thresholds {
+    pub high: u8,
+    pub low: u8,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Framework {
+    pub name: String,
+    pub version: String,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct RunFacts {
+    pub format_version: u32,
+    /// RFC 3339, in UTC.
+    pub started_at: String,
+    pub duration_ms: u64,
+    pub engine: Engine,
+    pub break_threshold: Option<f64>,
+    /// The paths and line ranges that were asked for. Empty for the whole project.
+    pub scope: Vec<String>,
+    /// Per project folder (`.` for the root), the command that runs its tests by hand.
+    pub test_commands: BTreeMap<String, Vec<String>>,
+    pub tree: TreeCheck,
+    /// Files in scope for which there are no verdicts.
+    pub unmeasured: Vec<Unmeasured>,
+    /// Tests that both passed and failed on the same code. They killed nothing.
+    pub flaky_tests: Vec<TestId>,
+    pub notices: Vec<String>,
+    pub interrupted: bool,
+    /// Why no verdict in this report can be trusted, such as a red baseline.
+    pub void: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Engine {
+    #[default]
+    Fast,
+    Reference,
+}
+
+/// The owner's tree before and after the run.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TreeCheck {
+    pub before: TreeState,
+    pub after: TreeState,
+    pub changed: Vec<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct TreeState {
+    /// The lines of `git status --porcelain`; `None` without git.
+    pub git_status: Option<Vec<String>>,
+    pub digest: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Unmeasured {
+    pub path: String,
+    pub reason: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct FileResult {
+    pub language: String,
+    pub source: String,
+    pub mutants: Vec<MutantResult>,
+}
+
+impl FileResult {
+    pub fn tallies(&self) -> Tallies {
+        self.mutants.iter().map(|mutant| mutant.status).collect()
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct MutantResult {
+    pub id: String,
+    pub mutator_name: String,
+    pub replacement: String,
+    pub location: Location,
+    pub status: Status,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub status_reason: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub covered_by: Vec<TestId>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub killed_by: Vec<TestId>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tests_completed: Option<u32>,
+    /// Milliseconds spent on this mutant.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub duration: Option<u64>,
+    #[serde(default)]
+    pub kind: Kind,
+    /// The enclosing function or class.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub item: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub evidence: Option<Evidence>,
+}
+
+/// How a verdict was reached.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Evidence {
+    pub engine: Engine,
+    /// Whether the mutated code ran. `None` where no probe fits.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reached: Option<bool>,
+    /// Why the fast engine handed this mutant to the reference engine.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fallback: Option<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TestFile {
+    pub tests: Vec<Test>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Test {
+    pub id: TestId,
+    pub name: String,
+}
+
+/// Names a test within one report. The schema wants a string; a number takes less memory.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub struct TestId(pub u32);
+
+impl From<TestId> for String {
+    fn from(id: TestId) -> Self {
+        id.0.to_string()
+    }
+}
+
+impl TryFrom<String> for TestId {
+    type Error = std::num::ParseIntError;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        text.parse().map(Self)
+    }
+}
