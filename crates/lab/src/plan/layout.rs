@@ -1,0 +1,38 @@
+//! What each file of a project is for. The rules themselves are in one file per language.
+
+use std::path::Path;
+
+use incisor_syntax::Language;
+
+use super::javascript;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Source,
+    /// Config, build output, vendored code, fixtures, benchmarks. Mutated only on request.
+    Auxiliary,
+    /// In a folder of tests. Mutated only if the config insists.
+    AmongTests,
+    /// A test by its name. Never mutated.
+    Test,
+}
+
+pub struct Layout<'a> {
+    javascript: javascript::Layout<'a>,
+}
+
+impl<'a> Layout<'a> {
+    pub fn new(root: &'a Path, files: &'a [String]) -> Self {
+        Self { javascript: javascript::Layout::new(root, files) }
+    }
+
+    /// `None` for a file that incisor cannot mutate.
+    pub fn classify(&self, path: &str) -> Option<(Language, Role)> {
+        let language = Language::of(path)?;
+        let role = match self.javascript.role(path) {
+            Role::Source if path.split('/').any(|part| part.starts_with('.')) => Role::Auxiliary,
+            role => role,
+        };
+        Some((language, role))
+    }
+}

@@ -1,0 +1,49 @@
+//! A plan in the form of a report, for when no test is run.
+
+use std::collections::BTreeMap;
+
+use incisor_model::{FORMAT_VERSION, FileResult, Mutant, MutantResult, Report, RunFacts, Status};
+
+use super::{Plan, SourceFile};
+use crate::Settings;
+
+impl Plan {
+    /// Every mutant is Pending, or else Ignored.
+    pub fn listing(&self, settings: &Settings) -> Report {
+        let facts = RunFacts {
+            format_version: FORMAT_VERSION,
+            started_at: format!("{:.0}", jiff::Timestamp::now()),
+            engine: settings.engine,
+            break_threshold: settings.break_score,
+            scope: self.scope.clone(),
+            unmeasured: self.unmeasured.clone(),
+            ..RunFacts::default()
+        };
+        let list = |file: &SourceFile| FileResult {
+            language: file.language.clone(),
+            source: file.text.clone(),
+            mutants: file.mutants.iter().map(unjudged).collect(),
+        };
+        let files = self.files.iter().map(|file| (file.path.clone(), list(file))).collect();
+        Report::new(facts, files, BTreeMap::new())
+    }
+}
+
+fn unjudged(mutant: &Mutant) -> MutantResult {
+    let mutation = &mutant.mutation;
+    MutantResult {
+        id: mutant.id.clone(),
+        mutator_name: mutation.operator.to_owned(),
+        replacement: mutation.replacement.clone(),
+        location: mutant.location,
+        status: if mutation.ignored.is_some() { Status::Ignored } else { Status::Pending },
+        status_reason: mutation.ignored.clone(),
+        covered_by: Vec::new(),
+        killed_by: Vec::new(),
+        tests_completed: None,
+        duration: None,
+        kind: mutant.kind,
+        item: mutation.item.clone(),
+        evidence: None,
+    }
+}

@@ -1,0 +1,129 @@
+//! Finds the project that a folder belongs to.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use globset::GlobBuilder;
+use incisor_model::{Error, Result};
+use serde_json::Value;
+use yaml_rust2::YamlLoader;
+
+pub const CONFIG_FILE: &str = "incisor.toml";
+const MANIFESTS: [&str; 4] = ["package.json", "pyproject.toml", "setup.py", "Cargo.toml"];
+
+/// The nearest folder with a config; else the nearest package, or the workspace that it is a
+/// member of; else the repository; else `dir`. The search never leaves the repository.
+pub fn find_root(dir: &Path) -> Result<PathBuf> {
+    let unusable = |why: &dyn std::fmt::Display| {
+        Error::input(format!("{}: {why}", dir.display()), "Name a folder of the project.")
+    };
+    let dir = dir.canonicalize().map_err(|error| unusable(&error))?;
+    if !dir.is_dir() {
+        return Err(unusable(&"not a folder"));
+    }
+    let repository = dir.ancestors().find(|folder| folder.join(".git").exists());
+    let upwards = || {
+        dir.ancestors().take_while(|folder| repository.is_none_or(|top| folder.starts_with(top)))
+    };
+
+    if let Some(configured) = upwards().find(|folder| folder.join(CONFIG_FILE).exists()) {
+        return Ok(configured.to_owned());
+    }
+    let mut from_package =
+        upwards().skip_while(|folder| !MANIFESTS.iter().any(|name| folder.join(name).is_file()));
+    let root = match from_package.next() {
+        Some(package) => {
+            from_package.fold(package, |root, up| if has_member(up, root) { up } else { root })
+        }
+        None => repository.unwrap_or(&dir),
+    };
+    Ok(root.to_owned())
+}
+
+fn has_member(workspace: &Path, package: &Path) -> bool {
+    let Ok(relative) = package.strip_prefix(workspace) else { return false };
+    let is_crate = package.join("Cargo.toml").is_file();
+    let crates = cargo_members(workspace).filter(|_| is_crate);
+    [npm_members(workspace), pnpm_members(workspace), crates].into_iter().flatten().any(|globs| {
+        let (denied, allowed): (Vec<_>, Vec<_>) = globs.iter().partition(|g| g.starts_with('!'));
+        allowed.iter().any(|glob| covers(glob, relative))
+            && !denied.iter().any(|glob| covers(&glob[1..], relative))
+    })
+}
+
+fn covers(glob: &str, folder: &Path) -> bool {
+    let glob = glob.trim_start_matches("./").trim_end_matches('/');
+    let compiled = GlobBuilder::new(glob).literal_separator(true).build();
+    compiled.is_ok_and(|glob| glob.compile_matcher().is_match(folder))
+}
+
+/// A manifest that cannot be read declares nothing. Its own tool will say what is wrong with it.
+fn read(folder: &Path, name: &str) -> Option<String> {
+    Some(fs::read_to_string(folder.join(name)).ok()?.trim_start_matches('\u{feff}').to_owned())
+}
+
+fn npm_members(folder: &Path) -> Option<Vec<String>> {
+    let manifest: Value = serde_json::from_str(&read(folder, "package.json")?).ok()?;
+    let workspaces = manifest.get("workspaces")?;
+    serde_json::from_value(workspaces.get("packages").unwrap_or(workspaces).clone()).ok()
+}
+
+fn pnpm_members(folder: &Path) -> Option<Vec<String>> {
+    let documents = YamlLoader::load_from_str(&read(folder, "pnpm-workspace.yaml")?).ok()?;
+    let packages = documents.first()?["packages"].as_vec()?;
+    Some(packages.iter().filter_map(|glob| glob.as_str().map(str::to_owned)).collect())
+}
+
+/// Cargo counts every crate below a workspace as its member, unless the crate is excluded.
+fn cargo_members(folder: &Path) -> Option<Vec<String>> {
+    let manifest: toml::Table = read(folder, "Cargo.toml")?.parse().ok()?;
+    let excluded = manifest.get("workspace")?.get("exclude").and_then(toml::Value::as_array);
+    let excluded = excluded.into_iter().flatten().filter_map(toml::Value::as_str);
+    let denials = excluded
+        .map(|path| path.trim_end_matches('/'))
+        .flat_map(|path| [format!("!{path}"), format!("!{path}/**")]);
+    Some(denials.chain(["**".to_owned()]).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn root_from(start: &str, files: &[(&str, &str)]) -> String {
+        let top = tempfile::tempdir().unwrap();
+        for (path, text) in [(".git/HEAD", "")].iter().chain(files) {
+            let path = top.path().join(path);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, text).unwrap();
+        }
+        fs::create_dir_all(top.path().join(start)).unwrap();
+        let root = find_root(&top.path().join(start)).unwrap();
+        root.strip_prefix(top.path().canonicalize().unwrap()).unwrap().display().to_string()
+    }
+
+    #[test]
+    fn a_config_outranks_a_nearer_manifest_but_not_from_outside_the_repository() {
+        let files = [("a/incisor.toml", ""), ("a/b/package.json", "{}")];
+        assert_eq!(root_from("a/b/src", &files), "a");
+        assert_eq!(root_from("a/b/src", &[files[0], files[1], ("a/b/.git", "")]), "a/b");
+    }
+
+    #[test]
+    fn a_package_belongs_to_the_workspace_that_lists_it() {
+        for workspace in [
+            ("w/package.json", r#"{"workspaces": ["./libs/*", "!libs/own"]}"#),
+            ("w/package.json", "\u{feff}{\"workspaces\": {\"packages\": [\"libs/a/\"]}}"),
+            ("w/pnpm-workspace.yaml", "packages:\n  - 'libs/**' # all\n  - '!**/own'\n"),
+            ("w/Cargo.toml", "[workspace]\nexclude = ['libs/own']"),
+        ] {
+            let files = [workspace, ("w/libs/a/Cargo.toml", ""), ("w/libs/own/Cargo.toml", "")];
+            assert_eq!(root_from("w/libs/a/src", &files), "w", "{workspace:?}");
+            assert_eq!(root_from("w/libs/own", &files), "w/libs/own", "{workspace:?}");
+        }
+    }
+
+    #[test]
+    fn without_a_manifest_the_repository_is_the_project() {
+        assert_eq!(root_from("deep/down", &[]), "");
+    }
+}

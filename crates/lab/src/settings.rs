@@ -1,0 +1,91 @@
+//! What a run was asked to do, once flags and config are resolved.
+
+use std::num::NonZero;
+use std::time::Duration;
+
+use incisor_model::Engine;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RunnerKind {
+    Vitest,
+    Jest,
+    Mocha,
+    Node,
+    Bun,
+    Pytest,
+    Cargo,
+    Command,
+}
+
+impl RunnerKind {
+    pub const ALL: [Self; 8] = [
+        Self::Vitest,
+        Self::Jest,
+        Self::Mocha,
+        Self::Node,
+        Self::Bun,
+        Self::Pytest,
+        Self::Cargo,
+        Self::Command,
+    ];
+
+    /// As it is spelled in the config.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Vitest => "vitest",
+            Self::Jest => "jest",
+            Self::Mocha => "mocha",
+            Self::Node => "node",
+            Self::Bun => "bun",
+            Self::Pytest => "pytest",
+            Self::Cargo => "cargo",
+            Self::Command => "command",
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Settings {
+    /// Globs from the project root. Empty for every source file.
+    pub include: Vec<String>,
+    pub exclude: Vec<String>,
+    pub syntax: incisor_syntax::Options,
+    /// `None` to detect it.
+    pub runner: Option<RunnerKind>,
+    pub command: Option<String>,
+    pub build: Option<String>,
+    pub runner_args: Vec<String>,
+    pub engine: Engine,
+    pub jobs: usize,
+    pub break_score: Option<f64>,
+    /// Slack added to each time limit.
+    pub timeout: Duration,
+    /// How many times longer than without a mutant the tests may take.
+    pub timeout_factor: f64,
+    pub baseline_timeout: Duration,
+    /// In bytes.
+    pub memory_limit: u64,
+    pub copy_exclude: Vec<String>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            include: Vec::new(),
+            exclude: Vec::new(),
+            syntax: incisor_syntax::Options::default(),
+            runner: None,
+            command: None,
+            build: None,
+            runner_args: Vec::new(),
+            engine: Engine::default(),
+            jobs: std::thread::available_parallelism().map_or(1, NonZero::get),
+            break_score: None,
+            timeout: Duration::from_secs(6),
+            timeout_factor: 3.0,
+            baseline_timeout: Duration::from_secs(30 * 60),
+            memory_limit: 4096 << 20,
+            copy_exclude: Vec::new(),
+        }
+    }
+}
