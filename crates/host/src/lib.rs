@@ -1,1 +1,25 @@
-//! host
+//! Everything that touches the machine: disposable copies, the guard on the owner's tree,
+//! supervised processes and git. The only crate that spawns, signals or deletes.
+
+mod copy;
+mod files;
+pub mod git;
+pub mod interrupt;
+mod listing;
+mod paths;
+mod scratch;
+mod skip;
+mod snapshot;
+mod supervise;
+mod tree;
+mod watchdog;
+mod workspace;
+
+pub use files::{find_program, output_dir, write_atomically};
+pub use listing::list_files;
+pub use scratch::Scratch;
+pub use snapshot::Snapshot;
+pub use supervise::{Exit, Launch, Process, Received};
+pub use tree::Tree;
+pub use watchdog::serve_watchdog;
+pub use workspace::Workspace;

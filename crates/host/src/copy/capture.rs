@@ -1,0 +1,188 @@
+//! Reads the owner's tree once, so that every workspace of a run starts from the same content.
+
+use std::fs::{self, Metadata};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError, RwLock};
+
+use incisor_model::Result;
+use rayon::prelude::*;
+
+use super::node::{Children, Content, Node, Stamp};
+use super::repository;
+use super::store::Store;
+use crate::files::Context;
+use crate::paths::{self, Moves};
+use crate::skip::{Folder, has_cache_name};
+use crate::tree::if_readable;
+use crate::{Tree, interrupt, scratch};
+
+const LARGEST_LAUNCHER: u64 = 1 << 20;
+
+pub(crate) struct Master {
+    /// The root of the owner's tree.
+    pub root: PathBuf,
+    pub moves: Moves,
+    /// Stands for `/`: the tree at its absolute path, amid links to its surroundings.
+    pub(super) top: Node,
+    pub(super) store: Store,
+    /// The shared files mended so far, by path in a mirror.
+    pub(super) mended: Mutex<Vec<PathBuf>>,
+}
+
+impl Master {
+    pub fn capture(tree: &Tree, store_dir: &Path) -> Result<Master> {
+        let root = tree.root();
+        let store = Store::create(store_dir.to_owned()).context("create", store_dir)?;
+        let mut moves = Moves::default();
+        moves.add(root, root);
+        for (alias, real) in &tree.aliases {
+            moves.add(alias, real);
+        }
+        let capture = Capture { tree, store: &store, moves: RwLock::new(moves) };
+        let found = fs::metadata(root).context("read", root)?;
+        let mut top = (capture.folder(root, root, &found, false)?)
+            .unwrap_or_else(|| Node::folder(Children::new()));
+        for (inner, ancestor) in root.ancestors().zip(root.ancestors().skip(1)) {
+            let mut children = capture.surroundings(ancestor, inner)?;
+            children.insert(inner.file_name().unwrap_or_default().to_owned(), top);
+            top = Node::folder(children);
+        }
+        let moves = capture.moves.into_inner().unwrap_or_else(PoisonError::into_inner);
+        Ok(Master { root: root.to_owned(), moves, top, store, mended: Mutex::default() })
+    }
+}
+
+/// In its methods `path` is where an entry really is, and `place` is where the mirror puts it.
+/// The two differ inside a dependency folder that is reached through a link.
+struct Capture<'a> {
+    tree: &'a Tree,
+    store: &'a Store,
+    moves: RwLock<Moves>,
+}
+
+impl Capture<'_> {
+    fn entry(
+        &self,
+        path: &Path,
+        place: &Path,
+        found: &Metadata,
+        shared: bool,
+    ) -> Result<Option<Node>> {
+        if path.ends_with(".git") {
+            repository::capture(path, self.store)
+        } else if found.is_dir() {
+            self.folder(path, place, found, shared)
+        } else if found.is_file() {
+            if_readable(self.file(path, found, shared)).context("copy", path)
+        } else if !shared && self.leads_to_outside_dependencies(path) {
+            self.dependencies(path)
+        } else {
+            Ok(self.link(path, place))
+        }
+    }
+
+    fn folder(
+        &self,
+        path: &Path,
+        place: &Path,
+        found: &Metadata,
+        shared: bool,
+    ) -> Result<Option<Node>> {
+        interrupt::check()?;
+        let Some(contents) = self.tree.contents(path)? else { return Ok(None) };
+        let shared = shared || contents.kind == Folder::Dependencies;
+        let children: Result<Children> = (contents.entries.par_iter())
+            .filter_map(|(child, found)| {
+                let name = child.file_name()?;
+                let place = place.join(name);
+                if shared && has_cache_name(&place) {
+                    return None;
+                }
+                let node = self.entry(child, &place, found, shared).transpose()?;
+                Some(node.map(|node| (name.to_owned(), node)))
+            })
+            .collect();
+        Ok(Some(Node::Folder { stamp: Stamp::of(found), children: Arc::new(children?) }))
+    }
+
+    fn file(&self, path: &Path, found: &Metadata, shared: bool) -> std::io::Result<Node> {
+        let stamp = Stamp::of(found);
+        if shared && found.len() <= LARGEST_LAUNCHER && may_be_launcher(path) {
+            let text = fs::read(path)?;
+            if !text.contains(&0) && self.moves().rewrite(&text, Path::new("/")).is_some() {
+                return Ok(Node::File { stamp, content: Content::Launcher(text) });
+            }
+        }
+        let (slot, size) = self.store.keep(path, stamp)?;
+        let content = if shared {
+            Content::Shared { slot, size, original: path.to_owned() }
+        } else {
+            Content::Private { slot, size }
+        };
+        Ok(Node::File { stamp, content })
+    }
+
+    /// A link to something that the mirror holds becomes relative; any other, absolute.
+    fn link(&self, path: &Path, place: &Path) -> Option<Node> {
+        let next = paths::resolve_parent(&path.parent()?.join(fs::read_link(path).ok()?));
+        let mirrored = |target: &Path| {
+            let is_ancestor = self.tree.root().starts_with(target);
+            self.moves().place_of(target).or_else(|| is_ancestor.then(|| target.to_owned()))
+        };
+        Some(Node::Link(match mirrored(&next).or_else(|| mirrored(&paths::resolve(&next))) {
+            Some(target) => paths::relative(place.parent()?, &target),
+            None => next,
+        }))
+    }
+
+    fn leads_to_outside_dependencies(&self, link: &Path) -> bool {
+        let root = self.tree.root();
+        let outside = |real: PathBuf| !real.starts_with(root) && !root.starts_with(real);
+        link.is_dir()
+            && Folder::at(link) == Folder::Dependencies
+            && link.canonicalize().is_ok_and(outside)
+    }
+
+    /// Copies a dependency folder from outside the tree: through a link, writes would reach the
+    /// original, and its links back into the tree would load unmutated code.
+    fn dependencies(&self, place: &Path) -> Result<Option<Node>> {
+        let real = paths::resolve(place);
+        let found = fs::metadata(&real).context("read", &real)?;
+        self.moves.write().unwrap_or_else(PoisonError::into_inner).add(&real, place);
+        self.folder(&real, place, &found, true)
+    }
+
+    /// The entries of `ancestor` other than `inner`, which leads on to the tree.
+    fn surroundings(&self, ancestor: &Path, inner: &Path) -> Result<Children> {
+        let mut children = Children::new();
+        for entry in fs::read_dir(ancestor).into_iter().flatten().flatten() {
+            let (name, path) = (entry.file_name(), entry.path());
+            // Through a link to an outer `.git`, tests could commit to that repository.
+            if path == inner || name == ".git" || scratch::run_id(&path).is_some() {
+                continue;
+            }
+            let node = if name == "node_modules" && self.leads_to_outside_dependencies(&path) {
+                self.dependencies(&path)?
+            } else if entry.file_type().is_ok_and(|kind| kind.is_symlink()) {
+                self.link(&path, &path)
+            } else {
+                Some(Node::Link(path))
+            };
+            children.extend(node.map(|node| (name, node)));
+        }
+        Ok(children)
+    }
+
+    fn moves(&self) -> std::sync::RwLockReadGuard<'_, Moves> {
+        self.moves.read().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Whether installers are known to write absolute paths into such a file.
+fn may_be_launcher(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    path.parent().is_some_and(|parent| parent.ends_with(".bin") || parent.ends_with("bin"))
+        || [".pth", ".egg-link", "pyvenv.cfg"].iter().any(|ending| name.ends_with(ending))
+        || name.starts_with("__editable__")
+        || name.starts_with("_editable_")
+}

@@ -1,0 +1,13 @@
+//! Copies of the owner's tree. The tree is read once into a [`Master`]; each workspace lays the
+//! master's nodes out as a [`Mirror`], which can find and undo what a trial changed.
+
+mod capture;
+mod layout;
+mod mirror;
+mod node;
+mod repository;
+mod store;
+mod watch;
+
+pub(crate) use capture::Master;
+pub(crate) use mirror::Mirror;

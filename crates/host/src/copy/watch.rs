@@ -1,0 +1,86 @@
+//! Asks the kernel which paths of a mirror were touched, so that an untouched one costs one call.
+
+#[cfg(target_os = "linux")]
+pub(super) use inotify::Watch;
+#[cfg(not(target_os = "linux"))]
+pub(super) use unavailable::Watch;
+
+#[cfg(target_os = "linux")]
+mod inotify {
+    use std::collections::{BTreeSet, HashMap};
+    use std::ffi::OsStr;
+    use std::mem::MaybeUninit;
+    use std::os::fd::OwnedFd;
+    use std::os::unix::ffi::OsStrExt;
+    use std::path::{Path, PathBuf};
+
+    use rustix::fs::inotify::{self, CreateFlags, ReadFlags, Reader, WatchFlags};
+    use rustix::io::Errno;
+
+    pub struct Watch {
+        queue: OwnedFd,
+        folders: HashMap<i32, PathBuf>,
+    }
+
+    impl Watch {
+        pub fn new() -> Option<Watch> {
+            let queue = inotify::init(CreateFlags::CLOEXEC | CreateFlags::NONBLOCK).ok()?;
+            Some(Watch { queue, folders: HashMap::new() })
+        }
+
+        /// Watches the entries of one folder. False when the system has no watches left.
+        pub fn add(&mut self, base: &Path, folder: &Path) -> bool {
+            let reads = WatchFlags::ACCESS | WatchFlags::OPEN | WatchFlags::CLOSE_NOWRITE;
+            let flags = (WatchFlags::ALL_EVENTS - reads) | WatchFlags::DONT_FOLLOW;
+            let added = inotify::add_watch(&self.queue, base.join(folder), flags);
+            added.map(|id| self.folders.insert(id, folder.to_owned())).is_ok()
+        }
+
+        /// The paths touched since the last call; `None` if the kernel lost count.
+        pub fn touched(&mut self) -> Option<BTreeSet<PathBuf>> {
+            let mut buffer = [MaybeUninit::uninit(); 8192];
+            let mut events = Reader::new(&self.queue, &mut buffer);
+            let mut touched = BTreeSet::new();
+            let mut complete = true;
+            loop {
+                let event = match events.next() {
+                    Ok(event) => event,
+                    Err(Errno::INTR) => continue,
+                    Err(error) => return (complete && error == Errno::AGAIN).then_some(touched),
+                };
+                if event.events().contains(ReadFlags::QUEUE_OVERFLOW) {
+                    complete = false;
+                } else if event.events().contains(ReadFlags::IGNORED) {
+                    self.folders.remove(&event.wd());
+                } else if let Some(folder) = self.folders.get(&event.wd()) {
+                    touched.insert(match event.file_name() {
+                        Some(name) => folder.join(OsStr::from_bytes(name.to_bytes())),
+                        None => folder.clone(),
+                    });
+                }
+            }
+        }
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+mod unavailable {
+    use std::collections::BTreeSet;
+    use std::path::{Path, PathBuf};
+
+    pub enum Watch {}
+
+    impl Watch {
+        pub fn new() -> Option<Watch> {
+            None
+        }
+
+        pub fn add(&mut self, _: &Path, _: &Path) -> bool {
+            match *self {}
+        }
+
+        pub fn touched(&mut self) -> Option<BTreeSet<PathBuf>> {
+            match *self {}
+        }
+    }
+}

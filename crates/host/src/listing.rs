@@ -1,0 +1,83 @@
+//! Lists the files that are the owner's own work.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use incisor_model::{Error, Result};
+
+use crate::git;
+use crate::skip::{Folder, has_cache_name};
+
+/// Tracked and untracked files that git does not ignore: relative, `/`-separated and sorted.
+/// Links, dependency folders and caches are left out.
+pub fn list_files(project: &Path) -> Result<Vec<String>> {
+    let project = open_project(project)?;
+    let files = owned_files(&project, git::top_level(&project).is_some())?;
+    let mut names: Vec<String> = files
+        .iter()
+        .filter_map(|file| Some(file.strip_prefix(&project).ok()?.to_str()?.to_owned()))
+        .collect();
+    names.sort();
+    // During a merge git lists a file once for each side.
+    names.dedup();
+    Ok(names)
+}
+
+/// The real path of a project folder that can be read.
+pub(crate) fn open_project(project: &Path) -> Result<PathBuf> {
+    fs::read_dir(project).and_then(|_| project.canonicalize()).map_err(|error| {
+        Error::input(
+            format!("{}: cannot read the project folder: {error}", project.display()),
+            "Run incisor inside the project, or name its folder with -C.",
+        )
+    })
+}
+
+/// The same files as [`list_files`], as absolute paths in no order.
+pub(crate) fn owned_files(dir: &Path, in_git: bool) -> Result<Vec<PathBuf>> {
+    if !in_git {
+        return Ok(walk_without_git(dir));
+    }
+    let mut judged = HashMap::new();
+    let mut files = Vec::new();
+    for entry in git::entries(dir)? {
+        let path = dir.join(entry);
+        let mut folders = path.ancestors().skip(1).take_while(|folder| *folder != dir);
+        let owned = folders.all(|folder| {
+            *judged.entry(folder.to_owned()).or_insert_with(|| is_owned_folder(folder))
+        });
+        if !owned || has_cache_name(&path) {
+            continue;
+        }
+        if fs::symlink_metadata(&path).is_ok_and(|found| found.is_file()) {
+            files.push(path);
+        } else if path.join(".git").exists() && is_owned_folder(&path) {
+            let is_checkout = git::top_level(&path).is_some_and(|top| top == path);
+            files.extend(owned_files(&path, is_checkout)?);
+        }
+    }
+    Ok(files)
+}
+
+fn is_owned_folder(path: &Path) -> bool {
+    !path.is_symlink() && Folder::at(path) == Folder::Plain
+}
+
+fn walk_without_git(dir: &Path) -> Vec<PathBuf> {
+    ignore::WalkBuilder::new(dir)
+        .standard_filters(false)
+        .git_ignore(true)
+        .require_git(false)
+        .filter_entry(|entry| {
+            let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
+            entry.file_name() != ".git"
+                && !has_cache_name(entry.path())
+                && (!is_folder || is_owned_folder(entry.path()))
+        })
+        .build()
+        .flatten()
+        .filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()))
+        .map(ignore::DirEntry::into_path)
+        .collect()
+}

@@ -1,0 +1,120 @@
+//! One run's folder outside the checkout, and the removal of those that dead runs left.
+
+use std::fs::{self, DirBuilder, File};
+use std::io;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use incisor_model::{Error, Result};
+
+use crate::copy::Master;
+use crate::files::{Context, remove};
+use crate::supervise::RunId;
+use crate::watchdog::Watchdog;
+use crate::{Tree, Workspace};
+
+const PREFIX: &str = "incisor-";
+/// Locked for as long as the run lives.
+const LOCK: &str = "run.lock";
+
+/// Dropping it ends every process of the run and removes the folder.
+pub struct Scratch {
+    master: Arc<Master>,
+    copies: AtomicUsize,
+    claim: Claim,
+}
+
+impl Scratch {
+    /// Reads the tree now: later edits by the owner reach no copy.
+    pub fn create(tree: &Tree) -> Result<Scratch> {
+        let temp = temp_outside(tree.root())?;
+        for entry in fs::read_dir(&temp).into_iter().flatten().flatten() {
+            sweep(&entry.path(), |lock| lock.try_lock().is_ok());
+        }
+        let claim = Claim::new(&temp).context("create a folder", &temp)?;
+        let master = Arc::new(Master::capture(tree, &claim.path.join("store"))?);
+        Ok(Scratch { master, copies: AtomicUsize::new(0), claim })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.claim.path
+    }
+
+    pub fn copy(&self) -> Result<Workspace> {
+        let dir = self.path().join(self.copies.fetch_add(1, Ordering::Relaxed).to_string());
+        Workspace::create(self.claim.run, Arc::clone(&self.master), dir)
+    }
+}
+
+/// The folder itself, marked as belonging to a live run.
+struct Claim {
+    run: RunId,
+    path: PathBuf,
+    _lock: File,
+    _watchdog: Option<Watchdog>,
+}
+
+impl Claim {
+    fn new(temp: &Path) -> io::Result<Claim> {
+        let run = RunId::random();
+        let path = temp.join(format!("{PREFIX}{run}"));
+        DirBuilder::new().mode(0o700).create(&path)?;
+        let claim = || {
+            // Locked before it gets its name, so that no sweep takes this run for dead.
+            let lock = tempfile::NamedTempFile::new_in(&path)?;
+            lock.as_file().lock()?;
+            let _lock = lock.persist(path.join(LOCK))?;
+            Ok(Claim { run, _lock, _watchdog: Watchdog::start(&path)?, path: path.clone() })
+        };
+        claim().inspect_err(|_| drop(remove(&path)))
+    }
+}
+
+impl Drop for Claim {
+    fn drop(&mut self) {
+        clear(self.run, &self.path);
+    }
+}
+
+/// The run that a folder is named after, if it is named like ours.
+pub(crate) fn run_id(path: &Path) -> Option<RunId> {
+    RunId::parse(path.file_name()?.to_str()?.strip_prefix(PREFIX)?)
+}
+
+/// Clears `path` if it is a scratch folder of this user and `acquire` gets its lock.
+pub(crate) fn sweep(path: &Path, acquire: impl Fn(&File) -> bool) {
+    let Some(run) = run_id(path) else { return };
+    let user = rustix::process::geteuid().as_raw();
+    if fs::symlink_metadata(path).is_ok_and(|found| found.is_dir() && found.uid() == user)
+        && let Ok(lock) = File::options().read(true).write(true).open(path.join(LOCK))
+        && acquire(&lock)
+    {
+        clear(run, path);
+    }
+}
+
+/// The lock file goes last, so that a later sweep finishes a removal that was cut short.
+fn clear(run: RunId, path: &Path) {
+    run.end_processes();
+    let entries = fs::read_dir(path).into_iter().flatten().flatten();
+    let failures =
+        entries.filter(|entry| entry.file_name() != LOCK && remove(&entry.path()).is_err());
+    if failures.count() == 0 {
+        let _ = remove(path);
+    }
+}
+
+fn temp_outside(root: &Path) -> Result<PathBuf> {
+    [std::env::temp_dir(), "/tmp".into(), "/var/tmp".into()]
+        .iter()
+        .filter_map(|dir| dir.canonicalize().ok())
+        .find(|dir| dir.is_dir() && !dir.starts_with(root))
+        .ok_or_else(|| {
+            Error::unmeasured(
+                format!("{}: there is no temporary folder outside this tree", root.display()),
+                "Point TMPDIR at a folder outside the project.",
+            )
+        })
+}

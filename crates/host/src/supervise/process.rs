@@ -1,0 +1,204 @@
+//! One supervised process, with all that it starts.
+
+use std::io::{self, ErrorKind, PipeReader};
+use std::os::fd::AsFd;
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::ExitStatusExt;
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use incisor_model::{Error, Result};
+use rustix::process::{Pid, WaitId, WaitIdOptions, waitid};
+
+use super::family::{Family, GRACE, RunId};
+use super::streams::Streams;
+use super::{Exit, Received, before_exec};
+use crate::interrupt;
+
+/// The longest that an interrupt goes unnoticed.
+const TICK: Duration = Duration::from_millis(50);
+const MEMORY_INTERVAL: Duration = Duration::from_millis(100);
+const PAUSE: Duration = Duration::from_millis(2);
+
+/// Dropping it ends the process and its descendants.
+pub struct Process {
+    leader: Child,
+    family: Family,
+    streams: Streams,
+    /// Becomes readable when the leader has exited.
+    exited: PipeReader,
+    memory_limit: Option<u64>,
+    memory_checked: Instant,
+    /// The deadline that was found to have passed, and was allowed one last look.
+    overdue: Option<Instant>,
+    exit: Option<Exit>,
+}
+
+impl Process {
+    pub(crate) fn start(
+        command: Command,
+        run: RunId,
+        channel: bool,
+        memory_limit: Option<u64>,
+    ) -> Result<Process> {
+        let program = command.get_program().to_string_lossy().into_owned();
+        Process::try_start(command, run, channel, memory_limit).map_err(|error| {
+            Error::unmeasured(
+                format!("{program}: cannot start: {error}"),
+                "Check that the program is installed, executable and on PATH.",
+            )
+        })
+    }
+
+    fn try_start(
+        mut command: Command,
+        run: RunId,
+        channel: bool,
+        memory_limit: Option<u64>,
+    ) -> io::Result<Process> {
+        let (printed, printer) = io::pipe()?;
+        let (exited, exit_notice) = io::pipe()?;
+        command.stdin(Stdio::null()).stdout(printer.try_clone()?).stderr(printer);
+        before_exec::in_own_session(&mut command);
+        let tag = run.mark(&mut command);
+        let (ours, theirs) = channel.then(UnixStream::pair).transpose()?.unzip();
+        if let Some(theirs) = theirs {
+            before_exec::with_channel(&mut command, theirs.into())?;
+        }
+        let streams = Streams::new(printed, ours)?;
+        let leader = spawn(&mut command)?;
+        let pid = Pid::from_child(&leader);
+        let process = Process {
+            leader,
+            family: Family::of(run, tag, pid),
+            streams,
+            exited,
+            memory_limit,
+            memory_checked: Instant::now(),
+            overdue: None,
+            exit: None,
+        };
+        // Left unreaped, the leader keeps its number, so signals to its group can hit no stranger.
+        std::thread::Builder::new().spawn(move || {
+            let options = WaitIdOptions::EXITED | WaitIdOptions::NOWAIT;
+            let _ = rustix::io::retry_on_intr(|| waitid(WaitId::Pid(pid), options));
+            drop(exit_notice);
+        })?;
+        Ok(process)
+    }
+
+    /// Sends a line to descriptor 3. Never blocks; a dead peer shows up in `receive`.
+    pub fn send(&mut self, line: &str) {
+        self.streams.send(line);
+    }
+
+    /// The next line from descriptor 3. Lines already sent come before `Ended`, by which time the
+    /// process and its descendants are gone.
+    pub fn receive(&mut self, deadline: Instant) -> Received {
+        loop {
+            if let Some(line) = self.streams.next_line() {
+                return Received::Line(line);
+            }
+            if let Some(exit) = &self.exit {
+                return Received::Ended(exit.clone());
+            }
+            self.step(deadline);
+        }
+    }
+
+    /// Returns when the leader exits, even if a stray child holds the pipes, and ends the strays.
+    pub fn wait(&mut self, deadline: Instant) -> Exit {
+        loop {
+            if let Some(exit) = &self.exit {
+                return exit.clone();
+            }
+            self.step(deadline);
+        }
+    }
+
+    /// The head and tail of stdout and stderr since the last call. Resets the flood count.
+    pub fn take_output(&mut self) -> String {
+        self.streams.take_output()
+    }
+
+    /// TERM to the process and its descendants, up to `grace` for them to exit, then KILL.
+    pub fn end_with_grace(&mut self, grace: Duration) {
+        if self.exit.is_none() {
+            self.family.end(grace, || pause(&mut self.streams));
+            self.streams.read_channel();
+            self.exit = Some(self.reap());
+        }
+    }
+
+    fn step(&mut self, deadline: Instant) {
+        if let Some(reason) = self.broken_limit(deadline) {
+            self.streams.read_channel();
+            // An answer given while dying would pass for a result.
+            self.streams.ignoring_lines(|streams| self.family.end(GRACE, || pause(streams)));
+            self.reap();
+            self.exit = Some(reason);
+            return;
+        }
+        // We may be the ones who are late, so what is waiting at the deadline still counts.
+        let left = deadline.saturating_duration_since(Instant::now());
+        self.overdue = left.is_zero().then_some(deadline);
+        if self.streams.pump(left.min(TICK), Some(self.exited.as_fd())) {
+            self.end_with_grace(GRACE);
+        }
+    }
+
+    fn broken_limit(&mut self, deadline: Instant) -> Option<Exit> {
+        if interrupt::requested() {
+            Some(Exit::Interrupted)
+        } else if self.streams.is_flooded() {
+            Some(Exit::OutputFlood)
+        } else if self.is_over_memory() {
+            Some(Exit::OutOfMemory)
+        } else {
+            (self.overdue == Some(deadline)).then_some(Exit::TimedOut)
+        }
+    }
+
+    fn is_over_memory(&mut self) -> bool {
+        let Some(limit) = self.memory_limit else { return false };
+        if self.memory_checked.elapsed() < MEMORY_INTERVAL {
+            return false;
+        }
+        let resident = self.family.resident_bytes();
+        self.memory_checked = Instant::now();
+        resident > limit
+    }
+
+    fn reap(&mut self) -> Exit {
+        let status = self.leader.wait().ok();
+        match status.and_then(|status| status.signal()) {
+            Some(signal) => Exit::Signal(signal),
+            None => Exit::Code(status.and_then(|status| status.code()).unwrap_or(-1)),
+        }
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.end_with_grace(GRACE);
+    }
+}
+
+/// Keeps reading meanwhile, so that a process is not kept from exiting by a full pipe.
+fn pause(streams: &mut Streams) {
+    streams.pump(PAUSE, None);
+}
+
+/// A program that was just copied counts as busy while a child, forked by another thread, still
+/// holds the descriptor that wrote it.
+fn spawn(command: &mut Command) -> io::Result<Child> {
+    for _ in 0..100 {
+        match command.spawn() {
+            Err(error) if error.kind() == ErrorKind::ExecutableFileBusy => {
+                std::thread::sleep(PAUSE)
+            }
+            other => return other,
+        }
+    }
+    command.spawn()
+}

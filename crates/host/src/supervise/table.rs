@@ -1,0 +1,101 @@
+//! Reads the system's table of processes.
+
+pub(super) use system::{list, start_time};
+
+/// A live process.
+pub(super) struct Row {
+    pub pid: i32,
+    pub parent: i32,
+    pub session_or_group: i32,
+    pub resident_bytes: u64,
+    #[cfg(not(target_os = "linux"))]
+    command_and_environment: String,
+}
+
+#[cfg(target_os = "linux")]
+mod system {
+    use std::fs::{self, File};
+    use std::io::Read;
+
+    use super::Row;
+
+    /// The processes started at or after `since`, a value of [`start_time`].
+    pub fn list(since: u64) -> Vec<Row> {
+        (fs::read_dir("/proc").into_iter().flatten().flatten())
+            .filter_map(|entry| stat(entry.file_name().to_str()?.parse().ok()?))
+            .filter_map(|(row, started)| row.filter(|_| started >= since))
+            .collect()
+    }
+
+    pub fn start_time(pid: i32) -> u64 {
+        stat(pid).map_or(0, |(_, started)| started)
+    }
+
+    /// The row, unless the process is dead and only waits to be reaped, and its start time.
+    fn stat(pid: i32) -> Option<(Option<Row>, u64)> {
+        let mut buffer = [0; 1024];
+        let length = File::open(format!("/proc/{pid}/stat")).ok()?.read(&mut buffer).ok()?;
+        let text = String::from_utf8_lossy(&buffer[..length]);
+        let fields: Vec<&str> = text.rsplit_once(") ")?.1.split(' ').collect();
+        // Numbered as in proc(5), where the state is the third.
+        let field = |number: usize| fields.get(number - 3)?.parse::<u64>().ok();
+        let dead = matches!(fields[0], "Z" | "X") && field(20)? <= 1;
+        let row = Row {
+            pid,
+            parent: field(4)?.try_into().ok()?,
+            session_or_group: field(6)?.try_into().ok()?,
+            resident_bytes: field(24)? * rustix::param::page_size() as u64,
+        };
+        Some(((!dead).then_some(row), field(22)?))
+    }
+
+    impl Row {
+        /// The tags that the process bears: in its limits, and in the environment `variable`.
+        pub fn tags(&self, variable: &str) -> [Option<u64>; 2] {
+            let find = |file: &str, separator: char, prefix: &str| {
+                let bytes = fs::read(format!("/proc/{}/{file}", self.pid)).ok()?;
+                let text = String::from_utf8_lossy(&bytes);
+                let value = text.split(separator).find_map(|entry| entry.strip_prefix(prefix))?;
+                value.split_whitespace().next()?.parse().ok()
+            };
+            [find("limits", '\n', "Max file locks"), find("environ", '\0', &format!("{variable}="))]
+        }
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+mod system {
+    use std::process::Command;
+
+    use super::Row;
+
+    pub fn list(_since: u64) -> Vec<Row> {
+        let columns = "pid=,ppid=,pgid=,rss=,state=,command=";
+        let printed = Command::new("/bin/ps").args(["-axEww", "-o", columns]).output();
+        let printed = printed.map(|output| output.stdout).unwrap_or_default();
+        String::from_utf8_lossy(&printed).lines().filter_map(parse).collect()
+    }
+
+    pub fn start_time(_pid: i32) -> u64 {
+        0
+    }
+
+    fn parse(line: &str) -> Option<Row> {
+        let mut fields = line.split_whitespace();
+        let row = Row {
+            pid: fields.next()?.parse().ok()?,
+            parent: fields.next()?.parse().ok()?,
+            session_or_group: fields.next()?.parse().ok()?,
+            resident_bytes: fields.next()?.parse::<u64>().ok()? * 1024,
+            command_and_environment: line.to_owned(),
+        };
+        (!fields.next()?.starts_with('Z')).then_some(row)
+    }
+
+    impl Row {
+        pub fn tags(&self, variable: &str) -> [Option<u64>; 1] {
+            let mut words = self.command_and_environment.split(' ');
+            [words.find_map(|word| word.strip_prefix(variable)?.strip_prefix('=')?.parse().ok())]
+        }
+    }
+}

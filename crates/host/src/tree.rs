@@ -1,0 +1,111 @@
+//! The owner's tree: which folder it is, and which of its entries count.
+
+use std::fs::{self, Metadata};
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use incisor_model::{Error, Result};
+
+use crate::files::Context;
+use crate::skip::{Folder, has_cache_name};
+use crate::{Snapshot, git, listing, paths};
+
+/// What gets copied and guarded: the git top level, else the project folder.
+#[derive(Debug, Clone)]
+pub struct Tree {
+    root: PathBuf,
+    project: PathBuf,
+    excluded: GlobSet,
+    pub(crate) in_git: bool,
+    /// Other spellings of folders in the tree, through links, each with its real path.
+    pub(crate) aliases: Vec<(PathBuf, PathBuf)>,
+}
+
+/// The files, folders and links of one folder, without caches and excluded paths.
+pub(crate) struct Contents {
+    pub kind: Folder,
+    pub entries: Vec<(PathBuf, Metadata)>,
+}
+
+impl Tree {
+    /// `copy_exclude` holds globs, relative to `project`, of paths to neither copy nor guard.
+    pub fn containing(project: &Path, copy_exclude: &[String]) -> Result<Tree> {
+        let real = listing::open_project(project)?;
+        let top = git::top_level(&real);
+        let root = top.clone().unwrap_or_else(|| real.clone());
+        let spellings =
+            [std::path::absolute(project).ok(), std::env::var_os("PWD").map(Into::into)];
+        let aliases = (spellings.iter().flatten())
+            .flat_map(|spelling| spelling.ancestors())
+            .filter(|alias| alias.is_absolute() && !alias.starts_with(&root))
+            .map(|alias| (alias.components().collect(), paths::resolve(alias)))
+            .filter(|(_, real)| real.starts_with(&root))
+            .collect();
+        let excluded = compile(copy_exclude)?;
+        Ok(Tree { root, project: real, excluded, in_git: top.is_some(), aliases })
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub fn snapshot(&self) -> Result<Snapshot> {
+        Snapshot::take(self)
+    }
+
+    /// `None` for a folder that is a cache, has vanished, or is closed to this user.
+    pub(crate) fn contents(&self, dir: &Path) -> Result<Option<Contents>> {
+        let listed = fs::read_dir(dir).and_then(Iterator::collect::<io::Result<Vec<_>>>);
+        let Some(listed) = if_readable(listed).context("list", dir)? else { return Ok(None) };
+        let names: Vec<_> = listed.iter().map(fs::DirEntry::file_name).collect();
+        let kind = if self.project.starts_with(dir) {
+            Folder::Plain
+        } else {
+            Folder::judge(dir, |wanted| names.iter().any(|name| name == wanted))
+        };
+        if kind == Folder::Cache {
+            return Ok(None);
+        }
+        let entries = (listed.iter())
+            .filter_map(|entry| Some((entry.path(), entry.metadata().ok()?)))
+            .filter(|(_, found)| found.is_file() || found.is_dir() || found.is_symlink())
+            .filter(|(path, _)| !self.skips(path))
+            .collect();
+        Ok(Some(Contents { kind, entries }))
+    }
+
+    fn skips(&self, path: &Path) -> bool {
+        let excluded = || {
+            !self.excluded.is_empty()
+                && self.excluded.is_match(paths::relative(&self.project, path))
+        };
+        (has_cache_name(path) || excluded()) && !self.project.starts_with(path)
+    }
+}
+
+/// What this user cannot read, their tests cannot read either, so it is no error to go without.
+pub(crate) fn if_readable<T>(attempt: io::Result<T>) -> io::Result<Option<T>> {
+    match attempt {
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::PermissionDenied) => {
+            Ok(None)
+        }
+        other => other.map(Some),
+    }
+}
+
+fn compile(globs: &[String]) -> Result<GlobSet> {
+    let invalid = |error: globset::Error| {
+        Error::input(
+            format!("cannot exclude paths from the copy: {error}"),
+            "Write a glob relative to the project, such as \"data/**\".",
+        )
+    };
+    let mut set = GlobSetBuilder::new();
+    for glob in globs {
+        let glob = glob.replace('\\', "/");
+        let glob = glob.trim_start_matches("./").trim_matches('/');
+        set.add(GlobBuilder::new(glob).literal_separator(true).build().map_err(invalid)?);
+    }
+    set.build().map_err(invalid)
+}
