@@ -1,6 +1,7 @@
 //! The nouns of incisor, and the pure rules that connect them. No I/O.
 
 mod error;
+mod gate;
 mod mutant;
 mod outcome;
 mod report;
@@ -8,6 +9,7 @@ mod score;
 mod text;
 
 pub use error::{Error, Result};
+pub use gate::{Gate, counted};
 pub use mutant::{Kind, Mutant, MutantIds, Mutation, Switch};
 pub use outcome::Outcome;
 pub use report::{

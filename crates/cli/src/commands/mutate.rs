@@ -1,0 +1,183 @@
+//! `incisor mutate`
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use clap::ValueEnum;
+use incisor_lab::{Plan, Settings};
+use incisor_model::{Engine, Error, Gate, Kind, Outcome, Report, Result};
+use incisor_report::terminal::{self, Length, escape};
+
+use crate::config::{self, Config};
+use crate::output::{self, Output};
+use crate::progress::Meter;
+use crate::project::Project;
+
+const EXAMPLES: &str = "\
+Examples:
+  incisor mutate                            Every source file
+  incisor mutate src/auth src/cart.ts:10-40 A folder, and some lines of a file
+  incisor mutate --dry-run                  List the mutants and run nothing
+  incisor mutate --break 80                 Pass at a score of 80 or more
+  incisor mutate -- --project unit          Hand arguments to the test runner";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Files, folders or globs; a file may end in :LINE or :FIRST-LAST [default: all source]
+    #[arg(value_name = "PATH")]
+    paths: Vec<String>,
+
+    /// Take only mutants of this kind; may be repeated
+    #[arg(long, value_enum, ignore_case = true, value_delimiter = ',')]
+    kind: Vec<KindName>,
+
+    /// `fast` keeps workers warm; `reference` runs the suite in a fresh process for each mutant
+    #[arg(long, value_enum, ignore_case = true, default_value = "fast")]
+    engine: EngineName,
+
+    /// How many mutants to try at once [default: one per core]
+    #[arg(short, long, value_name = "N", value_parser = jobs)]
+    jobs: Option<usize>,
+
+    /// List the mutants; run nothing and write nothing
+    #[arg(long)]
+    dry_run: bool,
+
+    /// Pass at this score or above, from 0 to 100 [default: fail on any unnoticed mutant]
+    #[arg(long = "break", value_name = "SCORE", value_parser = score)]
+    break_score: Option<f64>,
+
+    /// Reuse no earlier verdict; incisor keeps none, so every run is fresh
+    #[arg(long)]
+    fresh: bool,
+
+    /// Print every finding in full, however many there are
+    #[arg(long)]
+    all: bool,
+
+    /// Write the report here [default: .incisor/report.json]
+    #[arg(long, value_name = "PATH", conflicts_with = "no_report")]
+    report: Option<PathBuf>,
+
+    /// Write no report
+    #[arg(long)]
+    no_report: bool,
+
+    /// Arguments for the test runner
+    #[arg(last = true)]
+    runner_args: Vec<String>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum EngineName {
+    Fast,
+    Reference,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum KindName {
+    Standard,
+    Security,
+    Declared,
+}
+
+impl From<KindName> for Kind {
+    fn from(name: KindName) -> Self {
+        match name {
+            KindName::Standard => Self::Standard,
+            KindName::Security => Self::Security,
+            KindName::Declared => Self::Declared,
+        }
+    }
+}
+
+fn jobs(text: &str) -> std::result::Result<usize, String> {
+    config::job_count(text.parse().unwrap_or(0)).map_err(|error| error.remedy)
+}
+
+fn score(text: &str) -> std::result::Result<f64, String> {
+    let number = text.trim_end_matches('%').parse().unwrap_or(f64::NAN);
+    config::percentage(number).map_err(|error| error.remedy)
+}
+
+pub fn run(args: &Args, project: &Project, output: Output) -> Result<Outcome> {
+    let began = Instant::now();
+    let settings = args.over(Config::load(&project.root)?.mutate);
+    let plan = plan(args, project, &settings)?;
+    if args.dry_run {
+        let report = plan.listing(&settings);
+        output.result(&report, || terminal::listing(&report))?;
+        return Ok(Gate::of_listing(&report).outcome);
+    }
+
+    // A report that has nowhere to go should come to light before the run, not after it.
+    let destination =
+        (!args.no_report).then(|| prepare(project, args.report.as_deref())).transpose()?;
+    let report = measure(&plan, &settings)?;
+    if let Some(path) = destination {
+        let json = serde_json::to_vec(&report).expect("a report has only text for keys");
+        incisor_host::write_atomically(&path, &json)?;
+        let shown = path.strip_prefix(&project.cwd).unwrap_or(&path).to_string_lossy();
+        let seconds = began.elapsed().as_secs_f64();
+        output::aside(&format!("Wrote {} after {seconds:.1} s", escape(&shown)));
+    }
+    let length = if args.all { Length::Full } else { Length::Abridged };
+    output.result(&report, || terminal::run(&report, length))?;
+    Ok(Gate::of_run(&report).outcome)
+}
+
+impl Args {
+    /// Flags outrank the config.
+    fn over(&self, config: Settings) -> Settings {
+        Settings {
+            engine: match self.engine {
+                EngineName::Fast => Engine::Fast,
+                EngineName::Reference => Engine::Reference,
+            },
+            jobs: self.jobs.unwrap_or(config.jobs),
+            break_score: self.break_score.or(config.break_score),
+            runner_args: self.runner_args.clone(),
+            ..config
+        }
+    }
+}
+
+fn plan(args: &Args, project: &Project, settings: &Settings) -> Result<Plan> {
+    let notice = &mut |text: String| output::notice(&text);
+    let mut plan = incisor_lab::plan(&project.root, &project.cwd, &args.paths, settings, notice)?;
+    if !args.kind.is_empty() {
+        plan.files.retain_mut(|file| {
+            file.mutants.retain(|mutant| args.kind.iter().any(|&kind| mutant.kind == kind.into()));
+            !file.mutants.is_empty()
+        });
+    }
+    Ok(plan)
+}
+
+fn measure(plan: &Plan, settings: &Settings) -> Result<Report> {
+    if plan.files.is_empty() {
+        return Ok(plan.listing(settings));
+    }
+    incisor_host::interrupt::install()?;
+    let meter = Meter::start();
+    incisor_lab::run(plan, settings, &|event| meter.hear(event))
+}
+
+/// Makes the report's folder, and returns the report's path.
+fn prepare(project: &Project, named: Option<&Path>) -> Result<PathBuf> {
+    let path = project.report_path(named);
+    let unusable = |why: &dyn std::fmt::Display| {
+        let message = format!("{}: cannot write the report: {why}", path.display());
+        Error::input(message, "Name another file with --report, or pass --no-report.")
+    };
+    if path.starts_with(project.output_dir()) {
+        incisor_host::output_dir(&project.root)?;
+    }
+    if path.exists() && !path.is_file() {
+        return Err(unusable(&"it is not a regular file"));
+    }
+    path.parent().map_or(Ok(()), fs::create_dir_all).map_err(|error| unusable(&error))?;
+    Ok(path)
+}

@@ -1,0 +1,68 @@
+//! `incisor show`
+
+use std::fs;
+use std::path::PathBuf;
+
+use clap::builder::NonEmptyStringValueParser;
+use incisor_model::{Outcome, Report, Result, TestId};
+use incisor_report::{find_mutant, patch, read_report, terminal};
+use serde_json::{Value, json};
+
+use crate::output::{self, Output};
+use crate::project::Project;
+
+const EXAMPLES: &str = "\
+Examples:
+  incisor show 3f9a                        The diff and the evidence
+  incisor show 3f9a --patch | git apply    Plant it in your own tree";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The mutant's id, or as much of its start as is unique
+    #[arg(value_name = "MUTANT_ID", value_parser = NonEmptyStringValueParser::new())]
+    id: String,
+
+    /// Print only a patch, for `git apply` in the project's root
+    #[arg(long)]
+    patch: bool,
+
+    /// Read this report [default: .incisor/report.json]
+    #[arg(long, value_name = "PATH")]
+    report: Option<PathBuf>,
+}
+
+pub fn run(args: &Args, project: &Project, output: Output) -> Result<Outcome> {
+    let report_path = project.report_path(args.report.as_deref());
+    let report = read_report(&report_path)?;
+    let (path, mutant) = find_mutant(&report, &args.id)?;
+    let source = &report.files[path].source;
+    let patch = patch(path, source, mutant)?;
+
+    if args.patch && !output.json {
+        return output::verbatim(&patch).map(|()| Outcome::Pass);
+    }
+    let on_disk = project.root.join(path);
+    if !on_disk.is_file() || fs::read(on_disk).is_ok_and(|bytes| bytes != source.as_bytes()) {
+        output::notice(&format!("{path} has changed since this report was written"));
+    }
+    let document = json!({
+        "file": path,
+        "mutant": mutant,
+        "patch": patch,
+        "coveredBy": tests(&report, &mutant.covered_by),
+        "killedBy": tests(&report, &mutant.killed_by),
+        "testCommands": report.incisor.test_commands,
+    });
+    let from = args.report.is_some().then(|| report_path.to_string_lossy());
+    output.result(&document, || terminal::mutant(&report, path, mutant, from.as_deref()))?;
+    Ok(Outcome::Pass)
+}
+
+fn tests(report: &Report, ids: &[TestId]) -> Vec<Value> {
+    let per_file = report.test_files.iter().flat_map(|(path, file)| {
+        let tests = file.tests.iter().filter(|test| ids.contains(&test.id));
+        tests.map(move |test| json!({ "file": path, "name": test.name }))
+    });
+    per_file.collect()
+}

@@ -1,0 +1,105 @@
+//! The `[mutate]` table.
+
+use std::ops::RangeInclusive;
+use std::time::Duration;
+
+use incisor_lab::{RunnerKind, Settings, check_glob};
+use incisor_model::{Error, Result};
+
+use super::table::{Table, one_of};
+
+pub fn read(mut table: Table) -> Result<Settings> {
+    let defaults = Settings::default();
+    let mut settings = Settings {
+        include: table.list("include", r#"["src/**"]"#, glob)?,
+        exclude: table.list("exclude", r#"["src/generated/**"]"#, glob)?,
+        syntax: incisor_syntax::Options {
+            excluded_operators: table.list("exclude-operators", r#"["Regex"]"#, operator)?,
+            mutate_logging: table.value("mutate-logging", "true", Ok)?.unwrap_or(false),
+        },
+        runner: table.value("runner", r#""vitest""#, runner)?,
+        command: table.value("command", r#""make test""#, shell_command)?,
+        build: table.value("build", r#""npm run build""#, shell_command)?,
+        break_score: table.value("break", "60", percentage)?,
+        jobs: table.value("jobs", "4", job_count)?.unwrap_or(defaults.jobs),
+        timeout: table.value("timeout", "6 # seconds", seconds)?.unwrap_or(defaults.timeout),
+        timeout_factor: table
+            .value("timeout-factor", "3", factor)?
+            .unwrap_or(defaults.timeout_factor),
+        baseline_timeout: table
+            .value("baseline-timeout", "1800 # seconds", seconds)?
+            .unwrap_or(defaults.baseline_timeout),
+        memory_limit: table
+            .value("memory-limit", "4096 # MB", megabytes)?
+            .unwrap_or(defaults.memory_limit),
+        copy_exclude: table.list("copy-exclude", r#"["data/**"]"#, glob)?,
+        ..defaults
+    };
+    table.finish()?;
+
+    match (settings.runner, &settings.command) {
+        (None | Some(RunnerKind::Command), Some(_)) => settings.runner = Some(RunnerKind::Command),
+        (Some(RunnerKind::Command), None) => {
+            let remedy = r#"Add one, such as: command = "make test""#;
+            return Err(
+                table.blame("runner", Error::input("this runner needs a `command`", remedy))
+            );
+        }
+        (Some(other), Some(_)) => {
+            let message = format!("the {} runner would not use `command`", other.name());
+            let remedy = r#"Remove `command`, or set runner = "command"."#;
+            return Err(table.blame("command", Error::input(message, remedy)));
+        }
+        (_, None) => {}
+    }
+    Ok(settings)
+}
+
+pub fn percentage(score: f64) -> Result<f64> {
+    within(score, 0.0..=100.0, "a score")
+}
+
+pub fn job_count(jobs: i64) -> Result<usize> {
+    within(jobs as f64, 1.0..=1024.0, "a number of jobs").map(|jobs| jobs as usize)
+}
+
+fn seconds(seconds: f64) -> Result<Duration> {
+    within(seconds, 0.001..=604_800.0, "a number of seconds").map(Duration::from_secs_f64)
+}
+
+fn factor(factor: f64) -> Result<f64> {
+    within(factor, 1.0..=1000.0, "a factor")
+}
+
+fn megabytes(size: f64) -> Result<u64> {
+    within(size, 16.0..=16_777_216.0, "a size in MB").map(|size| (size as u64) << 20)
+}
+
+fn within(value: f64, range: RangeInclusive<f64>, what: &str) -> Result<f64> {
+    if range.contains(&value) {
+        return Ok(value);
+    }
+    let remedy = format!("Give {what} from {} to {}.", range.start(), range.end());
+    Err(Error::input(format!("{value} is out of range"), remedy))
+}
+
+fn glob(pattern: String) -> Result<String> {
+    check_glob(&pattern)?;
+    Ok(pattern.replace('\\', "/"))
+}
+
+fn shell_command(command: String) -> Result<String> {
+    if command.trim().is_empty() {
+        return Err(Error::input("the command is empty", "Write a command, or remove the key."));
+    }
+    Ok(command)
+}
+
+fn runner(name: String) -> Result<RunnerKind> {
+    one_of("runner", &name, &RunnerKind::ALL.map(RunnerKind::name)).map(|at| RunnerKind::ALL[at])
+}
+
+fn operator(name: String) -> Result<String> {
+    let names: Vec<&str> = incisor_syntax::operator_names().into_iter().collect();
+    one_of("operator", &name, &names).map(|at| names[at].to_owned())
+}

@@ -1,0 +1,133 @@
+//! A TOML table that knows where its entries are, and which keys were asked of it.
+
+use std::path::Path;
+
+use incisor_model::{Error, LineIndex, Position, Result};
+use serde::de::DeserializeOwned;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue, ValueDeserializer};
+
+#[derive(Clone, Copy)]
+struct Source<'a> {
+    path: &'a Path,
+    text: &'a str,
+}
+
+impl Source<'_> {
+    fn at(self, offset: usize, error: Error) -> Error {
+        let offset = self.text.floor_char_boundary(offset) as u32;
+        let Position { line, column } = LineIndex::new(self.text).position(offset);
+        let message = format!("{}:{line}:{column}: {}", self.path.display(), error.message);
+        Error { message, ..error }
+    }
+}
+
+pub struct Table<'a> {
+    source: Source<'a>,
+    /// `None` at the top of the file.
+    name: Option<&'static str>,
+    entries: DeTable<'a>,
+    known: Vec<&'static str>,
+}
+
+impl<'a> Table<'a> {
+    pub fn parse(path: &'a Path, text: &'a str) -> Result<Self> {
+        let source = Source { path, text };
+        let entries = DeTable::parse(text).map_err(|error| {
+            let remedy = "Correct the TOML. Text needs quotes: single ones if it has a backslash.";
+            let offset = error.span().map_or(0, |span| span.start);
+            source.at(offset, Error::input(error.message(), remedy))
+        })?;
+        Ok(Self { source, name: None, entries: entries.into_inner(), known: Vec::new() })
+    }
+
+    /// An absent table reads as an empty one.
+    pub fn table(&mut self, key: &'static str) -> Result<Self> {
+        let entries = match self.entry(key).map(Spanned::into_inner) {
+            None => DeTable::new(),
+            Some(DeValue::Table(entries)) => entries,
+            Some(_) => {
+                let remedy = format!("Write [{key}] on a line of its own, with its keys below.");
+                return Err(
+                    self.blame(key, Error::input(format!("`{key}` is not a table"), remedy))
+                );
+            }
+        };
+        Ok(Self { source: self.source, name: Some(key), entries, known: Vec::new() })
+    }
+
+    /// `check` vets and converts the value. `example` shows a user what to write.
+    pub fn value<T: DeserializeOwned, U>(
+        &mut self,
+        key: &'static str,
+        example: &str,
+        check: impl Fn(T) -> Result<U>,
+    ) -> Result<Option<U>> {
+        self.entry(key).map(|value| self.convert(key, example, value, &check)).transpose()
+    }
+
+    /// Like [`Self::value`], for each item. A lone value is a list of one.
+    pub fn list<T: DeserializeOwned, U>(
+        &mut self,
+        key: &'static str,
+        example: &str,
+        check: impl Fn(T) -> Result<U>,
+    ) -> Result<Vec<U>> {
+        let Some(value) = self.entry(key) else { return Ok(Vec::new()) };
+        let items = value.get_ref().as_array().map_or(std::slice::from_ref(&value), |items| items);
+        items.iter().map(|item| self.convert(key, example, item.clone(), &check)).collect()
+    }
+
+    /// Places an error at the value of `key`.
+    pub fn blame(&self, key: &str, error: Error) -> Error {
+        self.source.at(self.entries.get(key).map_or(0, |value| value.span().start), error)
+    }
+
+    /// Rejects the first key that nobody asked for.
+    pub fn finish(&self) -> Result<()> {
+        let unknown = self.entries.keys().filter(|key| !self.known.contains(&&**key.get_ref()));
+        let Some(key) = unknown.min_by_key(|key| key.span().start) else { return Ok(()) };
+        let place = self.name.map_or("at the top level".to_owned(), |name| format!("in [{name}]"));
+        let message = format!("unknown key `{}` {place}", key.get_ref());
+        let error = Error::input(message, suggest(key.get_ref(), &self.known));
+        Err(self.source.at(key.span().start, error))
+    }
+
+    fn entry(&mut self, key: &'static str) -> Option<Spanned<DeValue<'a>>> {
+        self.known.push(key);
+        self.entries.get(key).cloned()
+    }
+
+    fn convert<T: DeserializeOwned, U>(
+        &self,
+        key: &str,
+        example: &str,
+        value: Spanned<DeValue<'a>>,
+        check: impl Fn(T) -> Result<U>,
+    ) -> Result<U> {
+        let (offset, found) = (value.span().start, value.get_ref().type_str());
+        let wrong_type = |_| {
+            let message = format!("`{key}` cannot take this {found}");
+            Error::input(message, format!("Write it like this: {key} = {example}"))
+        };
+        let typed = T::deserialize(ValueDeserializer::from(value)).map_err(wrong_type);
+        typed.and_then(check).map_err(|error| self.source.at(offset, error))
+    }
+}
+
+/// The one of `names` that `given` spells, in any letter case.
+pub fn one_of(what: &str, given: &str, names: &[&str]) -> Result<usize> {
+    let found = names.iter().position(|name| name.eq_ignore_ascii_case(given.trim()));
+    found.ok_or_else(|| Error::input(format!("unknown {what} `{given}`"), suggest(given, names)))
+}
+
+fn suggest(given: &str, names: &[&str]) -> String {
+    const CLOSE_ENOUGH: f64 = 0.7;
+    let given = given.to_lowercase();
+    let scored =
+        names.iter().map(|name| (strsim::jaro_winkler(&given, &name.to_lowercase()), name));
+    match scored.max_by(|a, b| a.0.total_cmp(&b.0)) {
+        Some((likeness, name)) if likeness > CLOSE_ENOUGH => format!("Did you mean `{name}`?"),
+        _ => format!("The choices are: {}.", names.join(", ")),
+    }
+}

@@ -1,0 +1,172 @@
+//! The one place where a report becomes an exit code.
+
+use crate::{Outcome, Report, Status};
+
+/// The share of tried mutants that may be inconclusive in a run that passes.
+const INCONCLUSIVE_PERCENT: u64 = 5;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Gate {
+    pub outcome: Outcome,
+    /// Short clauses, the decisive one first.
+    pub reasons: Vec<String>,
+}
+
+impl Gate {
+    pub fn of_run(report: &Report) -> Self {
+        let (facts, tallies) = (&report.incisor, report.tallies());
+        let mut gate = Self { outcome: Outcome::Pass, reasons: Vec::new() };
+
+        if let Some(void) = &facts.void {
+            let headline = void.lines().next().unwrap_or_default().trim_end_matches(['.', ':']);
+            gate.note(Outcome::NotMeasured, headline.to_owned());
+        }
+        if !facts.tree.changed.is_empty() || facts.tree.before != facts.tree.after {
+            gate.note(Outcome::NotMeasured, "the working tree changed during the run".into());
+        }
+        if gate.outcome != Outcome::Pass {
+            return gate;
+        }
+
+        let pending = tallies.of(Status::Pending);
+        let partial = facts.interrupted || pending > 0;
+        match (facts.break_threshold, tallies.score()) {
+            (None, _) if tallies.undetected() > 0 => {
+                let missed = counted(tallies.undetected(), "mutant");
+                gate.note(Outcome::GateFailed, format!("no test noticed {missed}"));
+            }
+            // The score of some of the mutants says nothing about the score of all.
+            (Some(least), Some(score)) if !partial && !score.reaches(least) => {
+                let shown = if score.rounded() < least { score.rounded() } else { score.exact() };
+                let reason = format!("the score {shown} is below the break score {least}");
+                gate.note(Outcome::GateFailed, reason);
+            }
+            _ => {}
+        }
+
+        if facts.interrupted {
+            gate.note(Outcome::NotMeasured, "the run was interrupted".into());
+        }
+        if pending > 0 {
+            gate.note(Outcome::NotMeasured, format!("{} not tried", counted(pending, "mutant")));
+        }
+        let inconclusive = tallies.of(Status::RuntimeError);
+        let tried = inconclusive + tallies.detected() + tallies.undetected();
+        if 100 * inconclusive > INCONCLUSIVE_PERCENT * tried {
+            let tried = counted(tried, "mutant");
+            let reason =
+                format!("{inconclusive} of {tried} inconclusive, over {INCONCLUSIVE_PERCENT}%");
+            gate.note(Outcome::NotMeasured, reason);
+        }
+        gate.note_gaps_in_scope(report);
+
+        if gate.outcome == Outcome::Pass {
+            match (facts.break_threshold, tallies.score()) {
+                (_, None) => gate.note(Outcome::NotMeasured, "no mutant could be scored".into()),
+                (None, Some(_)) => gate.note(Outcome::Pass, "no mutant went unnoticed".into()),
+                (Some(least), Some(score)) => {
+                    let reason = format!("the score {score} reaches the break score {least}");
+                    gate.note(Outcome::Pass, reason);
+                }
+            }
+        }
+        gate
+    }
+
+    /// A dry run passes when it lists some mutants and misses no file.
+    pub fn of_listing(report: &Report) -> Self {
+        let mut gate = Self { outcome: Outcome::Pass, reasons: Vec::new() };
+        gate.note_gaps_in_scope(report);
+        gate
+    }
+
+    fn note_gaps_in_scope(&mut self, report: &Report) {
+        let unmeasured = report.incisor.unmeasured.len() as u64;
+        if unmeasured > 0 {
+            let files = counted(unmeasured, "file");
+            self.note(Outcome::NotMeasured, format!("no verdicts for {files} in scope"));
+        } else if report.mutants().next().is_none() {
+            self.note(Outcome::NotMeasured, "the selection has no mutants".into());
+        }
+    }
+
+    fn note(&mut self, outcome: Outcome, reason: String) {
+        self.outcome = self.outcome.and(outcome);
+        self.reasons.push(reason);
+    }
+}
+
+/// `1 file`, `2 files`.
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::Status::*;
+    use crate::{RunFacts, Unmeasured};
+
+    fn exit_code(statuses: &[(Status, usize)], adjust: impl FnOnce(&mut RunFacts)) -> u8 {
+        let place = json!({"line": 1, "column": 1});
+        let mutant = |status| {
+            json!({"id": "1", "mutatorName": "M", "replacement": "", "status": status,
+                   "location": {"start": place, "end": place}})
+        };
+        let mutants: Vec<_> = statuses.iter().flat_map(|&(s, n)| vec![mutant(s); n]).collect();
+        let files = json!({"a.js": {"language": "javascript", "source": "", "mutants": mutants}});
+        let files = serde_json::from_value(files).unwrap();
+        let mut report = Report::new(RunFacts::default(), files, Default::default());
+        adjust(&mut report.incisor);
+        let gate = Gate::of_run(&report);
+        assert!(!gate.reasons.is_empty());
+        gate.outcome.exit_code()
+    }
+
+    #[test]
+    fn an_unnoticed_mutant_fails_unless_a_break_score_decides() {
+        assert_eq!(exit_code(&[(Killed, 1), (Timeout, 1), (Ignored, 1)], |_| {}), 0);
+        for missed in [Survived, NoCoverage] {
+            let statuses = [(Killed, 3), (missed, 1)];
+            assert_eq!(exit_code(&statuses, |_| {}), 1);
+            assert_eq!(exit_code(&statuses, |facts| facts.break_threshold = Some(75.0)), 0);
+            assert_eq!(exit_code(&statuses, |facts| facts.break_threshold = Some(75.1)), 1);
+        }
+    }
+
+    #[test]
+    fn void_evidence_outranks_a_survivor() {
+        assert_eq!(exit_code(&[(Survived, 1)], |facts| facts.void = Some("red".into())), 3);
+        assert_eq!(exit_code(&[(Survived, 1)], |facts| facts.tree.changed.push("a".into())), 3);
+    }
+
+    #[test]
+    fn over_five_percent_inconclusive_cannot_pass_however_many_are_ignored() {
+        assert_eq!(exit_code(&[(Killed, 19), (RuntimeError, 1)], |_| {}), 0);
+        assert_eq!(exit_code(&[(Killed, 18), (RuntimeError, 1), (Ignored, 50)], |_| {}), 3);
+        assert_eq!(exit_code(&[(Survived, 1), (RuntimeError, 1)], |_| {}), 1);
+    }
+
+    #[test]
+    fn what_was_not_measured_cannot_pass() {
+        let broken = Unmeasured { path: "b.js".into(), reason: "does not parse".into() };
+        assert_eq!(exit_code(&[(Killed, 1)], |facts| facts.unmeasured.push(broken)), 3);
+        assert_eq!(exit_code(&[(Killed, 99), (Pending, 1)], |_| {}), 3);
+        assert_eq!(exit_code(&[(Ignored, 1)], |facts| facts.break_threshold = Some(0.0)), 3);
+        assert_eq!(exit_code(&[], |_| {}), 3);
+    }
+
+    #[test]
+    fn a_partial_run_cannot_decide_a_break_score_but_its_survivors_are_real() {
+        for least in [10.0, 90.0] {
+            let interrupt = |facts: &mut RunFacts| {
+                facts.interrupted = true;
+                facts.break_threshold = Some(least);
+            };
+            assert_eq!(exit_code(&[(Killed, 1), (Survived, 1)], interrupt), 3);
+        }
+        assert_eq!(exit_code(&[(Survived, 1), (Pending, 1)], |facts| facts.interrupted = true), 1);
+    }
+}

@@ -1,0 +1,14 @@
+//! Views for a terminal. They carry ANSI styles, which the printer strips where they are unwanted.
+
+mod diff;
+mod listing;
+mod mutant;
+mod page;
+mod run;
+mod table;
+mod test_names;
+
+pub use listing::listing;
+pub use mutant::mutant;
+pub use page::{escape, escape_lines};
+pub use run::{Length, run};

@@ -1,0 +1,92 @@
+//! Styles, escaping, and the pieces that every terminal view shares.
+
+use anstyle::{AnsiColor, Style};
+use incisor_model::{Gate, MutantResult, Outcome, Position, Report};
+
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const RED: Style = AnsiColor::Red.on_default();
+pub const GREEN: Style = AnsiColor::Green.on_default();
+pub const YELLOW: Style = AnsiColor::Yellow.on_default();
+
+/// Spells out whatever could move the cursor, restyle the terminal or reorder the line.
+pub fn escape(text: &str) -> String {
+    let mut out = String::with_capacity(text.len());
+    for character in text.chars() {
+        let reorders = matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        match character {
+            '\t' => out.push_str("  "),
+            '\u{feff}' if out.is_empty() => {}
+            _ if reorders || character.is_control() => out.extend(character.escape_default()),
+            _ => out.push(character),
+        }
+    }
+    out
+}
+
+/// For a program's output: keeps the line breaks, drops the colours, escapes the rest.
+pub fn escape_lines(text: &str) -> String {
+    let plain = anstream::adapter::strip_str(text).to_string();
+    plain.trim_end().lines().map(escape).collect::<Vec<_>>().join("\n")
+}
+
+/// Escaped, and cut to `width` characters.
+pub fn clip(text: &str, width: usize) -> String {
+    match text.char_indices().nth(width) {
+        Some((end, _)) => escape(&text[..end]) + "…",
+        None => escape(text),
+    }
+}
+
+/// Any text as one short line.
+pub fn one_line(text: &str, width: usize) -> String {
+    clip(&text.split_whitespace().take(width).collect::<Vec<_>>().join(" "), width)
+}
+
+pub fn place(path: &str, mutant: &MutantResult) -> String {
+    let Position { line, column } = mutant.location.start;
+    format!("{}:{line}:{column}", escape(path))
+}
+
+#[derive(Default)]
+pub struct Page(pub String);
+
+impl Page {
+    pub fn line(&mut self, text: impl AsRef<str>) {
+        self.0.extend([text.as_ref(), "\n"]);
+    }
+
+    pub fn gap(&mut self) {
+        if !self.0.is_empty() && !self.0.ends_with("\n\n") {
+            self.0.push('\n');
+        }
+    }
+
+    pub fn heading(&mut self, text: &str) {
+        self.gap();
+        self.line(format!("{BOLD}{text}{BOLD:#}"));
+    }
+
+    pub fn quote(&mut self, output: &str) {
+        escape_lines(output).lines().for_each(|line| self.line(format!("  {line}").trim_end()));
+    }
+
+    pub fn unmeasured_files(&mut self, report: &Report) {
+        let files = &report.incisor.unmeasured;
+        if !files.is_empty() {
+            self.heading(&format!("Files not measured ({})", files.len()));
+        }
+        for file in files {
+            self.line(format!("  {}  {}", escape(&file.path), one_line(&file.reason, 300)));
+        }
+    }
+
+    pub fn verdict(&mut self, gate: &Gate) {
+        let (word, style) = match gate.outcome {
+            Outcome::Pass => ("PASSED", GREEN.bold()),
+            Outcome::GateFailed => ("FAILED", RED.bold()),
+            Outcome::BadInput | Outcome::NotMeasured => ("NOT MEASURED", YELLOW.bold()),
+        };
+        self.line(format!("{style}{word}{style:#}: {}", escape(&gate.reasons.join("; "))));
+    }
+}

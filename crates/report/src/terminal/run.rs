@@ -1,0 +1,125 @@
+//! The result of `incisor mutate`.
+
+use incisor_model::{Gate, MutantResult, Report, Status, counted};
+
+use super::diff::Sources;
+use super::page::{BOLD, DIM, Page, escape, escape_lines, one_line, place};
+use super::table::table;
+use super::test_names::TestNames;
+
+const DIFF_HEIGHT: usize = 5;
+const NAMED_TESTS: usize = 3;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Length {
+    /// Long lists end in a count.
+    Abridged,
+    Full,
+}
+
+struct View<'a> {
+    report: &'a Report,
+    sources: Sources<'a>,
+    tests: TestNames<'a>,
+    /// How many survivors get a diff, and how many lines any other list gets.
+    limit: usize,
+    page: Page,
+}
+
+pub fn run(report: &Report, length: Length) -> String {
+    let mut view = View {
+        report,
+        sources: Sources::new(report),
+        tests: TestNames::new(report),
+        limit: if length == Length::Full { usize::MAX } else { 100 },
+        page: Page::default(),
+    };
+    let facts = &report.incisor;
+    if let Some(void) = &facts.void {
+        view.page.line(escape_lines(void));
+    } else {
+        view.survivors();
+        view.briefly(Status::NoCoverage, "Not reached by any test");
+        view.briefly(Status::RuntimeError, "Inconclusive");
+        let flaky = facts.flaky_tests.iter().map(|&id| view.tests.in_full(id)).collect();
+        view.section("Flaky tests, which count for no kill", flaky);
+        table(&mut view.page, report);
+    }
+    view.page.unmeasured_files(report);
+    view.section("Changed during the run", facts.tree.changed.iter().map(|p| escape(p)).collect());
+
+    view.page.gap();
+    if let Some((_, mutant)) = report.mutants().find(|(_, mutant)| mutant.status.is_undetected()) {
+        let id = escape(&mutant.id);
+        view.page.line(format!("{DIM}For evidence and how to reproduce: incisor show {id}{DIM:#}"));
+    }
+    view.page.verdict(&Gate::of_run(report));
+    view.page.0
+}
+
+impl<'a> View<'a> {
+    fn with(&self, status: Status) -> Vec<(&'a str, &'a MutantResult)> {
+        self.report.mutants().filter(|(_, mutant)| mutant.status == status).collect()
+    }
+
+    fn survivors(&mut self) {
+        let survivors = self.with(Status::Survived);
+        if survivors.is_empty() {
+            return;
+        }
+        self.page.heading(&format!("Survived ({})", survivors.len()));
+        let (first, rest) = survivors.split_at(self.limit.min(survivors.len()));
+        for &(path, mutant) in first {
+            let (place, id) = (place(path, mutant), escape(&mutant.id));
+            let operator = escape(&mutant.mutator_name);
+            self.page.gap();
+            self.page.line(format!("  {BOLD}{place}{BOLD:#}  {operator}  {DIM}{id}{DIM:#}"));
+            self.sources.diff(&mut self.page, path, mutant, DIFF_HEIGHT);
+            self.page.line(format!("    {DIM}{}{DIM:#}", self.tests_that_ran(mutant)));
+        }
+        self.page.gap();
+        self.list(rest.iter().map(|&(path, mutant)| self.sources.brief(path, mutant)).collect());
+    }
+
+    fn tests_that_ran(&self, mutant: &MutantResult) -> String {
+        let named = mutant.covered_by.iter().take(NAMED_TESTS);
+        let names: Vec<_> = named.map(|&id| one_line(self.tests.name(id), 60)).collect();
+        let ran =
+            u64::from(mutant.tests_completed.unwrap_or(0)).max(mutant.covered_by.len() as u64);
+        let (tests, list) = (counted(ran, "test"), names.join("; "));
+        match (names.len(), ran - names.len() as u64) {
+            (0, 0) => "the whole suite passed".to_owned(),
+            (0, _) => format!("{tests} passed"),
+            (_, 0) => format!("{tests} passed: {list}"),
+            (_, more) => format!("{tests} passed: {list}; and {more} more"),
+        }
+    }
+
+    fn briefly(&mut self, status: Status, title: &str) {
+        let line = |(path, mutant): (&str, &MutantResult)| {
+            let brief = self.sources.brief(path, mutant);
+            match &mutant.status_reason {
+                Some(reason) if status == Status::RuntimeError => {
+                    format!("{brief}\n    {}", one_line(&escape_lines(reason), 200))
+                }
+                _ => brief,
+            }
+        };
+        self.section(title, self.with(status).into_iter().map(line).collect());
+    }
+
+    fn section(&mut self, title: &str, entries: Vec<String>) {
+        if !entries.is_empty() {
+            self.page.heading(&format!("{title} ({})", entries.len()));
+            self.list(entries);
+        }
+    }
+
+    fn list(&mut self, entries: Vec<String>) {
+        entries.iter().take(self.limit).for_each(|entry| self.page.line(format!("  {entry}")));
+        if entries.len() > self.limit {
+            let more = entries.len() - self.limit;
+            self.page.line(format!("  … and {more} more, in the report or with --all"));
+        }
+    }
+}
