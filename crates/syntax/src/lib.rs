@@ -1,1 +1,73 @@
-//! syntax
+//! Source text in; mutations, and text with those mutations behind switches, out. No I/O.
+
+mod edit;
+mod ignore;
+mod js;
+mod language;
+mod layers;
+mod nesting;
+mod proposal;
+
+use incisor_model::{Mutation, Switch};
+
+pub use language::Language;
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub excluded_operators: Vec<String>,
+    pub mutate_logging: bool,
+}
+
+#[derive(Debug)]
+pub struct ParseError {
+    pub offset: u32,
+    pub message: String,
+}
+
+#[derive(Debug)]
+pub struct Instrumented {
+    pub text: String,
+    /// The mutations that no switch can stand in for, each with the reason, worded for users.
+    pub unplaced: Vec<(Switch, &'static str)>,
+}
+
+pub fn operator_names() -> Vec<&'static str> {
+    js::operator_names().collect()
+}
+
+/// In source order, without duplicates, and none that leaves the text unchanged. Excluded
+/// operators, ignore comments and debug logging give `ignored: Some(reason)`.
+pub fn mutations(path: &str, text: &str, options: &Options) -> Result<Vec<Mutation>, ParseError> {
+    let language = language_of(path)?;
+    let survey = nesting::with_room_for(text, || match language {
+        Language::JavaScript | Language::TypeScript => js::survey(path, text),
+    })?;
+    Ok(survey.into_mutations(text, options))
+}
+
+/// Puts each mutation behind its switch. `runtime` is the code that answers the switches.
+///
+/// Two laws hold for every mutation that is not returned as unplaced:
+/// - with its switch on, the program behaves as the text with that edit spliced in, and with no
+///   switch on, as the original;
+/// - the edit makes no difference before its switch has been asked, so asking measures coverage.
+pub fn instrument(
+    path: &str,
+    text: &str,
+    mutations: &[(Switch, &Mutation)],
+    runtime: &str,
+) -> Result<Instrumented, ParseError> {
+    let language = language_of(path)?;
+    nesting::with_room_for(text, || match language {
+        Language::JavaScript | Language::TypeScript => {
+            js::instrument(path, text, mutations, runtime)
+        }
+    })
+}
+
+fn language_of(path: &str) -> Result<Language, ParseError> {
+    Language::of(path).ok_or_else(|| ParseError {
+        offset: 0,
+        message: "incisor has no operators for this kind of file".into(),
+    })
+}

@@ -1,0 +1,116 @@
+//! Writes the switches that the placers chose into the text.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use incisor_model::{Mutation, Span, Switch};
+use oxc_allocator::Allocator;
+
+use super::placers::{Form, Placement, Placer};
+use super::tree::Tree;
+use super::{parse, seams};
+use crate::edit::Edit;
+use crate::layers::{self, Layer};
+use crate::{Instrumented, ParseError};
+
+/// Edited copies may add up to this many times the file's size, plus the allowance. Only very
+/// long chains of operators and huge patterns get there.
+const MOST_GROWTH: usize = 16;
+const ALLOWANCE: usize = 256 << 10;
+
+type Placed<'a> = (Switch, Placement<'a>);
+
+pub fn instrument(
+    path: &str,
+    text: &str,
+    mutations: &[(Switch, &Mutation)],
+    runtime: &str,
+) -> Result<Instrumented, ParseError> {
+    let allocator = Allocator::default();
+    let tree = parse::file(&allocator, path, text)?;
+    let mut placer = Placer::new(&tree);
+    let (mut placed, mut unplaced) = (Vec::new(), Vec::new());
+    for &(switch, mutation) in mutations {
+        let edit = Edit::of(mutation, text).ok_or("the edit changes nothing in this text");
+        match edit.and_then(|edit| placer.place(edit)) {
+            Ok(placement) => placed.push((switch, placement)),
+            Err(reason) => unplaced.push((switch, reason)),
+        }
+    }
+    for (switch, _) in take_oversized(&mut placed, text.len() * MOST_GROWTH + ALLOWANCE) {
+        unplaced.push((switch, "switching it would copy too much code"));
+    }
+    unplaced.sort_unstable();
+
+    let mut output = layers::assemble(text, layers_for(&placed));
+    if tree.program.source_type.is_typescript() {
+        switch_off_type_checks(&mut output, &tree);
+    }
+    if !placed.is_empty() {
+        output.extend(["\n;\n", runtime, "\n"]);
+    }
+    Ok(Instrumented { text: output, unplaced })
+}
+
+fn take_oversized<'a>(placed: &mut Vec<Placed<'a>>, budget: usize) -> Vec<Placed<'a>> {
+    placed.sort_by_key(|(_, placement)| placement.edited.len());
+    let mut spent = 0;
+    let is_affordable = |(_, placement): &&Placed| {
+        spent += placement.edited.len();
+        spent <= budget
+    };
+    let affordable = placed.iter().take_while(is_affordable).count();
+    placed.split_off(affordable)
+}
+
+fn layers_for(placed: &[Placed]) -> Vec<Layer> {
+    let mut sites: BTreeMap<(Form, Span), Vec<&Placed>> = BTreeMap::new();
+    let mut semicolons = BTreeSet::new();
+    for entry @ (_, placement) in placed {
+        sites.entry((placement.form, placement.span)).or_default().push(entry);
+        if placement.form == Form::Expression {
+            // The new parentheses must not join a neighbouring line into a call.
+            semicolons.extend(seams::exposed_start(placement.host).map(|it| (it.span(), ";", "")));
+            semicolons.extend(seams::exposed_end(placement.host).map(|it| (it.span(), "", ";")));
+        }
+    }
+    let (outer, inner): (Vec<_>, Vec<_>) =
+        sites.into_iter().partition(|((form, _), _)| *form < Form::Expression);
+    let switch = |((form, span), choices): (_, Vec<_>)| switch_layer(form, span, &choices);
+    let semicolon = |(span, before, after): (Span, &str, &str)| Layer {
+        span,
+        before: before.into(),
+        after: after.into(),
+        replaces: false,
+    };
+    let outer = outer.into_iter().map(switch).chain(semicolons.into_iter().map(semicolon));
+    outer.chain(inner.into_iter().map(switch)).collect()
+}
+
+fn switch_layer(form: Form, span: Span, choices: &[&Placed]) -> Layer {
+    let choice = |(switch, Placement { edited, .. }): &&Placed| match form {
+        Form::EarlyReturn => format!("if (__incisor({switch})) return; "),
+        Form::Statements => format!("if (__incisor({switch})) {{{edited}}} else "),
+        Form::Expression => format!("__incisor({switch}) ? ({edited}) : "),
+        Form::Property => format!("__incisor({switch}) ? \"{edited}\" : "),
+    };
+    let tests: String = choices.iter().map(choice).collect();
+    let (before, after) = match form {
+        Form::EarlyReturn => (tests, ""),
+        Form::Statements => (tests + "{", "}"),
+        Form::Expression => (format!("({tests}("), "))"),
+        Form::Property => (format!("[{tests}\"{}\"", choices[0].1.host.text()), "]"),
+    };
+    Layer { span, before, after: after.into(), replaces: form == Form::Property }
+}
+
+/// Switches widen types, in this file and in those that import it. Pragmas and triple-slash
+/// directives still count below another comment.
+fn switch_off_type_checks(output: &mut String, tree: &Tree) {
+    match &tree.program.hashbang {
+        Some(shebang) => output.insert_str(shebang.span.end as usize, "\n// @ts-nocheck"),
+        None => {
+            let mark = if tree.text.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 };
+            output.insert_str(mark, "// @ts-nocheck\n");
+        }
+    }
+}

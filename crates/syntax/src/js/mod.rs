@@ -1,0 +1,52 @@
+//! JavaScript and TypeScript, with or without JSX.
+
+mod comments;
+mod grammar;
+mod instrument;
+mod items;
+mod left_alone;
+mod logging;
+mod operators;
+mod parse;
+mod placers;
+mod seams;
+mod tree;
+
+use incisor_model::Mutation;
+use oxc_allocator::Allocator;
+
+use crate::ParseError;
+use crate::proposal::{Proposal, Survey};
+
+pub use instrument::instrument;
+
+pub fn operator_names() -> impl Iterator<Item = &'static str> {
+    operators::ALL.iter().map(|&(name, _)| name)
+}
+
+pub fn survey(path: &str, text: &str) -> Result<Survey, ParseError> {
+    let allocator = Allocator::default();
+    let tree = parse::file(&allocator, path, text)?;
+    let mut proposals = Vec::new();
+    let mut pending = vec![tree.root()];
+    while let Some(node) = pending.pop() {
+        if left_alone::is_left_alone(node) {
+            continue;
+        }
+        for &(operator, propose) in operators::ALL {
+            proposals.extend(propose(node).into_iter().map(|change| Proposal {
+                mutation: Mutation {
+                    span: change.span,
+                    replacement: change.replacement,
+                    operator,
+                    item: items::enclosing(node),
+                    ignored: None,
+                },
+                anchor: node.span().start,
+                only_affects_logging: logging::is_only_logging(node),
+            }));
+        }
+        pending.extend(node.children().rev());
+    }
+    Ok(Survey { proposals, comments: comments::all(&tree) })
+}

@@ -1,0 +1,49 @@
+//! ConditionalExpression: fixes a condition to `true` or `false`, and empties a `case`.
+
+use oxc_ast::AstKind as K;
+use oxc_ast::ast::ForStatement;
+
+use super::Change;
+use crate::js::tree::{Node, span_of};
+
+pub fn propose(node: Node) -> Vec<Change> {
+    match node.kind() {
+        K::ForStatement(it) if it.test.is_none() => vec![end_endless_loop(node, it)],
+        K::SwitchCase(it) if !it.consequent.is_empty() => {
+            let label = &node.tree.text[node.span().start as usize..node.case_label_end() as usize];
+            vec![Change { span: node.span(), replacement: label.to_owned() }]
+        }
+        K::ParenthesizedExpression(_) => vec![],
+        _ => constants(node).iter().map(|constant| Change::expression(node, constant)).collect(),
+    }
+}
+
+fn constants(node: Node) -> &'static [&'static str] {
+    let is_group = |it: Node| matches!(it.kind(), K::ParenthesizedExpression(_));
+    let outer = node.lineage().find(|it| !is_group(it.parent())).unwrap_or(node);
+    let is_boolean = match node.kind() {
+        K::BinaryExpression(it) => it.operator.is_equality() || it.operator.is_compare(),
+        K::LogicalExpression(it) => !it.operator.is_coalesce(),
+        _ => false,
+    };
+    match outer.parent().kind() {
+        K::WhileStatement(it) if outer.is(&it.test) => &["false"],
+        K::DoWhileStatement(it) if outer.is(&it.test) => &["false"],
+        K::ForStatement(it) if it.test.as_ref().is_some_and(|test| outer.is(test)) => &["false"],
+        K::IfStatement(it) if outer.is(&it.test) => &["true", "false"],
+        _ if !is_boolean => &[],
+        // The other constant decides the whole condition, which has that mutant already.
+        K::LogicalExpression(it) if it.operator.is_or() => &["false"],
+        K::LogicalExpression(it) if it.operator.is_and() => &["true"],
+        _ => &["true", "false"],
+    }
+}
+
+fn end_endless_loop(node: Node, it: &ForStatement) -> Change {
+    let tree = node.tree;
+    let init_end = match &it.init {
+        Some(init) => span_of(init).end,
+        None => tree.token(tree.token(it.span.start, "for").end, "(").end,
+    };
+    Change { span: tree.token(init_end, ";"), replacement: "; false".into() }
+}

@@ -1,0 +1,67 @@
+//! Parses files, and the pieces of edited text that a switch would choose.
+
+use oxc_allocator::Allocator;
+use oxc_ast::AstKind;
+use oxc_parser::{ParseOptions, Parser};
+use oxc_span::SourceType;
+
+use super::tree::{Node, Tree};
+use crate::ParseError;
+
+pub fn file<'a>(
+    allocator: &'a Allocator,
+    path: &str,
+    text: &'a str,
+) -> Result<Tree<'a>, ParseError> {
+    let extension = path.rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
+    let dialect = match extension.as_str() {
+        "ts" | "mts" | "cts" => SourceType::ts(),
+        "tsx" => SourceType::tsx(),
+        _ => SourceType::jsx(),
+    };
+    // Bundlers take either module system under any extension, so the text decides.
+    parse(allocator, text, dialect.with_unambiguous(true))
+        .or_else(|error| parse(allocator, text, dialect.with_module(true)).map_err(|_| error))
+}
+
+/// Looks at `code` as one expression in the dialect of `tree`. `None` if it is not one.
+pub fn expression<T>(tree: &Tree, code: &str, look: impl FnOnce(Node) -> T) -> Option<T> {
+    let code = format!("({code})");
+    statements(tree, &code, |body| {
+        let group = body.children().next()?.children().next()?;
+        let is_whole = matches!(group.kind(), AstKind::ParenthesizedExpression(_))
+            && group.text().len() == code.len();
+        group.children().next().filter(|_| is_whole).map(look)
+    })?
+}
+
+/// Looks at a function body that consists of `code`. `None` if it is not a list of statements.
+pub fn statements<T>(tree: &Tree, code: &str, look: impl FnOnce(Node) -> T) -> Option<T> {
+    let allocator = Allocator::default();
+    let text = format!("async function* f() {{{code}}}");
+    let dialect = tree.program.source_type;
+    let dialect = if dialect.is_module() { dialect } else { dialect.with_unambiguous(true) };
+    let piece = parse(&allocator, &text, dialect).ok()?;
+    let body = piece.root().children().next()?.children().next_back()?;
+    (body.span().end as usize == text.len()).then(|| look(body))
+}
+
+fn parse<'a>(
+    allocator: &'a Allocator,
+    text: &'a str,
+    dialect: SourceType,
+) -> Result<Tree<'a>, ParseError> {
+    // The parser knows a shebang only at offset 0. The stand-in keeps every offset.
+    let source = match text.strip_prefix("\u{feff}#!") {
+        Some(rest) => allocator.alloc_str(&format!("#!   {rest}")),
+        None => text,
+    };
+    let options = ParseOptions { allow_return_outside_function: true, ..ParseOptions::default() };
+    let parsed = Parser::new(allocator, source, dialect).with_options(options).parse();
+    if let Some(error) = parsed.diagnostics.errors().next() {
+        let offset = error.labels.first().map_or(0, |label| label.offset());
+        let offset = text.floor_char_boundary(offset as usize) as u32;
+        return Err(ParseError { offset, message: error.message.to_string() });
+    }
+    Tree::new(text, allocator.alloc(parsed.program))
+}
