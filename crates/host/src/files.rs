@@ -118,3 +118,15 @@ impl<T> Context<T> for io::Result<T> {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_full_disk_is_named_as_such() {
+        let failed: io::Result<()> = Err(rustix::io::Errno::NOSPC.into());
+        let error = failed.context("copy", Path::new("big.bin")).unwrap_err();
+        assert!(error.message.contains("disk is full") && error.remedy.contains("TMPDIR"));
+    }
+}

@@ -18,6 +18,8 @@ const COMMON: &[&str] = &["info", "packed-refs", "refs", "reftable", "shallow"];
 /// Copied files have new inodes, which git would otherwise take for edits and read again.
 const SETTINGS: &str = "[core]\nbare = false\nfsmonitor = false\ncheckStat = minimal\n\
     trustCtime = false\n[gc]\nauto = 0\n[maintenance]\nauto = false\n";
+/// The first would aim the copy's git at the owner's files; the rest are set again above.
+const DROPPED_KEYS: &[&str] = &["worktree", "bare", "fsmonitor", "checkStat", "trustCtime", "auto"];
 
 /// `dot_git` is a folder, or in a worktree or submodule a file that names one.
 pub(super) fn capture(dot_git: &Path, store: &Store) -> Result<Option<Node>> {
@@ -34,7 +36,7 @@ pub(super) fn capture(dot_git: &Path, store: &Store) -> Result<Option<Node>> {
     let mut children = copy_all(COMMON.iter().map(|name| common.join(name)).chain(state), store)?;
 
     let config = fs::read(common.join("config")).unwrap_or_default();
-    children.insert("config".into(), literal(without_worktree(&config)));
+    children.insert("config".into(), literal(config_for_copy(&config)));
     let alternates = literal([common.join("objects").as_os_str().as_bytes(), b"\n"].concat());
     children.insert("objects".into(), holding("info", holding("alternates", alternates)));
     Ok(Some(Node::folder(children)))
@@ -47,11 +49,10 @@ fn follow(pointer: &Path, prefix: &str) -> Option<PathBuf> {
     Some(paths::resolve(&pointer.parent()?.join(target)))
 }
 
-/// `core.worktree` would aim the copy's git at the owner's files.
-fn without_worktree(config: &[u8]) -> Vec<u8> {
+fn config_for_copy(config: &[u8]) -> Vec<u8> {
     let kept = config.split_inclusive(|&byte| byte == b'\n').filter(|line| {
         let key = line.split(|&byte| byte == b'=').next().unwrap_or_default();
-        !key.trim_ascii().eq_ignore_ascii_case(b"worktree")
+        !DROPPED_KEYS.iter().any(|name| key.trim_ascii().eq_ignore_ascii_case(name.as_bytes()))
     });
     kept.flatten().copied().chain(*b"\n").chain(SETTINGS.bytes()).collect()
 }
