@@ -1,0 +1,119 @@
+"""Runs incisor, then a peer: same files, 2 workers, cold, each on its own copy."""
+
+import argparse
+import shutil
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from bench.incisor import Incisor
+from bench.measure import Usage, measure
+from bench.subjects import PEERS, SUBJECTS
+from bench.tool import BenchError, Tool, Work
+
+CACHES = shutil.ignore_patterns(".incisor", ".stryker-tmp", ".vite", ".vite-temp", "__pycache__")
+RELEASE_BUILD = Path(__file__).resolve().parent.parent / "target/release/incisor"
+EXAMPLES = """examples:
+  python3 -m bench --subjects ~/subjects                 every subject
+  python3 -m bench --subjects ~/subjects zod --peer-limit 180
+  python3 -m bench --project ~/shop 'src/*.ts'
+
+subjects:
+""" + "\n".join(f"  {name}: {s.package}, {' '.join(s.files)}" for name, s in SUBJECTS.items())
+
+
+@dataclass(frozen=True)
+class Run:
+    tool: str
+    usage: Usage
+    work: Work
+
+
+def run(tool: Tool, project: Path, files: list[str], limit: float | None) -> Run:
+    print(f"{project.name}: running {tool.name}", file=sys.stderr)
+    with tempfile.TemporaryDirectory(prefix="bench-") as scratch:
+        copy, log = Path(scratch).resolve() / "project", Path(scratch) / "log"
+        shutil.copytree(project, copy, symlinks=True, ignore=CACHES)
+        usage = measure(tool.prepare(copy, files), copy, log, limit)
+        try:
+            work = tool.work(copy, usage)
+            if work.tested == 0:
+                raise BenchError(f"{tool.name} ran tests for no mutant")
+        except BenchError as error:
+            raise BenchError(f"{log.read_text(errors='replace')[-4000:]}\n{error}") from None
+        return Run(tool.name, usage, work)
+
+
+def show(title: str, ours: Run, peer: Run) -> None:
+    print(f"\n### {title}\n")
+    print("| Tool | Wall time | Mutants tested | Per second | Peak PSS | Peak RSS |")
+    print("|---|--:|--:|--:|--:|--:|")
+    for each in (ours, peer):
+        usage, mark = each.usage, "*" if each.usage.stopped else ""
+        print(
+            f"| {each.tool} | {usage.seconds:.1f} s{mark} | {each.work.tested}{mark} "
+            f"| {each.work.rate:.2f}{mark} | {usage.peak_pss_kb // 1024} MB{mark} "
+            f"| {usage.peak_rss_kb // 1024} MB{mark} |"
+        )
+    missed = sorted(peer.work.lines - ours.work.lines)
+    theirs = len(peer.work.lines)
+    print(f"\nRatio of rates: {ours.work.rate / peer.work.rate:.1f}{'*' * peer.usage.stopped}")
+    print(
+        f"The peer's mutated lines that incisor mutates: {1 - len(missed) / theirs:.1%} of {theirs}"
+    )
+    if missed:
+        print("Only the peer mutates:", ", ".join(f"{path}:{line}" for path, line in missed[:20]))
+    if peer.usage.stopped:
+        print(
+            "* Stopped at the limit. The rate is projected from the pace so far, set-up included."
+        )
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(
+        prog="python3 -m bench",
+        description=__doc__,
+        epilog=EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    where = parser.add_mutually_exclusive_group(required=True)
+    where.add_argument("--subjects", type=Path, metavar="DIR", help="holds a folder per subject")
+    where.add_argument("--project", type=Path, metavar="DIR", help="any project, installed")
+    parser.add_argument("names", nargs="*", metavar="NAME", help="subjects, or a project's files")
+    parser.add_argument("--peer", choices=PEERS, default="stryker-vitest", help="for --project")
+    parser.add_argument("--peer-limit", type=float, metavar="SECONDS", help="stop the peer then")
+    parser.add_argument("--incisor", type=Path, default=RELEASE_BUILD, metavar="BINARY")
+    args = parser.parse_args()
+
+    if args.project and not args.names:
+        parser.error("name the files to mutate")
+    if args.subjects and (unknown := set(args.names) - SUBJECTS.keys()):
+        parser.error(f"no subject named {', '.join(unknown)}; there are: {', '.join(SUBJECTS)}")
+    if args.project:
+        jobs = [(args.project.resolve(), args.names, args.peer)]
+    else:
+        names = args.names or SUBJECTS
+        jobs = [(args.subjects / n, SUBJECTS[n].files, SUBJECTS[n].peer) for n in names]
+    for folder, _, _ in jobs:
+        if not folder.is_dir():
+            parser.error(f"{folder} is not a folder")
+    if not args.incisor.is_file():
+        parser.error(f"{args.incisor} is missing; run `cargo build --release`")
+    if not Path("/proc/self/smaps_rollup").exists():
+        parser.error("measuring memory needs Linux's /proc/PID/smaps_rollup")
+
+    try:
+        for folder, files, peer in jobs:
+            ours = run(Incisor(args.incisor.resolve()), folder, files, None)
+            theirs = run(PEERS[peer], folder, files, args.peer_limit)
+            show(f"{folder.name}: {' '.join(files)}", ours, theirs)
+    except (BenchError, OSError, subprocess.CalledProcessError) as error:
+        print(error, file=sys.stderr)
+        return 1
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

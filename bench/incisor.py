@@ -1,0 +1,33 @@
+"""incisor's side of the benchmark."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from bench.measure import Usage
+from bench.tool import TESTS_RAN, WORKERS, BenchError, Work
+
+
+@dataclass(frozen=True)
+class Incisor:
+    binary: Path
+    name: str = "incisor"
+
+    def prepare(self, copy: Path, files: list[str]) -> list[str]:
+        # With a break score of 0, only a run that measured too little can fail.
+        options = ["--fresh", "--kind=standard", "--break=0", f"--jobs={WORKERS}"]
+        return [str(self.binary), "mutate", *options, *files]
+
+    def work(self, copy: Path, usage: Usage) -> Work:
+        if usage.exit_code != 0:
+            raise BenchError(f"incisor exited {usage.exit_code}")
+        report = json.loads((copy / ".incisor/report.json").read_bytes())
+        mutants = [
+            (path, mutant)
+            for path, file in report["files"].items()
+            for mutant in file["mutants"]
+            if mutant["status"] != "Ignored"
+        ]
+        tested = sum(mutant["status"] in TESTS_RAN for _, mutant in mutants)
+        lines = {(path, mutant["location"]["start"]["line"]) for path, mutant in mutants}
+        return Work(tested, tested / usage.seconds, lines)

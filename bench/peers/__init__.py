@@ -1,0 +1,1 @@
+"""One module per tool that incisor is compared with."""

@@ -1,0 +1,24 @@
+"""The projects of the benchmark, and the peers that they are run against."""
+
+from dataclasses import dataclass
+
+from bench.peers.stryker import Stryker
+from bench.tool import Tool
+
+PEERS: dict[str, Tool] = {
+    "stryker-vitest": Stryker("vitest"),
+}
+
+
+@dataclass(frozen=True)
+class Subject:
+    package: str
+    """What the folder should hold: this published package, with its tests runnable."""
+    files: list[str]
+    peer: str
+
+
+SUBJECTS = {
+    "sanitize-url": Subject("@braintree/sanitize-url@7.1.1", ["src/*.ts"], "stryker-vitest"),
+    "zod": Subject("zod@4.1.12", ["src/v4/core/errors.ts:305-413"], "stryker-vitest"),
+}
