@@ -60,9 +60,8 @@ impl Mirror {
     }
 
     pub fn stop_watching(&mut self) {
-        // The kernel takes some milliseconds to close a watch, which nobody needs to wait for.
         if let Some(watch) = self.watch.take() {
-            let _ = std::thread::Builder::new().spawn(move || drop(watch));
+            watch.close();
         }
     }
 

@@ -28,6 +28,11 @@ mod inotify {
             Some(Watch { queue, folders: HashMap::new() })
         }
 
+        /// The kernel takes some milliseconds over this, which nobody needs to wait for.
+        pub fn close(self) {
+            let _ = std::thread::Builder::new().spawn(move || drop(self));
+        }
+
         /// Watches the entries of one folder. False when the system has no watches left.
         pub fn add(&mut self, base: &Path, folder: &Path) -> bool {
             let reads = WatchFlags::ACCESS | WatchFlags::OPEN | WatchFlags::CLOSE_NOWRITE;
@@ -74,6 +79,8 @@ mod unavailable {
         pub fn new() -> Option<Watch> {
             None
         }
+
+        pub fn close(self) {}
 
         pub fn add(&mut self, _: &Path, _: &Path) -> bool {
             match *self {}
