@@ -75,7 +75,7 @@ pub(crate) fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
 }
 
 /// Removes whatever is at `path`, read-only folders included, and follows no link.
-pub(crate) fn remove(path: &Path) -> io::Result<()> {
+pub fn remove(path: &Path) -> io::Result<()> {
     let removed = fs::symlink_metadata(path).and_then(|found| {
         if !found.is_dir() {
             return fs::remove_file(path);

@@ -15,7 +15,7 @@ mod tree;
 mod watchdog;
 mod workspace;
 
-pub use files::{find_program, output_dir, write_atomically};
+pub use files::{find_program, output_dir, remove, write_atomically};
 pub use listing::list_files;
 pub use scratch::Scratch;
 pub use snapshot::Snapshot;

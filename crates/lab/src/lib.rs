@@ -1,1 +1,18 @@
-//! lab
+//! Plans, runs and judges experiments.
+
+mod bench;
+mod engine;
+mod plan;
+mod project;
+mod repoint;
+mod root;
+mod roster;
+mod run;
+mod runner;
+mod settings;
+mod stop;
+
+pub use plan::{Plan, SourceFile, check_glob, plan};
+pub use root::{CONFIG_FILE, find_root};
+pub use run::{Progress, run};
+pub use settings::{RunnerKind, Settings};

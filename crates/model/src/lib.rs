@@ -3,6 +3,7 @@
 mod error;
 mod gate;
 mod mutant;
+mod observation;
 mod outcome;
 mod report;
 mod score;
@@ -11,6 +12,7 @@ mod text;
 pub use error::{Error, Result};
 pub use gate::{Gate, counted};
 pub use mutant::{Kind, Mutant, MutantIds, Mutation, Switch};
+pub use observation::{Ending, Failure, Judgement, Observation, TestRun, judge};
 pub use outcome::Outcome;
 pub use report::{
     Engine, Evidence, FORMAT_VERSION, FileResult, Framework, MutantResult, Report, RunFacts, Test,

@@ -1,0 +1,225 @@
+//! Tries one mutant on one suite, for both engines, and does not believe a failure until it is shown
+//! to be the mutant's doing: the same tests pass without it, and fail with it again.
+
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use incisor_model::{Failure, Judgement, Status, Switch, TestId};
+
+use super::Verdict;
+use super::health::diagnose;
+use super::rig::{Rig, Run};
+use super::suite::{Care, Suite, footprint};
+use crate::runner::Trial;
+use crate::stop::Step;
+
+const MOST_ATTEMPTS: usize = 8;
+const MOST_DIAGNOSES: u32 = 3;
+/// Messages of failures that another worker could have caused.
+const CONTENTION: [&str; 5] =
+    ["EADDRINUSE", "ddress already in use", "EBUSY", "SQLITE_BUSY", "database is locked"];
+
+pub(super) enum Finding {
+    Passed { reached: Option<bool>, tests: Option<u32>, contained: bool },
+    Killed { by: TestId, message: String },
+    Timeout(String),
+    Unbuildable(String),
+    Unclear(String),
+}
+
+impl From<Finding> for Verdict {
+    fn from(finding: Finding) -> Self {
+        match finding {
+            Finding::Passed { tests, .. } => {
+                Self { tests_completed: tests, ..Self::new(Status::Survived, None) }
+            }
+            Finding::Killed { by, message } => {
+                Self { killed_by: Some(by), ..Self::new(Status::Killed, Some(message)) }
+            }
+            Finding::Timeout(why) => Self::new(Status::Timeout, Some(why)),
+            Finding::Unbuildable(why) => Self::new(Status::CompileError, Some(why)),
+            Finding::Unclear(why) => Self::new(Status::RuntimeError, Some(why)),
+        }
+    }
+}
+
+pub(super) struct Examination<'r, 'a> {
+    rig: &'r mut Rig<'a>,
+    suite: &'r Suite,
+    switch: Switch,
+    care: Care,
+    /// What the latest control took.
+    lately: Duration,
+}
+
+impl<'r, 'a> Examination<'r, 'a> {
+    pub fn new(rig: &'r mut Rig<'a>, suite: &'r Suite, switch: Switch) -> Self {
+        Self { rig, suite, switch, care: suite.care(), lately: Duration::ZERO }
+    }
+
+    /// Runs some of the tests. `None` where only the whole suite can tell.
+    pub fn shortcut(mut self, tests: &[u32]) -> Step<Option<Finding>> {
+        let run = self.with_mutant(Some(tests))?;
+        Ok(match run.judgement {
+            Judgement::Passed => Some(passed(&run)),
+            Judgement::Failed(ref failure) if !is_contention(failure) => {
+                self.confirm(failure, &run, false)?
+            }
+            Judgement::Runaway => self.without_mutant(Some(tests))?.is_sound().then(runaway),
+            _ => None,
+        })
+    }
+
+    /// Runs the whole suite in its normal order, with more care after each doubtful result.
+    pub fn whole(mut self) -> Step<Finding> {
+        let mut doubt = String::new();
+        for _ in 0..MOST_ATTEMPTS {
+            let run = self.with_mutant(None)?;
+            match &run.judgement {
+                Judgement::Passed => return Ok(passed(&run)),
+                // The mutant ran, and what it did was to leave the runner no tests to fail.
+                Judgement::Empty if run.seen.reached == Some(true) => return Ok(passed(&run)),
+                Judgement::Empty => return Ok(Finding::Unclear("no test ran".into())),
+                Judgement::Unbuildable(why) => return Ok(Finding::Unbuildable(why.clone())),
+                Judgement::Flaked => doubt = "only flaky tests failed".into(),
+                Judgement::Runaway if self.without_mutant(None)?.is_sound() => return Ok(runaway()),
+                Judgement::Runaway => {
+                    doubt = "the tests fail without the mutant too".into();
+                    self.care = self.care.more();
+                }
+                Judgement::Stuck(why) if self.care == Care::FULL && !self.lately.is_zero() => {
+                    return Ok(Finding::Timeout(format!("{why}, also when run alone")));
+                }
+                Judgement::Stuck(why) => {
+                    doubt.clone_from(why);
+                    self.care = Care::FULL;
+                    if !self.without_mutant(None)?.is_sound() {
+                        return Ok(Finding::Unclear(format!(
+                            "{why}, but they fail without the mutant too"
+                        )));
+                    }
+                }
+                Judgement::Failed(failure) if is_contention(failure) && !self.care.alone => {
+                    self.care.alone = true
+                }
+                Judgement::Failed(failure) => {
+                    if let Some(kill) = self.confirm(failure, &run, true)? {
+                        return Ok(kill);
+                    }
+                    doubt =
+                        format!("{} failed, but not reliably because of the mutant", failure.name);
+                    self.care = self.care.more();
+                }
+            }
+        }
+        Ok(Finding::Unclear(doubt))
+    }
+
+    /// Repeats a failure on the fewest tests that show it. `in_order` says that it came from a whole run.
+    fn confirm(&mut self, failure: &Failure, first: &Run, in_order: bool) -> Step<Option<Finding>> {
+        let test = self.rig.test_id(failure);
+        let position = self.suite.position(test);
+        let mut selections = Vec::new();
+        if let Some(at) = position {
+            let leading: Vec<u32> = (0..=at).collect();
+            if (!in_order || self.suite.narrowing_pays(&[at], Some(&leading)))
+                && self.is_independent(at)?
+            {
+                selections.push(Some(vec![at]));
+            }
+            selections.extend(in_order.then_some(Some(leading)));
+        }
+        selections.extend(in_order.then_some(None));
+
+        // A process that has run no other mutant cannot have been spoiled, so the baseline stands.
+        let spoilable = !first.seen.fresh || self.care != self.suite.care();
+        for selection in selections {
+            let tests = selection.as_deref();
+            let is_prefix = tests.is_some_and(|tests| tests.len() > 1);
+            let expected = in_order && tests.is_none_or(|tests| tests.first() == Some(&0));
+            if (spoilable || is_prefix) && !self.without_mutant(tests)?.is_sound() {
+                if self.care.fresh && tests.is_none() {
+                    self.look_for_flakiness()?;
+                }
+                continue;
+            }
+            let again = self.with_mutant(tests)?;
+            let repeated = again.seen.failures.iter().any(|other| self.rig.test_id(other) == test);
+            // Side by side, any of several failing tests may be the one that stops the run.
+            let by = match again.judgement {
+                Judgement::Failed(_) if repeated => test,
+                Judgement::Failed(other) if tests.is_none() => self.rig.test_id(&other),
+                _ => {
+                    if expected {
+                        self.look_for_flakiness()?;
+                    }
+                    continue;
+                }
+            };
+            let message = again.seen.failures.iter().find(|other| self.rig.test_id(other) == by);
+            let message = message.map(|failure| failure.message.clone()).unwrap_or_default();
+            return Ok(
+                (!self.rig.job.bench.tests.is_flaky(by)).then_some(Finding::Killed { by, message })
+            );
+        }
+        Ok(None)
+    }
+
+    /// A test that leans on an earlier one fails, or takes another path, when it runs on its own.
+    fn is_independent(&mut self, at: u32) -> Step<bool> {
+        let test = &self.suite.tests[at as usize];
+        if let Some(&known) = test.independent.get() {
+            return Ok(known);
+        }
+        let only = [at];
+        let trial = Trial { tests: Some(&only), record: true, ..self.rig.control(self.suite) };
+        let run = self.rig.run(trial, self.care)?;
+        let alone = run.seen.tests.get(at as usize);
+        let same =
+            alone.is_some_and(|alone| alone.passed && footprint(&alone.covers) == test.footprint);
+        Ok(*test.independent.get_or_init(|| same && run.judgement == Judgement::Passed))
+    }
+
+    fn look_for_flakiness(&mut self) -> Step<()> {
+        if self.suite.diagnoses.fetch_add(1, Ordering::Relaxed) < MOST_DIAGNOSES {
+            diagnose(self.rig, self.suite)?;
+        }
+        Ok(())
+    }
+
+    fn with_mutant(&mut self, tests: Option<&[u32]>) -> Step<Run> {
+        let trial = Trial {
+            tests,
+            mutant: Some(self.switch),
+            bail: !self.suite.has_flaky_tests.load(Ordering::Relaxed),
+            hit_limit: Some(self.suite.hit_limit()),
+            time_limit: self.suite.time_limit(self.rig.job.bench.settings, self.lately),
+            ..self.rig.control(self.suite)
+        };
+        self.rig.run(trial, self.care)
+    }
+
+    fn without_mutant(&mut self, tests: Option<&[u32]>) -> Step<Run> {
+        let run = self.rig.run(Trial { tests, ..self.rig.control(self.suite) }, self.care)?;
+        if tests.is_none() && self.care == Care::FULL && run.is_sound() {
+            self.lately = run.took;
+        }
+        Ok(run)
+    }
+}
+
+fn passed(run: &Run) -> Finding {
+    Finding::Passed {
+        reached: run.seen.reached,
+        tests: run.seen.passed,
+        contained: run.seen.contained,
+    }
+}
+
+fn runaway() -> Finding {
+    Finding::Timeout("the code ran past its hit limit".into())
+}
+
+fn is_contention(failure: &Failure) -> bool {
+    CONTENTION.iter().any(|sign| failure.message.contains(sign))
+}

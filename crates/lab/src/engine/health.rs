@@ -1,0 +1,103 @@
+//! Controls: runs without a mutant, which find the tests that fail for reasons of their own.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
+
+use incisor_model::{Failure, TestId};
+
+use super::each;
+use super::rig::{Rig, Run};
+use super::suite::{Care, Suite};
+use crate::runner::Trial;
+use crate::stop::Step;
+
+const STRESS_BUDGET: Duration = Duration::from_millis(200);
+const MOST_STRESS_ROUNDS: usize = 4;
+const DIAGNOSIS_BUDGET: Duration = Duration::from_secs(4);
+const DIAGNOSIS_RUNS: (usize, usize) = (4, 20);
+
+/// Runs a suite on all workers at once, and returns each worker's runs.
+pub(super) fn stress(rigs: &mut [Rig<'_>], suite: &Suite, record: bool) -> Step<Vec<Vec<Run>>> {
+    let affordable = suite.runs_within(STRESS_BUDGET);
+    let rounds = affordable.clamp(1, MOST_STRESS_ROUNDS);
+    let unfinished = AtomicUsize::new(rigs.len());
+    each(rigs, |rig| {
+        let mut round = || rig.run(Trial { record, ..rig.control(suite) }, suite.care());
+        let runs: Step<Vec<Run>> = (0..rounds).map(|_| round()).collect();
+        unfinished.fetch_sub(1, Ordering::Relaxed);
+        let mut runs = runs?;
+        // A worker that is still warming up would otherwise meet no one.
+        while affordable > 0 && unfinished.load(Ordering::Relaxed) > 0 && runs.len() < 8 * rounds {
+            runs.push(round()?);
+        }
+        Ok(runs)
+    })
+}
+
+pub(super) enum Health {
+    /// It passes every time when it has the machine to itself.
+    Sound,
+    /// The cause is found, and later trials allow for it.
+    Explained,
+    /// It fails every time.
+    Broken(Box<Run>),
+}
+
+/// Finds out why a suite has failed without a mutant.
+pub(super) fn diagnose(rig: &mut Rig<'_>, suite: &Suite) -> Step<Health> {
+    let job = rig.job;
+    let repeat = |rig: &mut Rig<'_>, care, times| -> Step<Vec<Run>> {
+        (0..times).map(|_| rig.run(rig.control(suite), care)).collect()
+    };
+    let mut runs = repeat(rig, Care::FULL, 1)?;
+    if !runs[0].is_sound() {
+        runs.extend(repeat(rig, Care::FULL, 1)?);
+        if !runs[1].is_sound() {
+            return Ok(Health::Broken(Box::new(runs.swap_remove(1))));
+        }
+    }
+    let times = suite.runs_within(DIAGNOSIS_BUDGET).clamp(DIAGNOSIS_RUNS.0, DIAGNOSIS_RUNS.1);
+    let mut later = repeat(rig, Care { alone: true, ..suite.care() }, times)?;
+    let cold = later.iter().all(|run| !run.is_sound() && !run.seen.fresh);
+    if cold {
+        suite.cold.store(true, Ordering::Relaxed);
+        job.bench.notice(format!(
+            "{} fails in a warm worker, so it gets a new one each time.",
+            suite.name
+        ));
+        later = repeat(rig, Care::FULL, 2)?;
+    }
+    runs.extend(later);
+
+    let failures = runs.iter().flat_map(|run| &run.seen.failures);
+    let flaky: BTreeMap<TestId, &Failure> =
+        failures.map(|failure| (rig.test_id(failure), failure)).collect();
+    for (&test, failure) in &flaky {
+        job.bench.tests.mark_flaky(test);
+        suite.has_flaky_tests.store(true, Ordering::Relaxed);
+        let name = format!("{} {}", failure.file, failure.name);
+        job.bench.notice(format!(
+            "{} both passes and fails on the same code, so it kills nothing.",
+            name.trim()
+        ));
+    }
+    Ok(if cold || !flaky.is_empty() { Health::Explained } else { Health::Sound })
+}
+
+/// For a suite that has failed beside other workers. Returns the last run if it is broken.
+pub(super) fn allow_for_failure(rigs: &mut [Rig<'_>], suite: &Suite) -> Step<Option<Box<Run>>> {
+    match diagnose(&mut rigs[0], suite)? {
+        Health::Broken(run) => return Ok(Some(run)),
+        Health::Explained => {}
+        Health::Sound => {
+            suite.contested.store(true, Ordering::Relaxed);
+            let name = if suite.name.is_empty() { "The suite" } else { &suite.name };
+            rigs[0]
+                .job
+                .bench
+                .notice(format!("{name} fails beside other workers, so it runs alone."));
+        }
+    }
+    Ok(None)
+}

@@ -1,0 +1,116 @@
+//! The reference engine: apply one edit, run the tests in a fresh process. It defines the verdict.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::time::Instant;
+
+use incisor_model::{Ending, Engine, Evidence, Judgement, Status, Switch};
+
+use super::examine::Examination;
+use super::health::{allow_for_failure, stress};
+use super::rig::{Rig, Run};
+use super::suite::{Care, Suite};
+use super::{Job, Verdict, each};
+use crate::stop::{Step, Stop};
+
+/// Mutants that are to be run on the same test files.
+#[derive(Default)]
+pub(super) struct Batch {
+    /// Empty for the whole suite.
+    pub files: Vec<PathBuf>,
+    pub referrals: Vec<Referral>,
+}
+
+pub(super) struct Referral {
+    pub switch: Switch,
+    /// Why the fast engine passed it on.
+    pub reason: Option<String>,
+    /// The fast engine's verdict, which stands if these tests pass too.
+    pub so_far: Option<Verdict>,
+}
+
+impl Batch {
+    pub fn of_all(job: &Job<'_>, reason: Option<&str>) -> Self {
+        let refer = |switch| Referral { switch, reason: reason.map(String::from), so_far: None };
+        Self { files: Vec::new(), referrals: (0..job.targets.len() as Switch).map(refer).collect() }
+    }
+}
+
+pub(super) fn run(job: &Job<'_>, batch: &Batch) -> Step<()> {
+    if batch.referrals.is_empty() {
+        return Ok(());
+    }
+    let mut rigs = Rig::plain(job, job.bench.copies(batch.referrals.len())?, &batch.files);
+    let suite = baseline(&mut rigs)?;
+    let referrals: HashMap<Switch, &Referral> =
+        batch.referrals.iter().map(|it| (it.switch, it)).collect();
+    let mut switches: Vec<Switch> = referrals.keys().copied().collect();
+    switches.sort_unstable();
+    job.judge_all(&mut rigs, &switches, |rig, switch| {
+        let began = Instant::now();
+        let Referral { reason, so_far, .. } = referrals[&switch];
+        let found = Verdict::from(Examination::new(rig, &suite, switch).whole()?);
+        let verdict = match so_far {
+            Some(so_far)
+                if found.status == Status::Survived && so_far.status == Status::Survived =>
+            {
+                so_far.clone()
+            }
+            _ => found,
+        };
+        let evidence =
+            Evidence { engine: Engine::Reference, fallback: reason.clone(), ..verdict.evidence };
+        job.record(switch, Verdict { duration: began.elapsed(), evidence, ..verdict });
+        Ok(())
+    })
+}
+
+/// Checks that these test files, or all, pass as they are.
+pub(super) fn check(job: &Job<'_>, files: &[PathBuf]) -> Step<()> {
+    baseline(&mut Rig::plain(job, job.bench.copies(1)?, files)).map(drop)
+}
+
+/// Every worker runs the tests at once, so that any fight between them shows now.
+fn baseline(rigs: &mut [Rig<'_>]) -> Step<Suite> {
+    let bench = rigs[0].job.bench;
+    bench.phase("Running the tests as they are");
+    let mut runs = each(rigs, |rig| rig.run(rig.first_trial(""), Care::NONE))?;
+    if let Some(empty) = runs.iter().find(|run| found_no_tests(run)) {
+        return Err(Stop::NoTests(format!("no test ran.\n\n{}", empty.seen.output.trim_end())));
+    }
+    if runs.iter().all(|run| run.seen.ending == Ending::TimeLimit) {
+        return Err(red(&runs[0]));
+    }
+    let mut suite = Suite::new("", runs[0].took);
+    if runs.iter().all(Run::is_sound)
+        && suite.runs_within(std::time::Duration::from_millis(500)) > 0
+    {
+        runs.extend(stress(rigs, &suite, false)?.into_iter().flatten());
+    }
+    if !runs.iter().all(Run::is_sound) {
+        // A failure can come at once, which says nothing of how long a pass takes.
+        suite.slowest = bench.settings.baseline_timeout;
+        if let Some(broken) = allow_for_failure(rigs, &suite)? {
+            return Err(red(&broken));
+        }
+        runs = vec![rigs[0].run(rigs[0].control(&suite), Care::FULL)?];
+        suite.slowest = runs[0].took;
+    }
+    runs.iter().for_each(|run| suite.timed(run.took));
+    Ok(suite)
+}
+
+fn found_no_tests(run: &Run) -> bool {
+    let says_so = run.seen.passed == Some(0)
+        && run.seen.output.to_lowercase().contains("no test files found");
+    run.judgement == Judgement::Empty || says_so
+}
+
+fn red(run: &Run) -> Stop {
+    let what = match &run.judgement {
+        Judgement::Unbuildable(_) => "the build fails with no mutant in place".into(),
+        Judgement::Stuck(why) => format!("with no mutant in place, {why}"),
+        _ => "the tests fail with no mutant in place".to_owned(),
+    };
+    Stop::Void(format!("{what}.\n\n{}", run.seen.output.trim_end()))
+}

@@ -1,0 +1,144 @@
+//! One worker: a copy of the project, and a way to run a trial in it. The copy is restored after each.
+
+use std::path::PathBuf;
+use std::sync::PoisonError;
+use std::time::{Duration, Instant};
+
+use incisor_host::Workspace;
+use incisor_model::{Ending, Failure, Judgement, Observation, TestId, judge};
+
+use super::Job;
+use super::suite::{Care, Suite};
+use crate::runner::{Attempt, Outline, PlainRun, Session, Trial};
+use crate::stop::{Step, Stop};
+
+pub(super) struct Rig<'a> {
+    pub job: &'a Job<'a>,
+    pub number: usize,
+    // Before the copy, so that its process ends first.
+    mode: Mode<'a>,
+    copy: Workspace,
+}
+
+enum Mode<'a> {
+    /// Edits the copy, and runs these test files, or all, in a fresh process.
+    Plain(&'a [PathBuf]),
+    /// The copy is instrumented.
+    Switched(Option<Box<dyn Session>>),
+}
+
+/// A trial's facts, and what they mean.
+pub(super) struct Run {
+    pub seen: Observation,
+    pub judgement: Judgement,
+    pub took: Duration,
+}
+
+impl Run {
+    /// Without a mutant, a failure that is known to come by chance says nothing new.
+    pub fn is_sound(&self) -> bool {
+        matches!(self.judgement, Judgement::Passed | Judgement::Flaked | Judgement::Empty)
+    }
+}
+
+impl<'a> Rig<'a> {
+    pub fn plain(job: &'a Job<'a>, copies: Vec<Workspace>, files: &'a [PathBuf]) -> Vec<Self> {
+        let rig = |(number, copy)| Self { job, number, mode: Mode::Plain(files), copy };
+        copies.into_iter().enumerate().map(rig).collect()
+    }
+
+    pub fn switched(job: &'a Job<'a>, copies: Vec<Workspace>) -> Vec<Self> {
+        let rig = |(number, copy)| Self { job, number, mode: Mode::Switched(None), copy };
+        copies.into_iter().enumerate().map(rig).collect()
+    }
+
+    pub fn copy(&self) -> &Workspace {
+        &self.copy
+    }
+
+    pub fn start(&mut self) -> Step<Attempt<Outline>> {
+        self.rest();
+        let (session, outline) = match self.job.runner.start(&self.copy)? {
+            Ok(started) => started,
+            Err(reason) => return Ok(Err(reason)),
+        };
+        self.mode = Mode::Switched(Some(session));
+        // What the runner's global set-up wrote is there for every trial.
+        self.copy.settle()?;
+        Ok(Ok(outline))
+    }
+
+    /// Ends the session. The next trial starts another.
+    pub fn rest(&mut self) {
+        if let Mode::Switched(session) = &mut self.mode {
+            *session = None;
+        }
+    }
+
+    /// A trial of the whole suite with no mutant, to be adjusted.
+    pub fn control<'s>(&self, suite: &'s Suite) -> Trial<'s> {
+        // Generous, since the time limit is there for mutants: a control only has to end.
+        let settings = self.job.bench.settings;
+        let time_limit =
+            (suite.time_limit(settings, Duration::ZERO) * 10).min(settings.baseline_timeout);
+        Trial { time_limit, ..self.first_trial(&suite.name) }
+    }
+
+    pub fn first_trial<'s>(&self, suite: &'s str) -> Trial<'s> {
+        Trial {
+            suite,
+            tests: None,
+            mutant: None,
+            record: false,
+            bail: false,
+            fresh: false,
+            hit_limit: None,
+            time_limit: self.job.bench.settings.baseline_timeout,
+        }
+    }
+
+    pub fn run(&mut self, trial: Trial<'_>, care: Care) -> Step<Run> {
+        if incisor_host::interrupt::requested() {
+            return Err(Stop::Interrupted);
+        }
+        let turn = &self.job.turn;
+        let _alone = care.alone.then(|| turn.write().unwrap_or_else(PoisonError::into_inner));
+        let _beside = (!care.alone).then(|| turn.read().unwrap_or_else(PoisonError::into_inner));
+        let (seen, took) = self.observe(&Trial { fresh: care.fresh, ..trial })?;
+        self.copy.restore()?;
+        if let Some(file) = seen.escaped.first() {
+            return Err(Stop::Void(format!(
+                "the tests load {file} from your working tree, not from the copy, so no mutant in it would run.\n\
+                 Make the alias or import that leads there relative to the project."
+            )));
+        }
+        let judgement =
+            judge(&seen, |failure| self.job.bench.tests.is_flaky(self.test_id(failure)));
+        Ok(Run { seen, judgement, took })
+    }
+
+    pub fn test_id(&self, failure: &Failure) -> TestId {
+        self.job.test_id(&failure.file, &failure.name)
+    }
+
+    fn observe(&mut self, trial: &Trial<'_>) -> Step<(Observation, Duration)> {
+        let began = Instant::now();
+        let seen = match &mut self.mode {
+            Mode::Plain(files) => {
+                if let Some(switch) = trial.mutant {
+                    let target = self.job.targets[switch as usize];
+                    let path = self.job.bench.root.join(&target.file.path);
+                    self.copy.write(&path, target.mutated_text().as_bytes())?;
+                }
+                let run = PlainRun { files, bail: trial.bail, time_limit: trial.time_limit };
+                self.job.runner.run_plain(&self.copy, &run)?
+            }
+            Mode::Switched(Some(session)) if session.is_usable() => session.run(trial)?,
+            Mode::Switched(_) => match self.start()? {
+                Ok(_) => return self.observe(trial),
+                Err(why) => Observation { ending: Ending::Crashed(why), ..Observation::default() },
+            },
+        };
+        Ok((seen, began.elapsed()))
+    }
+}

@@ -1,0 +1,117 @@
+//! What is known of a suite: its tests, what they cost, and how much care a trial of it needs.
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+use std::time::Duration;
+
+use incisor_model::TestId;
+
+use crate::Settings;
+
+/// A mutant that makes the code take this many times its usual steps is probably endless.
+const HIT_FACTOR: u64 = 100;
+const FEWEST_HITS_ALLOWED: u64 = 10_000;
+/// Savings below this are lost in the cost of asking for a second trial.
+const NEGLIGIBLE_MS: f64 = 3.0;
+
+#[derive(Default)]
+pub(super) struct Suite {
+    pub name: String,
+    pub tests: Vec<SuiteTest>,
+    /// Stands in reports for the suite's imports and hooks, if they reach any mutant.
+    pub outside: Option<TestId>,
+    /// The slowest and the quickest run without a mutant.
+    pub slowest: Duration,
+    pub quickest: Duration,
+    pub hits: u64,
+    /// It fails in a process that has run it before.
+    pub cold: AtomicBool,
+    /// It fails beside another worker, as over a fixed port.
+    pub contested: AtomicBool,
+    pub has_flaky_tests: AtomicBool,
+    pub diagnoses: AtomicU32,
+}
+
+pub(super) struct SuiteTest {
+    pub id: TestId,
+    pub ms: f64,
+    /// Identifies the set of switches that it reaches when run in its normal place.
+    pub footprint: u64,
+    /// Whether, run on its own, it passes and reaches the same code.
+    pub independent: OnceLock<bool>,
+    pub kills: AtomicU32,
+}
+
+/// Precautions for a trial.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) struct Care {
+    /// In a process that has run nothing.
+    pub fresh: bool,
+    /// With every other worker at rest.
+    pub alone: bool,
+}
+
+impl Care {
+    pub const NONE: Self = Self { fresh: false, alone: false };
+    pub const FULL: Self = Self { fresh: true, alone: true };
+
+    pub fn more(self) -> Self {
+        Self { fresh: true, alone: self.alone || self.fresh }
+    }
+}
+
+impl Suite {
+    pub fn new(name: &str, took: Duration) -> Self {
+        Self { name: name.into(), slowest: took, quickest: took, ..Self::default() }
+    }
+
+    pub fn timed(&mut self, took: Duration) {
+        self.slowest = self.slowest.max(took);
+        self.quickest = self.quickest.min(took);
+    }
+
+    pub fn care(&self) -> Care {
+        Care {
+            fresh: self.cold.load(Ordering::Relaxed),
+            alone: self.contested.load(Ordering::Relaxed),
+        }
+    }
+
+    pub fn hit_limit(&self) -> u64 {
+        self.hits.saturating_mul(HIT_FACTOR).max(FEWEST_HITS_ALLOWED)
+    }
+
+    /// `lately` is what a run without the mutant has just taken, on a machine that may be busy.
+    pub fn time_limit(&self, settings: &Settings, lately: Duration) -> Duration {
+        self.slowest.max(lately).mul_f64(settings.timeout_factor) + settings.timeout
+    }
+
+    /// How many runs of it fit into `budget`.
+    pub fn runs_within(&self, budget: Duration) -> usize {
+        (budget.as_micros() / self.quickest.as_micros().max(1)) as usize
+    }
+
+    pub fn position(&self, test: TestId) -> Option<u32> {
+        self.tests.iter().position(|known| known.id == test).map(|at| at as u32)
+    }
+
+    /// Whether a trial of `few` is cheap enough to try before one of `many`, or of all.
+    pub fn narrowing_pays(&self, few: &[u32], many: Option<&[u32]>) -> bool {
+        let whole = self.quickest.as_secs_f64() * 1000.0;
+        let in_tests: f64 = self.tests.iter().map(|test| test.ms).sum();
+        // Tests were timed cold, and the whole perhaps warm.
+        let scale = (whole / in_tests).min(1.0);
+        let overhead = (whole - in_tests).max(0.0);
+        let cost = |tests: &[u32]| {
+            overhead + scale * tests.iter().map(|&at| self.tests[at as usize].ms).sum::<f64>()
+        };
+        2.0 * cost(few) + NEGLIGIBLE_MS < many.map_or(whole, cost)
+    }
+}
+
+/// The same for the same set, in any order.
+pub(super) fn footprint(switches: &[u32]) -> u64 {
+    use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+    let hasher = BuildHasherDefault::<DefaultHasher>::default();
+    switches.iter().fold(0, |sum, switch| sum.wrapping_add(hasher.hash_one(switch)))
+}

@@ -1,0 +1,140 @@
+//! The fast engine's baseline: runs every suite with no mutant, to learn what it covers and costs,
+//! and whether a warm worker can be trusted with it.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+use std::sync::OnceLock;
+use std::sync::atomic::AtomicU32;
+
+use incisor_model::{Judgement, Observation, Switch};
+
+use super::coverage::{Coverage, switches_in};
+use super::health::{allow_for_failure, stress};
+use super::rig::{Rig, Run};
+use super::share;
+use super::suite::{Care, Suite, SuiteTest, footprint};
+use crate::runner::Trial;
+use crate::stop::Step;
+
+const TRIES_FOR_A_CLEAN_RUN: usize = 6;
+/// With this many suites broken, a plain run is quicker than a look at each.
+const MOST_DIAGNOSED_AS_BROKEN: usize = 3;
+
+pub(super) struct Survey {
+    pub suites: Vec<Suite>,
+    pub coverage: Coverage,
+    /// Switches that a worker reached once and never again: something remembers them between trials.
+    pub remembered: HashSet<Switch>,
+    /// Suites that fail when instrumented, each with its file if that is known.
+    pub opaque: Vec<(String, Option<PathBuf>)>,
+    pub passed: u32,
+}
+
+impl Survey {
+    pub fn take(rigs: &mut [Rig<'_>], names: &[String]) -> Step<Self> {
+        let firsts = share(rigs, names, |rig, name| {
+            Ok((rig.number, rig.run(Trial { record: true, ..rig.first_trial(name) }, Care::NONE)?))
+        })?;
+        let mut survey = Self {
+            suites: Vec::new(),
+            coverage: Coverage::new(rigs[0].job.targets.len()),
+            remembered: HashSet::new(),
+            opaque: Vec::new(),
+            passed: 0,
+        };
+        for (name, (rig, first)) in names.iter().zip(firsts) {
+            let file = first.seen.failures.first().map(|failure| PathBuf::from(&failure.file));
+            let file =
+                file.or_else(|| first.seen.tests.first().map(|test| PathBuf::from(&test.file)));
+            let hopeless = !first.is_sound() && survey.opaque.len() >= MOST_DIAGNOSED_AS_BROKEN;
+            if hopeless || !survey.add(rigs, name, rig, first)? {
+                survey.opaque.push((name.clone(), file));
+            }
+        }
+        Ok(survey)
+    }
+
+    /// Returns whether the suite can be used.
+    fn add(
+        &mut self,
+        rigs: &mut [Rig<'_>],
+        name: &str,
+        mut first_rig: usize,
+        mut first: Run,
+    ) -> Step<bool> {
+        let mut suite = Suite::new(name, first.took);
+        if !first.is_sound() {
+            let Some(clean) = clean_run(rigs, &mut suite)? else { return Ok(false) };
+            (first_rig, first) = (rigs[0].number, clean);
+        }
+        let mut repeats = Vec::new();
+        if switches_in(&first.seen).next().is_some() {
+            repeats = stress(rigs, &suite, true)?;
+            if !repeats.iter().flatten().all(Run::is_sound) {
+                if allow_for_failure(rigs, &suite)?.is_some() {
+                    return Ok(false);
+                }
+            } else if let Some((_, again)) =
+                rigs.iter().zip(&repeats).find(|(rig, _)| rig.number == first_rig)
+            {
+                let still: HashSet<Switch> =
+                    again.iter().flat_map(|run| switches_in(&run.seen)).collect();
+                self.remembered
+                    .extend(switches_in(&first.seen).filter(|switch| !still.contains(switch)));
+            }
+        }
+        let runs: Vec<&Run> = std::iter::once(&first).chain(repeats.iter().flatten()).collect();
+        let sound = || runs.iter().filter(|run| run.is_sound());
+        sound().for_each(|run| suite.timed(run.took));
+        suite.hits = sound().map(|run| run.seen.hits).max().unwrap_or(0);
+        suite.tests = tests_of(&rigs[0], &first.seen, &runs);
+        if runs.iter().any(|run| !run.seen.covers.is_empty()) {
+            let mut files = first.seen.tests.iter().map(|test| test.file.as_str());
+            let file = files.next().filter(|&file| files.all(|other| other == file));
+            suite.outside = Some(
+                rigs[0].job.test_id(file.unwrap_or(""), "(imports, hooks and child processes)"),
+            );
+        }
+        self.passed += first.seen.passed.unwrap_or(0);
+        self.coverage.add(
+            self.suites.len() as u32,
+            suite.tests.len(),
+            runs.iter().map(|run| &run.seen),
+        );
+        self.suites.push(suite);
+        Ok(true)
+    }
+}
+
+/// For a suite whose first run failed: a run in which nothing does, if one can be had.
+fn clean_run(rigs: &mut [Rig<'_>], suite: &mut Suite) -> Step<Option<Run>> {
+    let trial = Trial { record: true, ..rigs[0].first_trial(&suite.name) };
+    // Most often an earlier suite left something behind, and a new process is all it takes.
+    let mut run = rigs[0].run(trial.clone(), Care::FULL)?;
+    if !run.is_sound() && allow_for_failure(rigs, suite)?.is_some() {
+        return Ok(None);
+    }
+    for _ in 0..TRIES_FOR_A_CLEAN_RUN {
+        if matches!(run.judgement, Judgement::Passed | Judgement::Empty) {
+            (suite.slowest, suite.quickest) = (run.took, run.took);
+            return Ok(Some(run));
+        }
+        run = rigs[0].run(trial.clone(), Care::FULL)?;
+    }
+    Ok(None)
+}
+
+fn tests_of(rig: &Rig<'_>, first: &Observation, runs: &[&Run]) -> Vec<SuiteTest> {
+    let quickest = |at: usize| {
+        let times = runs.iter().filter_map(|run| run.seen.tests.get(at)).filter(|test| test.passed);
+        times.map(|test| test.ms).reduce(f64::min).unwrap_or(0.0)
+    };
+    let describe = |(at, test): (usize, &incisor_model::TestRun)| SuiteTest {
+        id: rig.job.test_id(&test.file, &test.name),
+        ms: quickest(at),
+        footprint: footprint(&test.covers),
+        independent: OnceLock::new(),
+        kills: AtomicU32::new(0),
+    };
+    first.tests.iter().enumerate().map(describe).collect()
+}

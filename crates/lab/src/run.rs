@@ -1,0 +1,123 @@
+//! One whole run: guards the owner's tree, judges every project's mutants, and writes up the report.
+
+use std::collections::HashMap;
+use std::time::Instant;
+
+use incisor_host::{Scratch, Tree};
+use incisor_model::{Engine, MutantResult, Report, Result, Status, TreeCheck, Unmeasured};
+
+use crate::bench::Bench;
+use crate::engine::{Job, Verdict};
+use crate::project::{self, Project};
+use crate::stop::Stop;
+use crate::{Plan, RunnerKind, Settings};
+
+pub enum Progress {
+    Phase(String),
+    Notice(String),
+    Started { mutants: usize },
+    Judged { status: Status },
+}
+
+/// A red baseline, a changed tree or an interrupt still gives a report, which says so.
+pub fn run(
+    plan: &Plan,
+    settings: &Settings,
+    progress: &(dyn Fn(Progress) + Sync),
+) -> Result<Report> {
+    let began = Instant::now();
+    let mut report = plan.listing(settings);
+    let facts = &mut report.incisor;
+    let assignment = project::assign(plan, settings)?;
+    for file in &assignment.orphans {
+        facts.unmeasured.push(Unmeasured {
+            path: file.path.clone(),
+            reason: "no test runner was found for it".into(),
+        });
+    }
+
+    let tree = Tree::containing(&plan.root, &settings.copy_exclude)?;
+    let before = tree.snapshot()?;
+    let mutants = assignment.projects.iter().map(|project| project.targets.len()).sum();
+    let bench = Bench::new(&plan.root, settings, Scratch::create(&tree)?, mutants, progress)?;
+    let mut verdicts = HashMap::new();
+    for project in &assignment.projects {
+        let folder = if project.folder.is_empty() { "." } else { &project.folder };
+        facts.test_commands.entry(folder.into()).or_insert_with(|| project.runner.test_command());
+        match judge(&bench, project, &mut verdicts) {
+            Ok(()) => continue,
+            // In a repository of several projects, one without tests does not void the others.
+            Err(Stop::NoTests(_)) if assignment.projects.len() > 1 => {
+                let files = project.targets.chunk_by(|a, b| a.file.path == b.file.path);
+                let reason = format!("{} ran no test in {folder}", project.kind.name());
+                facts.unmeasured.extend(files.map(|it| Unmeasured {
+                    path: it[0].file.path.clone(),
+                    reason: reason.clone(),
+                }));
+                continue;
+            }
+            Err(Stop::Void(why) | Stop::NoTests(why)) if project.folder.is_empty() => {
+                facts.void = Some(why)
+            }
+            Err(Stop::Void(why) | Stop::NoTests(why)) => {
+                facts.void = Some(format!("in {folder}, {why}"))
+            }
+            Err(Stop::Interrupted) => facts.interrupted = true,
+            Err(Stop::Failed(_)) if incisor_host::interrupt::requested() => {
+                facts.interrupted = true
+            }
+            Err(Stop::Failed(error)) => return Err(error),
+        }
+        break;
+    }
+    facts.flaky_tests = bench.tests.flaky();
+    for verdict in verdicts.values_mut() {
+        // Found out only after that mutant's engine had finished.
+        if verdict.killed_by.is_some_and(|test| bench.tests.is_flaky(test)) {
+            *verdict =
+                Verdict::new(Status::RuntimeError, Some("the test that failed is flaky".into()));
+        }
+    }
+    facts.notices = bench.notices();
+    report.test_files = bench.tests.test_files();
+    // Every process has to be gone before the tree is checked.
+    drop(bench);
+    let after = tree.snapshot()?;
+    facts.tree = TreeCheck {
+        changed: after.changes_since(&before),
+        before: before.state(),
+        after: after.state(),
+    };
+    facts.duration_ms = began.elapsed().as_millis() as u64;
+    for mutant in report.files.values_mut().flat_map(|file| &mut file.mutants) {
+        if let Some(verdict) = verdicts.remove(mutant.id.as_str()) {
+            enter(verdict, mutant);
+        }
+    }
+    Ok(report)
+}
+
+fn judge<'a>(
+    bench: &Bench<'_>,
+    project: &Project<'a>,
+    verdicts: &mut HashMap<&'a str, Verdict>,
+) -> std::result::Result<(), Stop> {
+    let engine =
+        if project.kind == RunnerKind::Command { Engine::Reference } else { bench.settings.engine };
+    let job = Job::new(bench, &project.folder, project.runner.as_ref(), &project.targets);
+    let outcome = job.run(engine);
+    let judged = project.targets.iter().zip(job.into_verdicts());
+    verdicts
+        .extend(judged.filter_map(|(target, verdict)| Some((target.mutant.id.as_str(), verdict?))));
+    outcome
+}
+
+fn enter(verdict: Verdict, mutant: &mut MutantResult) {
+    mutant.status = verdict.status;
+    mutant.status_reason = verdict.reason;
+    mutant.covered_by = verdict.covered_by;
+    mutant.killed_by = verdict.killed_by.into_iter().collect();
+    mutant.tests_completed = verdict.tests_completed;
+    mutant.duration = Some(verdict.duration.as_millis() as u64);
+    mutant.evidence = Some(verdict.evidence);
+}

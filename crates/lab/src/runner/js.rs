@@ -1,0 +1,178 @@
+//! What the JavaScript runners share: finding packages, instrumenting, and starting Node.
+
+mod manifest;
+mod vitest;
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use incisor_host::{Launch, Workspace};
+use incisor_model::{Error, Result};
+
+pub(crate) use manifest::{Invocation, Manifest};
+pub(crate) use vitest::Vitest;
+
+use super::process::{path_with_local_tools, telling_line};
+use super::spool::Spool;
+use super::{Attempt, Placement, Site, Target, by_file, shim};
+use crate::stop::Step;
+
+/// Embeds shim files, by their paths under `shims/js`.
+macro_rules! shims {
+    ($($path:literal),* $(,)?) => {
+        &[$(($path, include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/shims/js/", $path)))),*]
+    };
+}
+use shims;
+
+const COMMON_SHIMS: &[(&str, &str)] = shims![
+    "caller.mjs",
+    "globals.mjs",
+    "leftovers.mjs",
+    "page.mjs",
+    "probe.mjs",
+    "protocol.mjs",
+    "setup.mjs"
+];
+const RUNTIME: &str = include_str!("../../shims/js/runtime.js");
+const SPOOL_PLACEHOLDER: &str = "\"__INCISOR_SPOOL__\"";
+const ILL_TYPED: &str = "\n;{ const probe: number = \"text\"; void probe; }\n";
+
+/// An installed npm package.
+struct Package {
+    dir: PathBuf,
+    version: String,
+}
+
+impl Package {
+    fn find(site: &Site<'_>, name: &str) -> Result<Self> {
+        let mut folders = site.dir.ancestors().map(|dir| dir.join("node_modules").join(name));
+        let dir = folders.find(|dir| dir.join("package.json").is_file()).ok_or_else(|| {
+            Error::input(
+                format!("{}: {name} is not installed", site.dir.display()),
+                "Install the project's dependencies first, with `npm install` or your package manager's equivalent.",
+            )
+        })?;
+        let version = Manifest::read(&dir)?.map(|manifest| manifest.version).unwrap_or_default();
+        Ok(Self { dir, version })
+    }
+
+    fn major(&self) -> Option<u32> {
+        self.version.split('.').next()?.parse().ok()
+    }
+
+    /// Its real folder in a copy. Node tells modules apart by their real paths.
+    fn locate(&self, copy: &Workspace) -> PathBuf {
+        let dir = copy.locate(&self.dir);
+        dir.canonicalize().unwrap_or(dir)
+    }
+}
+
+fn require_node() -> Result<()> {
+    let remedy = "Install Node.js 20 or later, and put it on PATH.";
+    incisor_host::find_program("node")
+        .map(drop)
+        .ok_or_else(|| Error::input("node is not on PATH", remedy))
+}
+
+/// Returns the folder of the shims. It is named so that runners take them for a dependency.
+fn install_shims(
+    site: &Site<'_>,
+    copy: &Workspace,
+    runner: &Path,
+    own: &[(&str, &str)],
+) -> Result<PathBuf> {
+    let dir = copy.private_dir().join("node_modules/incisor");
+    let setup = serde_json::json!({
+        "ownerRoot": site.root.to_string_lossy(),
+        "socket": copy.private_dir().join("lanes").to_string_lossy(),
+        "runner": runner.to_string_lossy(),
+    });
+    let setup = setup.to_string();
+    shim::install(&dir, &[COMMON_SHIMS, own, &[("setup.json", &setup)]].concat())?;
+    Ok(dir)
+}
+
+/// Node, with the environment that the project's test script would give it.
+fn launch_node(
+    site: &Site<'_>,
+    copy: &Workspace,
+    script: &Invocation,
+    args: Vec<OsString>,
+) -> Launch {
+    let mut launch = Launch { args, ..site.launch(copy, "node") };
+    launch.env.push(path_with_local_tools(&launch.dir));
+    launch.env.extend(script.env.iter().map(|(name, value)| (name.into(), Some(value.into()))));
+    launch
+}
+
+fn instrument(
+    site: &Site<'_>,
+    copies: &mut [Workspace],
+    targets: &[Target<'_>],
+) -> Step<Attempt<Placement>> {
+    if build_checks_types(site, &mut copies[0], targets)? {
+        return Ok(Err("the build checks types, so each mutant needs a build of its own".into()));
+    }
+    let runtime = bare_runtime();
+    let mut placement = Placement::default();
+    for (file, mutations) in by_file(targets) {
+        let done = match incisor_syntax::instrument(&file.path, &file.text, &mutations, &runtime) {
+            Ok(done) => done,
+            Err(error) => {
+                placement
+                    .unplaced
+                    .extend(mutations.iter().map(|&(switch, _)| (switch, error.message.clone())));
+                continue;
+            }
+        };
+        placement
+            .unplaced
+            .extend(done.unplaced.into_iter().map(|(switch, why)| (switch, why.to_owned())));
+        for copy in copies.iter_mut() {
+            let spool = serde_json::json!(Spool::dir(copy).to_string_lossy()).to_string();
+            copy.write(
+                &site.root.join(&file.path),
+                done.text.replace(SPOOL_PLACEHOLDER, &spool).as_bytes(),
+            )?;
+        }
+    }
+    for failed in crate::engine::each(copies, |copy| {
+        Spool::open(copy)?;
+        site.build(copy, Instant::now() + site.settings.baseline_timeout)
+    })? {
+        if let Some(failed) = failed {
+            return Ok(Err(format!(
+                "the instrumented code does not build ({})",
+                telling_line(&failed.output)
+            )));
+        }
+    }
+    Ok(Ok(placement))
+}
+
+/// Without its comments, whose types a compiler would otherwise check.
+fn bare_runtime() -> String {
+    let mut code = String::new();
+    let mut rest = RUNTIME;
+    while let Some((before, comment)) = rest.split_once("/*") {
+        code += before;
+        rest = comment.split_once("*/").map_or("", |(_, after)| after);
+    }
+    code += rest;
+    code.lines().map(str::trim).filter(|line| !line.starts_with("//")).collect::<Vec<_>>().join(" ")
+}
+
+/// Instrumented code is not type-checked, so such a build would take mutants that it refuses as edits.
+fn build_checks_types(site: &Site<'_>, copy: &mut Workspace, targets: &[Target<'_>]) -> Step<bool> {
+    let typed = targets.iter().find(|target| target.file.language == "typescript");
+    let (Some(target), Some(_)) = (typed, &site.settings.build) else { return Ok(false) };
+    copy.write(
+        &site.root.join(&target.file.path),
+        format!("{}{ILL_TYPED}", target.file.text).as_bytes(),
+    )?;
+    let failed = site.build(copy, Instant::now() + site.settings.baseline_timeout)?;
+    copy.restore()?;
+    Ok(failed.is_some())
+}

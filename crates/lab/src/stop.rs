@@ -1,0 +1,21 @@
+//! The ways in which a run ends early.
+
+use incisor_model::Error;
+
+pub(crate) type Step<T> = Result<T, Stop>;
+
+#[derive(Debug)]
+pub(crate) enum Stop {
+    Interrupted,
+    /// No verdict can be trusted, as with a red baseline.
+    Void(String),
+    /// The runner found no tests to run.
+    NoTests(String),
+    Failed(Error),
+}
+
+impl From<Error> for Stop {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
+    }
+}

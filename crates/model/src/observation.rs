@@ -1,0 +1,137 @@
+//! What a runner saw in one run of some tests, and the one function that says what it means.
+
+use serde::Deserialize;
+
+use crate::Switch;
+
+/// Facts only. The field names are those of the shims' protocol.
+#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Observation {
+    #[serde(skip)]
+    pub ending: Ending,
+    /// `None` where the runner does not count tests, as with a plain command.
+    pub passed: Option<u32>,
+    pub failures: Vec<Failure>,
+    /// Whether the active mutant's code ran. `None` where no probe fits.
+    pub reached: Option<bool>,
+    /// How often any instrumented place was passed.
+    pub hits: u64,
+    /// The process had run no mutant before, so no earlier trial can have spoiled this one.
+    pub fresh: bool,
+    /// The runner has checked that the mutant left no state behind for other tests to meet.
+    pub contained: bool,
+    /// When recording: every test of the suite, in normal order.
+    pub tests: Vec<TestRun>,
+    /// When recording: what was reached outside any test, as in an import or a suite's hook.
+    pub covers: Vec<Switch>,
+    /// Files that were loaded from the owner's tree, in place of the copy.
+    pub escaped: Vec<String>,
+    #[serde(skip)]
+    pub output: String,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub enum Ending {
+    #[default]
+    Finished,
+    HitLimit,
+    TimeLimit,
+    MemoryLimit,
+    OutputLimit,
+    Crashed(String),
+    BuildFailed(String),
+}
+
+/// A test, hook or import that failed.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
+pub struct Failure {
+    pub file: String,
+    pub name: String,
+    pub message: String,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+pub struct TestRun {
+    pub file: String,
+    pub name: String,
+    pub ms: f64,
+    pub passed: bool,
+    pub covers: Vec<Switch>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Judgement {
+    Passed,
+    Failed(Failure),
+    /// Only tests that also fail by chance have failed.
+    Flaked,
+    /// Stopped by a count of steps, which does not depend on how busy the machine is.
+    Runaway,
+    /// Stopped by something that the machine or a neighbour could have caused.
+    Stuck(String),
+    Unbuildable(String),
+    /// Nothing failed, but nothing ran.
+    Empty,
+}
+
+pub fn judge(seen: &Observation, is_flaky: impl Fn(&Failure) -> bool) -> Judgement {
+    match &seen.ending {
+        Ending::BuildFailed(why) => Judgement::Unbuildable(why.clone()),
+        Ending::HitLimit => Judgement::Runaway,
+        Ending::TimeLimit => Judgement::Stuck("the tests ran past their time limit".into()),
+        Ending::MemoryLimit => Judgement::Stuck("the tests ran past their memory limit".into()),
+        Ending::OutputLimit => Judgement::Stuck("the tests printed without end".into()),
+        Ending::Crashed(why) => Judgement::Stuck(why.clone()),
+        Ending::Finished => match seen.failures.iter().find(|failure| !is_flaky(failure)) {
+            Some(failure) => Judgement::Failed(failure.clone()),
+            None if !seen.failures.is_empty() => Judgement::Flaked,
+            None if seen.passed == Some(0) => Judgement::Empty,
+            None => Judgement::Passed,
+        },
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn failure(name: &str) -> Failure {
+        Failure { name: name.into(), ..Failure::default() }
+    }
+
+    fn judged(ending: Ending, passed: Option<u32>, failed: &[&str]) -> Judgement {
+        let failures = failed.iter().map(|name| failure(name)).collect();
+        let seen = Observation { ending, passed, failures, ..Observation::default() };
+        judge(&seen, |failure| failure.name == "flaky")
+    }
+
+    #[test]
+    fn a_run_of_no_tests_is_not_a_pass() {
+        assert_eq!(judged(Ending::Finished, Some(0), &[]), Judgement::Empty);
+        assert_eq!(judged(Ending::Finished, Some(1), &[]), Judgement::Passed);
+    }
+
+    #[test]
+    fn a_plain_command_passes_by_its_exit_status_alone() {
+        assert_eq!(judged(Ending::Finished, None, &[]), Judgement::Passed);
+    }
+
+    #[test]
+    fn a_flaky_test_neither_kills_nor_passes_nor_hides_a_real_failure() {
+        assert_eq!(judged(Ending::Finished, Some(3), &["flaky"]), Judgement::Flaked);
+        let both = judged(Ending::Finished, Some(0), &["flaky", "real"]);
+        assert_eq!(both, Judgement::Failed(failure("real")));
+    }
+
+    #[test]
+    fn a_run_that_was_stopped_is_not_judged_by_the_tests_it_got_through() {
+        assert_eq!(judged(Ending::HitLimit, Some(3), &["real"]), Judgement::Runaway);
+        let crashed = Ending::Crashed("signal 11".into());
+        for ending in [Ending::TimeLimit, Ending::MemoryLimit, Ending::OutputLimit, crashed] {
+            assert!(matches!(judged(ending, Some(3), &[]), Judgement::Stuck(_)));
+        }
+        let unbuilt = judged(Ending::BuildFailed("E1".into()), None, &["real"]);
+        assert_eq!(unbuilt, Judgement::Unbuildable("E1".into()));
+    }
+}
