@@ -4,7 +4,7 @@ use std::{panic, thread};
 
 use crate::ParseError;
 
-/// Twice the most that an unoptimised parser was seen to use for one byte of text.
+/// Enough for an unoptimised build, on text in which every byte opens another level.
 const STACK_PER_BYTE: usize = 8 << 10;
 const LEAST_STACK: usize = 4 << 20;
 const MOST_OPEN_TOKENS: usize = 60_000;

@@ -1,5 +1,6 @@
 //! Writes the switches that the placers chose into the text.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use incisor_model::{Mutation, Span, Switch};
@@ -39,6 +40,9 @@ pub fn instrument(
     for (switch, _) in take_oversized(&mut placed, text.len() * MOST_GROWTH + ALLOWANCE) {
         unplaced.push((switch, "switching it would copy too much code"));
     }
+    let broken = unloadable(&tree, &placed, &OnceCell::new());
+    placed.retain(|(switch, _)| !broken.contains(switch));
+    unplaced.extend(broken.into_iter().map(|it| (it, "with its switch the file would not load")));
     unplaced.sort_unstable();
 
     let mut output = layers::assemble(text, layers_for(&placed));
@@ -60,6 +64,24 @@ fn take_oversized<'a>(placed: &mut Vec<Placed<'a>>, budget: usize) -> Vec<Placed
     };
     let affordable = placed.iter().take_while(is_affordable).count();
     placed.split_off(affordable)
+}
+
+/// Finds, by halving, the switches that add an error to the file. One invalid pattern or stray
+/// `break` in a branch that is off would otherwise take every other mutant down with it.
+fn unloadable(tree: &Tree, placed: &[Placed], original_errors: &OnceCell<usize>) -> Vec<Switch> {
+    if placed.is_empty() {
+        return Vec::new();
+    }
+    let count = |text: &str| parse::count_errors(text, tree.program.source_type);
+    let errors = count(&layers::assemble(tree.text, layers_for(placed)));
+    if errors == 0 || errors <= *original_errors.get_or_init(|| count(tree.text)) {
+        return Vec::new();
+    }
+    if let [(switch, _)] = placed {
+        return vec![*switch];
+    }
+    let halves = placed.chunks(placed.len().div_ceil(2));
+    halves.flat_map(|half| unloadable(tree, half, original_errors)).collect()
 }
 
 fn layers_for(placed: &[Placed]) -> Vec<Layer> {

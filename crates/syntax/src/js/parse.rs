@@ -3,10 +3,11 @@
 use oxc_allocator::Allocator;
 use oxc_ast::AstKind;
 use oxc_parser::{ParseOptions, Parser};
+use oxc_semantic::SemanticBuilder;
 use oxc_span::SourceType;
 
 use super::tree::{Node, Tree};
-use crate::ParseError;
+use crate::{ParseError, nesting};
 
 pub fn file<'a>(
     allocator: &'a Allocator,
@@ -46,18 +47,39 @@ pub fn statements<T>(tree: &Tree, code: &str, look: impl FnOnce(Node) -> T) -> O
     (body.span().end as usize == text.len()).then(|| look(body))
 }
 
+/// How many errors would stop `text` from loading, those that a parser alone misses included.
+pub fn count_errors(text: &str, dialect: SourceType) -> usize {
+    let count = || {
+        let allocator = Allocator::default();
+        let options = ParseOptions { parse_regular_expression: true, ..options() };
+        let source = readable(&allocator, text);
+        let parsed = Parser::new(&allocator, source, dialect).with_options(options).parse();
+        let checked = SemanticBuilder::new().with_check_syntax_error(true).build(&parsed.program);
+        let errors = parsed.diagnostics.errors().count() + checked.diagnostics.errors().count();
+        Ok(if parsed.panicked { usize::MAX } else { errors })
+    };
+    nesting::with_room_for(text, count).unwrap_or(usize::MAX)
+}
+
+fn options() -> ParseOptions {
+    ParseOptions { allow_return_outside_function: true, ..ParseOptions::default() }
+}
+
+/// The parser knows a shebang only at offset 0. The stand-in keeps every offset.
+fn readable<'a>(allocator: &'a Allocator, text: &'a str) -> &'a str {
+    match text.strip_prefix("\u{feff}#!") {
+        Some(rest) => allocator.alloc_str(&format!("#!   {rest}")),
+        None => text,
+    }
+}
+
 fn parse<'a>(
     allocator: &'a Allocator,
     text: &'a str,
     dialect: SourceType,
 ) -> Result<Tree<'a>, ParseError> {
-    // The parser knows a shebang only at offset 0. The stand-in keeps every offset.
-    let source = match text.strip_prefix("\u{feff}#!") {
-        Some(rest) => allocator.alloc_str(&format!("#!   {rest}")),
-        None => text,
-    };
-    let options = ParseOptions { allow_return_outside_function: true, ..ParseOptions::default() };
-    let parsed = Parser::new(allocator, source, dialect).with_options(options).parse();
+    let source = readable(allocator, text);
+    let parsed = Parser::new(allocator, source, dialect).with_options(options()).parse();
     if let Some(error) = parsed.diagnostics.errors().next() {
         let offset = error.labels.first().map_or(0, |label| label.offset());
         let offset = text.floor_char_boundary(offset as usize) as u32;

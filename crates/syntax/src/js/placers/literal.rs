@@ -12,6 +12,7 @@ use crate::js::tree::{Node, Tree};
 pub fn is_matched_literally(node: Node, edited: &str) -> bool {
     let parent = node.parent();
     (parent.head() == Some(node) && is_replaced_by_bundlers(node))
+        || is_exports_object(node)
         || is_asset_url(parent)
         || (is_asset_url(node) && matches!(parent.kind(), K::NewExpression(_)))
         || ((starts_with_word(node.text()) || starts_with_word(edited)) && leads_an_export(node))

@@ -1,0 +1,8 @@
+//! Tests of the public interface, in one binary so that it is linked once.
+
+mod differential;
+mod ignoring;
+mod input;
+mod operators;
+mod placement;
+mod support;
