@@ -100,6 +100,6 @@ fn runner(name: String) -> Result<RunnerKind> {
 }
 
 fn operator(name: String) -> Result<String> {
-    let names: Vec<&str> = incisor_syntax::operator_names().into_iter().collect();
+    let names = incisor_syntax::operator_names();
     one_of("operator", &name, &names).map(|at| names[at].to_owned())
 }
