@@ -62,7 +62,9 @@ impl<'a> Tree<'a> {
     pub fn innermost(&'a self, span: Span) -> Node<'a> {
         let inner = |node: &Node<'a>| {
             let started = node.count_children(|child| child.start <= span.start);
-            node.child(started.checked_sub(1)?).filter(|child| child.span().contains(span))
+            // TypeScript's `this` parameter is a sibling of the list whose text it stands in.
+            let mut candidates = (0..started).rev().take(2).filter_map(|at| node.child(at));
+            candidates.find(|child| child.span().contains(span))
         };
         successors(Some(self.root()), inner).last().unwrap_or(self.root())
     }

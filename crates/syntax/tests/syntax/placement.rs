@@ -66,3 +66,10 @@ fn an_edit_that_cannot_load_does_not_take_the_others_down() {
     assert_eq!(unplaced.iter().map(|(switch, _)| *switch).collect::<Vec<_>>(), [1, 3]);
     assert!(text.contains("__incisor(0)") && text.contains("__incisor(2)"), "{text}");
 }
+
+#[test]
+fn a_default_after_a_this_parameter_is_switched() {
+    assert!(
+        switched("a.ts", "function f(this: A, b = true) {}").text.contains("b = (__incisor(0)")
+    );
+}
