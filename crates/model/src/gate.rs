@@ -37,8 +37,8 @@ impl Gate {
             }
             // The score of some of the mutants says nothing about the score of all.
             (Some(least), Some(score)) if !partial && !score.reaches(least) => {
-                let shown = if score.rounded() < least { score.rounded() } else { score.exact() };
-                let reason = format!("the score {shown} is below the break score {least}");
+                let note = if score.rounded() < least { "" } else { ", before rounding," };
+                let reason = format!("the score {score}{note} is below the break score {least}");
                 gate.note(Outcome::GateFailed, reason);
             }
             _ => {}
