@@ -51,6 +51,11 @@ impl Meter {
             (Progress::Phase(phase), None) => output::aside(&escape(&phase)),
             (Progress::Notice(text), Some(bar)) => bar.suspend(|| output::notice(&text)),
             (Progress::Notice(text), None) => output::notice(&text),
+            (Progress::Trace(text), bar) => {
+                let print =
+                    || output::aside(&format!("{:8.3} {}", now.as_secs_f64(), escape(&text)));
+                bar.as_ref().map_or_else(print, |bar| bar.suspend(print));
+            }
             (Progress::Started { mutants }, bar) => {
                 let total = mutants as u64;
                 *counts = Counts { total, judging_from: now, last_line: now, ..Counts::default() };

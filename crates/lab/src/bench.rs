@@ -58,6 +58,12 @@ impl<'a> Bench<'a> {
         (self.progress)(Progress::Phase(name.into()));
     }
 
+    pub fn trace(&self, text: impl FnOnce() -> String) {
+        if self.settings.trace {
+            (self.progress)(Progress::Trace(text()));
+        }
+    }
+
     /// Says it once, however often it comes up.
     pub fn notice(&self, text: String) {
         let mut notices = lock(&self.notices);

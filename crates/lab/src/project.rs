@@ -2,6 +2,7 @@
 
 mod js;
 
+use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
@@ -36,10 +37,11 @@ pub(crate) fn assign<'a>(plan: &'a Plan, settings: &'a Settings) -> Result<Assig
         }
         let folder = Path::new(&file.path).parent().unwrap_or(Path::new(""));
         let key = (folder, file.language.as_str());
-        if !homes.contains_key(&key) {
-            homes.insert(key, home(&plan.root, folder, settings)?);
-        }
-        match homes[&key].clone() {
+        let home = match homes.entry(key) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new.insert(home(&plan.root, folder, settings)?),
+        };
+        match home.clone() {
             Some((dir, kind)) => {
                 groups.entry((dir, kind.name())).or_insert((kind, Vec::new())).1.extend(targets)
             }

@@ -15,6 +15,7 @@ use crate::{Plan, RunnerKind, Settings};
 pub enum Progress {
     Phase(String),
     Notice(String),
+    Trace(String),
     Started { mutants: usize },
     Judged { status: Status },
 }

@@ -66,6 +66,8 @@ pub struct Settings {
     /// In bytes.
     pub memory_limit: u64,
     pub copy_exclude: Vec<String>,
+    /// Tell of every trial.
+    pub trace: bool,
 }
 
 impl Default for Settings {
@@ -86,6 +88,7 @@ impl Default for Settings {
             baseline_timeout: Duration::from_secs(30 * 60),
             memory_limit: 4096 << 20,
             copy_exclude: Vec::new(),
+            trace: false,
         }
     }
 }

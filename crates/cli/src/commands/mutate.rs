@@ -57,6 +57,10 @@ pub struct Args {
     #[arg(long)]
     all: bool,
 
+    /// Print every run of the tests, with its result and time
+    #[arg(long)]
+    trace: bool,
+
     /// Write the report here [default: .incisor/report.json]
     #[arg(long, value_name = "PATH", conflicts_with = "no_report")]
     report: Option<PathBuf>,
@@ -132,6 +136,7 @@ impl Args {
     /// Flags outrank the config.
     fn over(&self, config: Settings) -> Settings {
         Settings {
+            trace: self.trace,
             engine: match self.engine {
                 EngineName::Fast => Engine::Fast,
                 EngineName::Reference => Engine::Reference,

@@ -80,6 +80,7 @@ function propertiesOf(object) {
 
 /** @param {object} object @param {Properties} saved */
 function changedKeys(object, saved) {
+  /** @type {PropertyKey[]} */
   const changed = keysOf(object).filter((key) => !saved.has(key));
   for (const [key, old] of saved) {
     const now = getOwnPropertyDescriptor(object, key);

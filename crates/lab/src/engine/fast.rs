@@ -89,7 +89,8 @@ fn attempt(job: &Job<'_>) -> Step<Attempt<Vec<Batch>>> {
         job.bench.notice("No test reaches any mutant. If the tests load built output, set `build` in incisor.toml.".into());
     }
     job.judge_all(&mut rigs, &switched, |rig, switch| engine.judge(rig, switch))?;
-    each(&mut rigs.into_iter().map(Some).collect::<Vec<_>>(), |rig| Ok(drop(rig.take())))?;
+    // Ending a runner and removing its copy takes a while, so all do it at once.
+    std::thread::scope(|scope| rigs.into_iter().for_each(|rig| drop(scope.spawn(|| drop(rig)))));
     let batches = [Some(engine.whole), engine.partial].into_iter().flatten();
     Ok(Ok(batches.map(|batch| std::mem::take(&mut *lock(&batch))).collect()))
 }

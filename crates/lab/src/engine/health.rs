@@ -59,7 +59,8 @@ pub(super) fn diagnose(rig: &mut Rig<'_>, suite: &Suite) -> Step<Health> {
     }
     let times = suite.runs_within(DIAGNOSIS_BUDGET).clamp(DIAGNOSIS_RUNS.0, DIAGNOSIS_RUNS.1);
     let mut later = repeat(rig, Care { alone: true, ..suite.care() }, times)?;
-    let cold = later.iter().all(|run| !run.is_sound() && !run.seen.fresh);
+    let mut warm = later.iter().filter(|run| !run.seen.fresh).peekable();
+    let cold = warm.peek().is_some() && warm.all(|run| !run.is_sound());
     if cold {
         suite.cold.store(true, Ordering::Relaxed);
         job.bench.notice(format!(

@@ -9,7 +9,7 @@ use incisor_model::{Ending, Failure, Judgement, Observation, TestId, judge};
 
 use super::Job;
 use super::suite::{Care, Suite};
-use crate::runner::{Attempt, Outline, PlainRun, Session, Trial};
+use crate::runner::{Attempt, Outline, PlainRun, Session, Trial, telling_line};
 use crate::stop::{Step, Stop};
 
 pub(super) struct Rig<'a> {
@@ -104,7 +104,7 @@ impl<'a> Rig<'a> {
         let turn = &self.job.turn;
         let _alone = care.alone.then(|| turn.write().unwrap_or_else(PoisonError::into_inner));
         let _beside = (!care.alone).then(|| turn.read().unwrap_or_else(PoisonError::into_inner));
-        let (seen, took) = self.observe(&Trial { fresh: care.fresh, ..trial })?;
+        let (seen, took) = self.observe(&Trial { fresh: care.fresh, ..trial.clone() })?;
         self.copy.restore()?;
         if let Some(file) = seen.escaped.first() {
             return Err(Stop::Void(format!(
@@ -114,7 +114,28 @@ impl<'a> Rig<'a> {
         }
         let judgement =
             judge(&seen, |failure| self.job.bench.tests.is_flaky(self.test_id(failure)));
-        Ok(Run { seen, judgement, took })
+        let run = Run { seen, judgement, took };
+        self.job.bench.trace(|| self.describe(&trial, care, &run));
+        Ok(run)
+    }
+
+    fn describe(&self, trial: &Trial<'_>, care: Care, run: &Run) -> String {
+        let mutant =
+            trial.mutant.map_or("no mutant", |switch| &self.job.targets[switch as usize].mutant.id);
+        let tests = trial.tests.map_or("all".into(), |tests| tests.len().to_string());
+        let fresh = if run.seen.fresh { ", fresh" } else { "" };
+        let alone = if care.alone { ", alone" } else { "" };
+        let result = match &run.judgement {
+            Judgement::Failed(Failure { name, message, .. }) => {
+                format!("Failed: {name}: {message:.120}")
+            }
+            Judgement::Stuck(why) => format!("Stuck: {why}: {}", telling_line(&run.seen.output)),
+            other => format!("{other:?}"),
+        };
+        let (worker, suite, took) = (self.number, trial.suite, run.took);
+        format!(
+            "worker {worker}, {mutant}, {tests} of {suite:?}{fresh}{alone}, {took:.1?}: {result}"
+        )
     }
 
     pub fn test_id(&self, failure: &Failure) -> TestId {

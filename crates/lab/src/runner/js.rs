@@ -138,18 +138,16 @@ fn instrument(
             )?;
         }
     }
-    for failed in crate::engine::each(copies, |copy| {
+    let builds = crate::engine::each(copies, |copy| {
         Spool::open(copy)?;
         site.build(copy, Instant::now() + site.settings.baseline_timeout)
-    })? {
-        if let Some(failed) = failed {
-            return Ok(Err(format!(
-                "the instrumented code does not build ({})",
-                telling_line(&failed.output)
-            )));
+    })?;
+    Ok(match builds.into_iter().flatten().next() {
+        Some(failed) => {
+            Err(format!("the instrumented code does not build ({})", telling_line(&failed.output)))
         }
-    }
-    Ok(Ok(placement))
+        None => Ok(placement),
+    })
 }
 
 /// Without its comments, whose types a compiler would otherwise check.

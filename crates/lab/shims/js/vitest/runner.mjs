@@ -1,8 +1,8 @@
-// Runs trials inside a Vitest worker. Vitest loops over the worker's list of files, reloading the
-// project's modules for each, so adding a file to that list is all it takes to run another trial.
+// Runs trials inside a Vitest worker. To Vitest, each trial is one more test file.
 
 import { Probe } from "../probe.mjs";
 import { describeError } from "../protocol.mjs";
+import { runNext } from "./repeat.mjs";
 import { failuresOf, hasPassed, nameOf, testsOf } from "./tasks.mjs";
 import { Worker } from "./worker.mjs";
 
@@ -78,8 +78,7 @@ export function runnerOf(VitestRunner, vi) {
       });
 
       this.#trial = await worker.channel.receive();
-      const path = this.#trial?.path;
-      if (path) ctx.files.push(typeof ctx.files[0] === "string" ? path : { ...ctx.files[0], filepath: path });
+      if (this.#trial?.path) await runNext(this, vi, this.#trial.path);
     }
 
     /** @param {unknown} test */

@@ -20,6 +20,7 @@ const SHIMS: &[(&str, &str)] = shims![
     "vitest/host.mjs",
     "vitest/lanes.mjs",
     "vitest/loader.mjs",
+    "vitest/repeat.mjs",
     "vitest/reporter.mjs",
     "vitest/runner.mjs",
     "vitest/tasks.mjs",
