@@ -1,0 +1,208 @@
+//! Vitest: the ways in which a mutation tester can go wrong, each on every major version.
+
+use std::os::unix::fs::symlink;
+
+use incisor_model::Status;
+
+use crate::fixture::Fixture;
+use crate::verdicts::Verdicts;
+
+const MAJORS: [u32; 4] = [2, 3, 4, 5];
+/// It starts quickest, and the reference engine starts it for every mutant.
+const REFERENCE_MAJOR: u32 = 5;
+
+pub fn fixture(name: &str, major: u32) -> Fixture {
+    Fixture::js(&format!("vitest/{name}"), &format!("vitest-{major}"), "vitest run")
+}
+
+fn on_each_major(make: impl Fn(u32) -> Fixture, check: impl Fn(&Verdicts) -> &Verdicts) {
+    let reference = make(REFERENCE_MAJOR).reference();
+    for major in MAJORS {
+        println!("Vitest {major}");
+        let fixture = make(major);
+        check(fixture.mutate("").agrees_with(&reference));
+        assert_eq!((fixture.processes(), fixture.copies()), (vec![], vec![]));
+    }
+}
+
+fn agree(name: &str, check: impl Fn(&Verdicts) -> &Verdicts) {
+    on_each_major(|major| fixture(name, major), check);
+}
+
+#[test]
+fn links_and_aliases_into_the_owners_tree_lead_to_the_mutant() {
+    let make = |major| {
+        let fixture = fixture("links", major);
+        let root = fixture.root();
+        let config =
+            fixture.read("vitest.config.js").replace("PROJECT_ROOT", root.to_str().unwrap());
+        fixture.write("vitest.config.js", &config);
+        fixture.write("../tsconfig.base.json", "{}");
+        fixture.write(".gitignore", ".env\nnode_modules\n");
+        fixture.write(".env", "KEY=1\n");
+        fixture.write("node_modules/.keep", "");
+        symlink(root.join("packages/linked"), root.join("node_modules/linked")).unwrap();
+        fixture.commit_all();
+        fixture
+    };
+    on_each_major(make, |run| run.misses(&["packages/linked/index.js:2"]).hands_over(0));
+}
+
+#[test]
+fn an_alias_that_cannot_be_pointed_at_the_copy_voids_the_run() {
+    let fixture = fixture("test-order", 3);
+    let backwards: String = fixture.root().to_str().unwrap().chars().rev().collect();
+    let root = format!("[...{backwards:?}].reverse().join('')");
+    let config =
+        format!("export default {{ resolve: {{ alias: {{ '../src': {root} + '/src' }} }} }}");
+    fixture.write("vitest.config.js", &config);
+    fixture.mutate("").is_void("from your working tree");
+    fixture.reference().is_void("from your working tree");
+}
+
+#[test]
+fn code_that_runs_at_load_or_is_remembered_meets_each_mutant_afresh() {
+    agree("load-time", |run| {
+        run.misses(&["src/memo.js:3", "src/memo.js:8"]).hands_over(0).notices(&[])
+    });
+}
+
+#[test]
+fn a_test_that_needs_an_earlier_one_is_no_killer() {
+    agree("test-order", |run| run.misses(&["src/counter.js:3"]).hands_over(0));
+}
+
+#[test]
+fn mutants_reach_child_processes_threads_and_the_global_setup() {
+    agree("other-processes", |run| run.misses(&["src/child.js:2"]).hands_over(1));
+}
+
+#[test]
+fn failures_outside_any_test_kill_and_snapshots_stay_as_they_are() {
+    let reference = fixture("misreading", REFERENCE_MAJOR).reference();
+    for major in MAJORS {
+        let fixture = fixture("misreading", major);
+        fixture.reference().agrees_with(&reference);
+        let run = fixture.mutate("");
+        run.agrees_with(&reference).misses(&["src/values.js:6"]).hands_over(0);
+        assert_eq!(run.places(|mutant| mutant.status == Status::NoCoverage), ["src/values.js:6"]);
+    }
+}
+
+#[test]
+fn what_one_trial_leaves_behind_does_not_reach_the_next() {
+    agree("leftovers", |run| {
+        run.misses(&["src/effects.js:1", "src/effects.js:3", "src/effects.js:6"]).hands_over(0)
+    });
+}
+
+#[test]
+fn projects_environments_setup_files_and_mocks_are_honoured() {
+    agree("projects", |run| run.misses(&["src/tax.js:2"]).hands_over(0).notices(&[]));
+}
+
+#[test]
+fn instrumentation_does_not_change_the_program() {
+    agree("instrumentation", |run| run.hands_over(2).notices(&[]));
+}
+
+#[test]
+fn tests_of_built_output_meet_the_mutant() {
+    agree("built", |run| run.misses(&["src/sum.js:2"]).hands_over(0));
+}
+
+#[test]
+fn a_test_that_reads_the_source_gets_the_plain_edit() {
+    agree("source-text", |run| {
+        run.misses(&["src/values.js:3"]).hands_over(2).notices(&["test/text.test.js"])
+    });
+}
+
+#[test]
+fn a_survivor_is_confirmed_across_files_that_share_their_modules() {
+    agree("shared-modules", |run| run.misses(&[]).hands_over(1));
+}
+
+#[test]
+fn every_pool_gives_the_same_verdicts() {
+    let reference = fixture("test-order", REFERENCE_MAJOR).reference();
+    for (major, pool) in [(2, "threads"), (3, "vmThreads"), (4, "vmForks"), (5, "threads")] {
+        fixture("test-order", major)
+            .mutate(&format!("-- --pool {pool}"))
+            .agrees_with(&reference)
+            .hands_over(0);
+    }
+}
+
+#[test]
+fn loops_memory_and_output_without_end_are_timeouts_and_leave_no_process() {
+    let fixture = fixture("runaway", REFERENCE_MAJOR);
+    let run = fixture.mutate("");
+    run.agrees_with(&fixture.reference()).misses(&[]).hands_over(0);
+    assert_eq!(run.report.tallies().of(Status::Timeout), 4);
+    assert_eq!(fixture.processes(), [""; 0]);
+}
+
+#[test]
+fn a_fight_over_a_port_is_no_kill() {
+    let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+    let mut fixture = fixture("fixed-port", REFERENCE_MAJOR);
+    fixture.env.push(("FIXED_PORT", port.to_string().into()));
+    let survivors = ["src/values.js:2", "src/values.js:3", "src/values.js:4"];
+    fixture
+        .mutate("")
+        .agrees_with(&fixture.reference())
+        .misses(&survivors)
+        .notices(&["runs alone"]);
+}
+
+#[test]
+fn a_flaky_test_kills_nothing() {
+    let mut fixture = fixture("flaky", REFERENCE_MAJOR);
+    fixture.env.push(("RUN_COUNTER", fixture.path("../counter").into()));
+    let run = fixture.mutate("");
+    run.misses(&["src/values.js:2", "src/values.js:3", "src/values.js:4"])
+        .notices(&["fails two runs in five"]);
+    assert_eq!(run.places(|mutant| mutant.status == Status::Killed), ["src/values.js:1"]);
+}
+
+#[test]
+fn a_red_or_empty_baseline_voids_the_run_and_shows_the_runners_output() {
+    let fixture = fixture("test-order", 3);
+    fixture.mutate("-- -t matches-nothing").is_void("no test ran");
+    fixture.write(
+        "test/red.test.js",
+        "import { test } from 'vitest'; test('t', () => { throw new Error('telltale') })",
+    );
+    fixture.mutate("").is_void("fail with no mutant").is_void("telltale");
+}
+
+#[test]
+fn an_unknown_major_falls_back_with_a_notice() {
+    let fixture = fixture("shared-modules", REFERENCE_MAJOR);
+    let real = fixture.path("../node_modules/vitest").canonicalize().unwrap();
+    fixture.write(
+        "node_modules/vitest/package.json",
+        r#"{"version":"99.0.0","type":"module","main":"index.js"}"#,
+    );
+    fixture.write(
+        "node_modules/vitest/index.js",
+        &format!("export * from {:?}", real.join("dist/index.js")),
+    );
+    fixture
+        .write("node_modules/vitest/vitest.mjs", &format!("import {:?}", real.join("vitest.mjs")));
+    fixture.mutate("").misses(&[]).hands_over(1).notices(&["this is 99.0.0"]);
+}
+
+#[test]
+fn a_project_whose_dependencies_are_not_installed_is_told_so() {
+    let fixture = fixture("test-order", 3);
+    std::fs::remove_file(fixture.path("../node_modules")).unwrap();
+    let output = fixture.command("mutate").output().unwrap();
+    let message = String::from_utf8(output.stderr).unwrap();
+    assert!(
+        message.contains("vitest is not installed") && message.contains("npm install"),
+        "{message}"
+    );
+    assert_eq!(output.status.code(), Some(2));
+}
