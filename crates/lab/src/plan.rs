@@ -4,6 +4,8 @@ mod globs;
 mod javascript;
 mod layout;
 mod listing;
+mod python;
+mod rust;
 mod select;
 mod target;
 #[cfg(test)]

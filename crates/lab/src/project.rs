@@ -1,6 +1,8 @@
 //! Gives each source file to the runner that tests it: its own package's, or the nearest one above.
 
 mod js;
+mod python;
+mod rust;
 
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, HashMap};
@@ -39,7 +41,7 @@ pub(crate) fn assign<'a>(plan: &'a Plan, settings: &'a Settings) -> Result<Assig
         let key = (folder, file.language.as_str());
         let home = match homes.entry(key) {
             Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => new.insert(home(&plan.root, folder, settings)?),
+            Entry::Vacant(new) => new.insert(home(&plan.root, folder, &file.language, settings)?),
         };
         match home.clone() {
             Some((dir, kind)) => {
@@ -67,13 +69,28 @@ pub(crate) fn assign<'a>(plan: &'a Plan, settings: &'a Settings) -> Result<Assig
     Ok(Assignment { projects: projects.collect::<Result<_>>()?, orphans })
 }
 
-/// The folder, from the root, whose runner tests the files of `folder`.
-fn home(root: &Path, folder: &Path, settings: &Settings) -> Result<Option<(PathBuf, RunnerKind)>> {
-    if settings.runner == Some(RunnerKind::Command) {
-        return Ok(Some((PathBuf::new(), RunnerKind::Command)));
-    }
-    let found = js::home(root, folder, settings.runner)?;
-    Ok(found.or(settings.runner.map(|kind| (PathBuf::new(), kind))))
+/// The folder, from the root, whose runner tests the files of `folder` that are in `language`.
+fn home(
+    root: &Path,
+    folder: &Path,
+    language: &str,
+    settings: &Settings,
+) -> Result<Option<(PathBuf, RunnerKind)>> {
+    use RunnerKind::{Cargo, Command, Pytest};
+    // A configured runner speaks for its own language only.
+    let (found, configured) = match (settings.runner, language) {
+        (Some(Command), _) => (None, Some(Command)),
+        (runner, "python") => (
+            python::home(root, folder)?.map(|dir| (dir, Pytest)),
+            runner.filter(|&kind| kind == Pytest),
+        ),
+        (_, "rust") => (rust::home(root, folder)?.map(|dir| (dir, Cargo)), None),
+        (runner, _) => {
+            let configured = runner.filter(|kind| ![Pytest, Cargo].contains(kind));
+            (js::home(root, folder, configured)?, configured)
+        }
+    };
+    Ok(found.or(configured.map(|kind| (PathBuf::new(), kind))))
 }
 
 fn runner<'a>(kind: RunnerKind, site: Site<'a>) -> Result<Box<dyn Runner + 'a>> {
@@ -83,6 +100,8 @@ fn runner<'a>(kind: RunnerKind, site: Site<'a>) -> Result<Box<dyn Runner + 'a>> 
             "incisor.toml: runner = \"command\" needs a command",
             "Add `command = \"...\"` under [mutate].",
         )),
+        (RunnerKind::Pytest, _) => python::runner(site),
+        (RunnerKind::Cargo, _) => rust::runner(site),
         _ => js::runner(kind, site),
     }
 }

@@ -105,9 +105,27 @@ fn judge<'a>(
 ) -> std::result::Result<(), Stop> {
     let engine =
         if project.kind == RunnerKind::Command { Engine::Reference } else { bench.settings.engine };
-    let job = Job::new(bench, &project.folder, project.runner.as_ref(), &project.targets);
+    let copies = || {
+        bench.phase("Checking types");
+        bench.copies(project.targets.len())
+    };
+    for (switch, message) in project.runner.ill_typed(&copies, &project.targets)? {
+        let id = project.targets[switch as usize].mutant.id.as_str();
+        verdicts.insert(id, Verdict::new(Status::CompileError, Some(message)));
+        bench.judged(Status::CompileError);
+    }
+    let targets: Vec<_> = project
+        .targets
+        .iter()
+        .copied()
+        .filter(|it| !verdicts.contains_key(it.mutant.id.as_str()))
+        .collect();
+    if targets.is_empty() {
+        return Ok(());
+    }
+    let job = Job::new(bench, &project.folder, project.runner.as_ref(), &targets);
     let outcome = job.run(engine);
-    let judged = project.targets.iter().zip(job.into_verdicts());
+    let judged = targets.iter().zip(job.into_verdicts());
     verdicts
         .extend(judged.filter_map(|(target, verdict)| Some((target.mutant.id.as_str(), verdict?))));
     outcome

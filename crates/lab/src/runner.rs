@@ -1,8 +1,10 @@
 //! What the engines need from a test runner. Runners report facts and never judge.
 
+pub(crate) mod cargo;
 mod command;
 pub(crate) mod js;
 mod process;
+pub(crate) mod pytest;
 mod shim;
 pub(crate) mod spool;
 
@@ -25,6 +27,15 @@ pub(crate) trait Runner: Sync {
 
     /// Builds the copy as it stands, and runs its tests in a fresh process.
     fn run_plain(&self, copy: &Workspace, run: &PlainRun<'_>) -> Step<Observation>;
+
+    /// Finds the targets that a type checker refuses, where the user or the toolchain asks for one.
+    fn ill_typed(
+        &self,
+        _copies: &dyn Fn() -> Step<Vec<Workspace>>,
+        _targets: &[Target<'_>],
+    ) -> Step<Vec<(Switch, String)>> {
+        Ok(Vec::new())
+    }
 
     /// Puts the targets behind switches in every copy, and builds what the tests load.
     fn instrument(

@@ -66,6 +66,10 @@ pub struct Settings {
     /// In bytes.
     pub memory_limit: u64,
     pub copy_exclude: Vec<String>,
+    /// The interpreter, or its virtual environment, from the project root.
+    pub python: Option<String>,
+    /// Check each TypeScript mutant with the project's own compiler.
+    pub typecheck: bool,
     /// Tell of every trial.
     pub trace: bool,
 }
@@ -88,6 +92,8 @@ impl Default for Settings {
             baseline_timeout: Duration::from_secs(30 * 60),
             memory_limit: 4096 << 20,
             copy_exclude: Vec::new(),
+            python: None,
+            typecheck: false,
             trace: false,
         }
     }

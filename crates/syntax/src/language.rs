@@ -4,6 +4,10 @@
 pub enum Language {
     JavaScript,
     TypeScript,
+    Vue,
+    Svelte,
+    Python,
+    Rust,
 }
 
 impl Language {
@@ -14,6 +18,10 @@ impl Language {
             (_, "js" | "jsx" | "mjs" | "cjs") => Some(Self::JavaScript),
             (stem, "ts" | "mts" | "cts") if stem.ends_with(".d") => None,
             (_, "ts" | "tsx" | "mts" | "cts") => Some(Self::TypeScript),
+            (_, "vue") => Some(Self::Vue),
+            (_, "svelte") => Some(Self::Svelte),
+            (_, "py") => Some(Self::Python),
+            (_, "rs") => Some(Self::Rust),
             _ => None,
         }
     }
@@ -22,6 +30,10 @@ impl Language {
         match self {
             Self::JavaScript => "javascript",
             Self::TypeScript => "typescript",
+            Self::Vue => "vue",
+            Self::Svelte => "svelte",
+            Self::Python => "python",
+            Self::Rust => "rust",
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Source text in; mutations, and text with those mutations behind switches, out. No I/O.
 
+mod component;
 mod edit;
 mod ignore;
 mod js;
@@ -7,6 +8,8 @@ mod language;
 mod layers;
 mod nesting;
 mod proposal;
+pub mod python;
+pub mod rust;
 
 use incisor_model::{Mutation, Switch};
 
@@ -32,7 +35,8 @@ pub struct Instrumented {
 }
 
 pub fn operator_names() -> Vec<&'static str> {
-    js::operator_names().collect()
+    let all = js::operator_names().chain(python::operator_names()).chain(rust::operator_names());
+    all.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
 }
 
 /// In source order, without duplicates, and none that leaves the text unchanged. Excluded
@@ -41,6 +45,9 @@ pub fn mutations(path: &str, text: &str, options: &Options) -> Result<Vec<Mutati
     let language = language_of(path)?;
     let survey = nesting::with_room_for(text, || match language {
         Language::JavaScript | Language::TypeScript => js::survey(path, text),
+        Language::Vue | Language::Svelte => component::survey(language, text),
+        Language::Python => python::survey(text),
+        Language::Rust => rust::survey(text),
     })?;
     Ok(survey.into_mutations(text, options))
 }
@@ -62,6 +69,11 @@ pub fn instrument(
         Language::JavaScript | Language::TypeScript => {
             js::instrument(path, text, mutations, runtime)
         }
+        Language::Vue | Language::Svelte => {
+            component::instrument(language, text, mutations, runtime)
+        }
+        Language::Python => python::instrument(text, mutations, runtime),
+        Language::Rust => rust::instrument(text, mutations, runtime),
     })
 }
 

@@ -143,7 +143,7 @@ impl Args {
             },
             jobs: self.jobs.unwrap_or(config.jobs),
             break_score: self.break_score.or(config.break_score),
-            runner_args: self.runner_args.clone(),
+            runner_args: [config.runner_args.clone(), self.runner_args.clone()].concat(),
             ..config
         }
     }

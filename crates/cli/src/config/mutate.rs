@@ -33,6 +33,9 @@ pub fn read(mut table: Table) -> Result<Settings> {
             .value("memory-limit", "4096 # MB", megabytes)?
             .unwrap_or(defaults.memory_limit),
         copy_exclude: table.list("copy-exclude", r#"["data/**"]"#, glob)?,
+        runner_args: table.list("runner-args", r#"["--all-features"]"#, Ok)?,
+        python: table.value("python", r#"".venv/bin/python""#, Ok)?,
+        typecheck: table.value("typecheck", "true", Ok)?.unwrap_or(false),
         ..defaults
     };
     table.finish()?;

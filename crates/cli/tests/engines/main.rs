@@ -1,6 +1,10 @@
 //! The engines, on real runners. The right verdict is always the reference engine's.
 
+mod cargo;
 mod fixture;
 mod isolation;
+mod js_runners;
+mod pytest;
+mod typed;
 mod verdicts;
 mod vitest;

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use incisor_syntax::Language;
 
-use super::javascript;
+use super::{javascript, python, rust};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Role {
@@ -19,17 +19,28 @@ pub enum Role {
 
 pub struct Layout<'a> {
     javascript: javascript::Layout<'a>,
+    python: python::Layout<'a>,
+    rust: rust::Layout<'a>,
 }
 
 impl<'a> Layout<'a> {
     pub fn new(root: &'a Path, files: &'a [String]) -> Self {
-        Self { javascript: javascript::Layout::new(root, files) }
+        Self {
+            javascript: javascript::Layout::new(root, files),
+            python: python::Layout::new(root, files),
+            rust: rust::Layout::new(root, files),
+        }
     }
 
     /// `None` for a file that incisor cannot mutate.
     pub fn classify(&self, path: &str) -> Option<(Language, Role)> {
         let language = Language::of(path)?;
-        let role = match self.javascript.role(path) {
+        let role = match language {
+            Language::Python => self.python.role(path),
+            Language::Rust => self.rust.role(path),
+            _ => self.javascript.role(path),
+        };
+        let role = match role {
             Role::Source if path.split('/').any(|part| part.starts_with('.')) => Role::Auxiliary,
             role => role,
         };

@@ -1,6 +1,7 @@
 //! What the JavaScript runners share: finding packages, instrumenting, and starting Node.
 
 mod manifest;
+mod typecheck;
 mod vitest;
 
 use std::ffi::OsString;
@@ -37,7 +38,6 @@ const COMMON_SHIMS: &[(&str, &str)] = shims![
 ];
 const RUNTIME: &str = include_str!("../../shims/js/runtime.js");
 const SPOOL_PLACEHOLDER: &str = "\"__INCISOR_SPOOL__\"";
-const ILL_TYPED: &str = "\n;{ const probe: number = \"text\"; void probe; }\n";
 
 /// An installed npm package.
 struct Package {
@@ -112,9 +112,6 @@ fn instrument(
     copies: &mut [Workspace],
     targets: &[Target<'_>],
 ) -> Step<Attempt<Placement>> {
-    if build_checks_types(site, &mut copies[0], targets)? {
-        return Ok(Err("the build checks types, so each mutant needs a build of its own".into()));
-    }
     let runtime = bare_runtime();
     let mut placement = Placement::default();
     for (file, mutations) in by_file(targets) {
@@ -160,17 +157,4 @@ fn bare_runtime() -> String {
     }
     code += rest;
     code.lines().map(str::trim).filter(|line| !line.starts_with("//")).collect::<Vec<_>>().join(" ")
-}
-
-/// Instrumented code is not type-checked, so such a build would take mutants that it refuses as edits.
-fn build_checks_types(site: &Site<'_>, copy: &mut Workspace, targets: &[Target<'_>]) -> Step<bool> {
-    let typed = targets.iter().find(|target| target.file.language == "typescript");
-    let (Some(target), Some(_)) = (typed, &site.settings.build) else { return Ok(false) };
-    copy.write(
-        &site.root.join(&target.file.path),
-        format!("{}{ILL_TYPED}", target.file.text).as_bytes(),
-    )?;
-    let failed = site.build(copy, Instant::now() + site.settings.baseline_timeout)?;
-    copy.restore()?;
-    Ok(failed.is_some())
 }

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use std::time::Instant;
 
 use incisor_host::{Launch, Workspace};
-use incisor_model::{Observation, Result};
+use incisor_model::{Observation, Result, Switch};
 
 use super::{Invocation, Package, install_shims, launch_node, require_node, shims};
 use crate::runner::shim::{self, ShimSession};
@@ -98,6 +98,14 @@ impl Runner for Vitest<'_> {
             .args
             .extend(run.files.iter().map(|file| copy.locate(&self.site.dir.join(file)).into()));
         shim::observe(copy, launch, deadline)
+    }
+
+    fn ill_typed(
+        &self,
+        copies: &dyn Fn() -> Step<Vec<Workspace>>,
+        targets: &[Target<'_>],
+    ) -> Step<Vec<(Switch, String)>> {
+        super::typecheck::ill_typed(&self.site, None, copies, targets)
     }
 
     fn instrument(

@@ -1,0 +1,1 @@
+//! js_runners
