@@ -62,7 +62,7 @@ fn wait_until(what: &str, done: impl Fn() -> bool) {
 }
 
 fn signal_midway(fixture: &Fixture, signal: &str) -> Child {
-    let begun = fixture.path("../begun");
+    let begun = fixture.root().with_file_name("begun");
     let mut command = fixture.command("mutate --json --jobs 1");
     let child =
         command.env("BEGUN", &begun).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();

@@ -159,7 +159,7 @@ fn a_fight_over_a_port_is_no_kill() {
 #[test]
 fn a_flaky_test_kills_nothing() {
     let mut fixture = fixture("flaky", REFERENCE_MAJOR);
-    fixture.env.push(("RUN_COUNTER", fixture.path("../counter").into()));
+    fixture.env.push(("RUN_COUNTER", fixture.root().with_file_name("counter").into()));
     let run = fixture.mutate("");
     run.misses(&["src/values.js:2", "src/values.js:3", "src/values.js:4"])
         .notices(&["fails two runs in five"]);

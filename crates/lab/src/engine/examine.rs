@@ -7,7 +7,7 @@ use std::time::Duration;
 use incisor_model::{Failure, Judgement, Status, Switch, TestId};
 
 use super::Verdict;
-use super::health::diagnose;
+use super::health::{allow_for_failure, diagnose};
 use super::rig::{Rig, Run};
 use super::suite::{Care, Suite, footprint};
 use crate::runner::Trial;
@@ -138,8 +138,8 @@ impl<'r, 'a> Examination<'r, 'a> {
             let is_prefix = tests.is_some_and(|tests| tests.len() > 1);
             let expected = in_order && tests.is_none_or(|tests| tests.first() == Some(&0));
             if (spoilable || is_prefix) && !self.without_mutant(tests)?.is_sound() {
-                if self.care.fresh && tests.is_none() {
-                    self.look_for_flakiness()?;
+                if tests.is_none() {
+                    self.explain_failed_control()?;
                 }
                 continue;
             }
@@ -180,11 +180,29 @@ impl<'r, 'a> Examination<'r, 'a> {
         Ok(*test.independent.get_or_init(|| same && run.judgement == Judgement::Passed))
     }
 
+    /// A process that a mutant has spoiled fails again when alone. Otherwise the suite is to blame.
+    fn explain_failed_control(&mut self) -> Step<()> {
+        if self.care.alone {
+            return self.look_for_flakiness();
+        }
+        let alone =
+            self.rig.run(self.rig.control(self.suite), Care { alone: true, ..self.care })?;
+        if alone.is_sound() && self.may_diagnose() {
+            allow_for_failure(self.rig, self.suite)?;
+            self.care.alone = self.suite.care().alone;
+        }
+        Ok(())
+    }
+
     fn look_for_flakiness(&mut self) -> Step<()> {
-        if self.suite.diagnoses.fetch_add(1, Ordering::Relaxed) < MOST_DIAGNOSES {
+        if self.may_diagnose() {
             diagnose(self.rig, self.suite)?;
         }
         Ok(())
+    }
+
+    fn may_diagnose(&self) -> bool {
+        self.suite.diagnoses.fetch_add(1, Ordering::Relaxed) < MOST_DIAGNOSES
     }
 
     fn with_mutant(&mut self, tests: Option<&[u32]>) -> Step<Run> {

@@ -1,8 +1,8 @@
 //! Controls: runs without a mutant, which find the tests that fail for reasons of their own.
 
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::Duration;
+use std::sync::atomic::Ordering;
+use std::time::{Duration, Instant};
 
 use incisor_model::{Failure, TestId};
 
@@ -14,25 +14,28 @@ use crate::stop::Step;
 
 const STRESS_BUDGET: Duration = Duration::from_millis(200);
 const MOST_STRESS_ROUNDS: usize = 4;
+const TRIES_AFTER_A_PASS: usize = 5;
 const DIAGNOSIS_BUDGET: Duration = Duration::from_secs(4);
 const DIAGNOSIS_RUNS: (usize, usize) = (4, 20);
 
 /// Runs a suite on all workers at once, and returns each worker's runs.
 pub(super) fn stress(rigs: &mut [Rig<'_>], suite: &Suite, record: bool) -> Step<Vec<Vec<Run>>> {
-    let affordable = suite.runs_within(STRESS_BUDGET);
-    let rounds = affordable.clamp(1, MOST_STRESS_ROUNDS);
-    let unfinished = AtomicUsize::new(rigs.len());
-    each(rigs, |rig| {
-        let mut round = || rig.run(Trial { record, ..rig.control(suite) }, suite.care());
-        let runs: Step<Vec<Run>> = (0..rounds).map(|_| round()).collect();
-        unfinished.fetch_sub(1, Ordering::Relaxed);
-        let mut runs = runs?;
-        // A worker that is still warming up would otherwise meet no one.
-        while affordable > 0 && unfinished.load(Ordering::Relaxed) > 0 && runs.len() < 8 * rounds {
-            runs.push(round()?);
+    let mut runs: Vec<Vec<Run>> = rigs.iter().map(|_| Vec::new()).collect();
+    let began = Instant::now();
+    for round in 1..=MOST_STRESS_ROUNDS {
+        let latest =
+            each(rigs, |rig| rig.run(Trial { record, ..rig.control(suite) }, suite.care()))?;
+        // A worker that first had to warm up may have met no one.
+        let times = || latest.iter().map(|run| run.took);
+        let uneven = round == 1 && times().max() > times().min().map(|least| least * 3 / 2);
+        let quick = began.elapsed() < STRESS_BUDGET || times().all(|took| took < STRESS_BUDGET / 4);
+        let sound = latest.iter().all(Run::is_sound);
+        runs.iter_mut().zip(latest).for_each(|(runs, run)| runs.push(run));
+        if !sound || !(uneven || quick) {
+            break;
         }
-        Ok(runs)
-    })
+    }
+    Ok(runs)
 }
 
 pub(super) enum Health {
@@ -50,12 +53,13 @@ pub(super) fn diagnose(rig: &mut Rig<'_>, suite: &Suite) -> Step<Health> {
     let repeat = |rig: &mut Rig<'_>, care, times| -> Step<Vec<Run>> {
         (0..times).map(|_| rig.run(rig.control(suite), care)).collect()
     };
-    let mut runs = repeat(rig, Care::FULL, 1)?;
-    if !runs[0].is_sound() {
-        runs.extend(repeat(rig, Care::FULL, 1)?);
-        if !runs[1].is_sound() {
-            return Ok(Health::Broken(Box::new(runs.swap_remove(1))));
+    let mut runs = Vec::new();
+    let tries = if suite.has_passed { TRIES_AFTER_A_PASS } else { 1 };
+    while !runs.last().is_some_and(Run::is_sound) {
+        if runs.len() == tries {
+            return Ok(Health::Broken(Box::new(runs.swap_remove(tries - 1))));
         }
+        runs.extend(repeat(rig, Care::FULL, 1)?);
     }
     let times = suite.runs_within(DIAGNOSIS_BUDGET).clamp(DIAGNOSIS_RUNS.0, DIAGNOSIS_RUNS.1);
     let mut later = repeat(rig, Care { alone: true, ..suite.care() }, times)?;
@@ -77,7 +81,7 @@ pub(super) fn diagnose(rig: &mut Rig<'_>, suite: &Suite) -> Step<Health> {
     for (&test, failure) in &flaky {
         job.bench.tests.mark_flaky(test);
         suite.has_flaky_tests.store(true, Ordering::Relaxed);
-        let name = format!("{} {}", failure.file, failure.name);
+        let name = format!("{} {:?}", failure.file, failure.name);
         job.bench.notice(format!(
             "{} both passes and fails on the same code, so it kills nothing.",
             name.trim()
@@ -87,17 +91,14 @@ pub(super) fn diagnose(rig: &mut Rig<'_>, suite: &Suite) -> Step<Health> {
 }
 
 /// For a suite that has failed beside other workers. Returns the last run if it is broken.
-pub(super) fn allow_for_failure(rigs: &mut [Rig<'_>], suite: &Suite) -> Step<Option<Box<Run>>> {
-    match diagnose(&mut rigs[0], suite)? {
+pub(super) fn allow_for_failure(rig: &mut Rig<'_>, suite: &Suite) -> Step<Option<Box<Run>>> {
+    match diagnose(rig, suite)? {
         Health::Broken(run) => return Ok(Some(run)),
         Health::Explained => {}
         Health::Sound => {
             suite.contested.store(true, Ordering::Relaxed);
             let name = if suite.name.is_empty() { "The suite" } else { &suite.name };
-            rigs[0]
-                .job
-                .bench
-                .notice(format!("{name} fails beside other workers, so it runs alone."));
+            rig.job.bench.notice(format!("{name} fails beside other workers, so it runs alone."));
         }
     }
     Ok(None)

@@ -90,7 +90,8 @@ fn baseline(rigs: &mut [Rig<'_>]) -> Step<Suite> {
     if !runs.iter().all(Run::is_sound) {
         // A failure can come at once, which says nothing of how long a pass takes.
         suite.slowest = bench.settings.baseline_timeout;
-        if let Some(broken) = allow_for_failure(rigs, &suite)? {
+        suite.has_passed = runs.iter().any(Run::is_sound);
+        if let Some(broken) = allow_for_failure(&mut rigs[0], &suite)? {
             return Err(red(&broken));
         }
         runs = vec![rigs[0].run(rigs[0].control(&suite), Care::FULL)?];

@@ -24,6 +24,8 @@ pub(super) struct Suite {
     pub slowest: Duration,
     pub quickest: Duration,
     pub hits: u64,
+    /// Without a mutant, at least once.
+    pub has_passed: bool,
     /// It fails in a process that has run it before.
     pub cold: AtomicBool,
     /// It fails beside another worker, as over a fixed port.
@@ -66,6 +68,7 @@ impl Suite {
     }
 
     pub fn timed(&mut self, took: Duration) {
+        self.has_passed = true;
         self.slowest = self.slowest.max(took);
         self.quickest = self.quickest.min(took);
     }

@@ -67,11 +67,12 @@ impl Survey {
             let Some(clean) = clean_run(rigs, &mut suite)? else { return Ok(false) };
             (first_rig, first) = (rigs[0].number, clean);
         }
+        suite.timed(first.took);
         let mut repeats = Vec::new();
         if switches_in(&first.seen).next().is_some() {
             repeats = stress(rigs, &suite, true)?;
             if !repeats.iter().flatten().all(Run::is_sound) {
-                if allow_for_failure(rigs, &suite)?.is_some() {
+                if allow_for_failure(&mut rigs[0], &suite)?.is_some() {
                     return Ok(false);
                 }
             } else if let Some((_, again)) =
@@ -111,7 +112,7 @@ fn clean_run(rigs: &mut [Rig<'_>], suite: &mut Suite) -> Step<Option<Run>> {
     let trial = Trial { record: true, ..rigs[0].first_trial(&suite.name) };
     // Most often an earlier suite left something behind, and a new process is all it takes.
     let mut run = rigs[0].run(trial.clone(), Care::FULL)?;
-    if !run.is_sound() && allow_for_failure(rigs, suite)?.is_some() {
+    if !run.is_sound() && allow_for_failure(&mut rigs[0], suite)?.is_some() {
         return Ok(None);
     }
     for _ in 0..TRIES_FOR_A_CLEAN_RUN {
