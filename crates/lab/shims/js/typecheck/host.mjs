@@ -1,0 +1,63 @@
+// Answers, for one edited file after another, whether the project's compiler refuses it.
+import { createRequire } from "node:module";
+import { Socket } from "node:net";
+import { Channel, describeError } from "../protocol.mjs";
+import { Configs } from "./configs.mjs";
+import { Project } from "./project.mjs";
+
+/**
+ * @typedef {object} Setup
+ * @property {string} compiler The folder of the `typescript` package.
+ * @property {string} root
+ * @property {string[]} files Those that will be edited.
+ * @property {boolean} nearest Whether each file is checked by the nearest config that includes it.
+ * @property {string | null} toolchain The config of a toolchain that checks whatever it loads.
+ * @property {{ dir: string, args: string[] }[]} commands How the build starts tsc.
+ */
+
+const channel = new Channel(new Socket({ fd: 3 }));
+/** @type {Setup} */
+const setup = await channel.receive();
+/** @type {typeof import("typescript")} */
+const ts = createRequire(import.meta.url)(setup.compiler);
+try {
+  const projects = open();
+  const covered = setup.files.some((file) => projects.some((project) => project.holds(file)));
+  channel.send({ covered });
+  for (let edit; (edit = await channel.receive()); ) {
+    channel.send({ refusal: refusal(projects, edit.file, edit.text.replace(/^\ufeff/, "")) });
+  }
+} catch (error) {
+  channel.send({ problem: describeError(error) });
+}
+
+function open() {
+  const configs = new Configs(ts, setup.root);
+  const found = new Set([
+    ...setup.commands.flatMap(({ dir, args }) => configs.ofCommand(dir, args)),
+    ...(setup.toolchain === null ? [] : [configs.ofToolchain(setup.toolchain, setup.files)]),
+    ...(setup.nearest ? setup.files.flatMap((file) => configs.nearest(file)) : []),
+  ]);
+  return [...found].map((config) => new Project(ts, config, setup.root));
+}
+
+/**
+ * @param {Project[]} projects
+ * @param {string} file
+ * @param {string} text
+ */
+function refusal(projects, file, text) {
+  const holders = projects.filter((project) => project.holds(file));
+  const owners = holders.filter((project) => project.compiles(file));
+  let reshaped = owners.length === 0;
+  for (const project of owners) {
+    const found = project.checkEdit(file, text);
+    if (found.refusal) return found.refusal;
+    reshaped ||= found.reshaped;
+  }
+  for (const project of reshaped ? holders : []) {
+    const found = project.checkDependants(file, text);
+    if (found) return found;
+  }
+  return null;
+}
