@@ -25,6 +25,8 @@ pub struct Observation {
     pub tests: Vec<TestRun>,
     /// When recording: what was reached outside any test, as in an import or a suite's hook.
     pub covers: Vec<Switch>,
+    /// A test read instrumented code as text, so it cannot have seen the mutant as an edit.
+    pub reads_source: bool,
     /// Files that were loaded from the owner's tree, in place of the copy.
     pub escaped: Vec<String>,
     #[serde(skip)]

@@ -24,6 +24,7 @@
  * @property {boolean} [spent] The shim must be restarted before the next trial.
  * @property {TestRun[]} [tests]
  * @property {number[]} [covers] Reached outside any test: while loading, or in a suite's hook.
+ * @property {boolean} [readsSource] A test read instrumented code as text.
  * @property {string[]} [escaped] Files that were loaded from the owner's tree.
  */
 

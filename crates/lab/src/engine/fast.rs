@@ -132,7 +132,7 @@ fn files_for_plain_runs(job: &Job<'_>, survey: &Survey) -> Step<Vec<PathBuf>> {
     }
     let names: Vec<&str> = survey.opaque.iter().map(|(name, _)| name.as_str()).collect();
     job.bench.notice(format!(
-        "These tests pass only in a plain run, so each mutant that the others miss gets one: {}.",
+        "These tests read the source or fail when it is instrumented, so they get a plain run for each mutant that the others miss: {}.",
         names.join(", ")
     ));
     Ok(files)
@@ -173,7 +173,7 @@ impl Fast<'_> {
             });
         } else if let Some(batch) = self.partial.as_ref().filter(|_| verdict.status.is_undetected())
         {
-            let reason = Some("some tests pass only in a plain run".into());
+            let reason = Some("some tests need the plain edit".into());
             lock(batch).referrals.push(Referral { switch, reason, so_far: Some(verdict) });
         } else {
             self.job.record(switch, verdict);

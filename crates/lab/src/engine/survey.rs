@@ -25,7 +25,7 @@ pub(super) struct Survey {
     pub coverage: Coverage,
     /// Switches that a worker reached once and never again: something remembers them between trials.
     pub remembered: HashSet<Switch>,
-    /// Suites that fail when instrumented, each with its file if that is known.
+    /// Suites that fail when instrumented or that read the source, each with its file if that is known.
     pub opaque: Vec<(String, Option<PathBuf>)>,
     pub passed: u32,
 }
@@ -47,7 +47,7 @@ impl Survey {
             let file =
                 file.or_else(|| first.seen.tests.first().map(|test| PathBuf::from(&test.file)));
             let hopeless = !first.is_sound() && survey.opaque.len() >= MOST_DIAGNOSED_AS_BROKEN;
-            if hopeless || !survey.add(rigs, name, rig, first)? {
+            if hopeless || first.seen.reads_source || !survey.add(rigs, name, rig, first)? {
                 survey.opaque.push((name.clone(), file));
             }
         }

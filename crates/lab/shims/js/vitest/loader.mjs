@@ -5,7 +5,10 @@ import Module, { createRequire } from "node:module";
 import { fileURLToPath } from "node:url";
 import vm from "node:vm";
 import { isDependency } from "../caller.mjs";
+import { isRawSource } from "../source-text.mjs";
 
+// Taken before reads are watched, as this one is no test's.
+const readOwnFile = readFileSync;
 const HOOKS = ["beforeAll", "afterAll", "beforeEach", "afterEach"];
 const MODULE_WRAPPER = "'use strict';async (";
 const { cache: requireCache } = createRequire(import.meta.url);
@@ -15,6 +18,8 @@ export class Loader {
   pinned = false;
   /** A test wrote a module and loaded it. Vite would serve that text to every later trial. */
   generated = false;
+  /** A test has read instrumented code as text. */
+  readsSource = false;
 
   /** @type {Map<string, [string, unknown[]][]>} The hooks that each dependency registered as it loaded. */
   #hooks = new Map();
@@ -29,7 +34,10 @@ export class Loader {
   constructor(runner, globals, since) {
     this.#since = since;
     this.#globals = globals;
-    compileOnce((file) => this.#noteFile(file));
+    compileOnce((file, code) => {
+      this.#noteFile(file);
+      this.readsSource ||= isRawSource(code);
+    });
     // Vitest 2 and 3 load through vite-node, later ones through Vite's module runner.
     const executor = runner.__vitest_executor;
     if (executor) {
@@ -71,7 +79,7 @@ export class Loader {
       if (known || Module.isBuiltin(id)) return load(id);
 
       const file = this.#noteFile(id);
-      this.pinned ||= file !== undefined && readFileSync(file, "utf8").includes("__incisor");
+      this.pinned ||= file !== undefined && readOwnFile(file, "utf8").includes("__incisor");
       this.#hooks.set(id, []);
       const finish = this.#beginDependency(id);
       try {
@@ -130,7 +138,7 @@ export function remember(owner, method) {
 
 /**
  * Each module is a function of its imports and exports, so calling it again loads it afresh.
- * @param {(file: string) => void} onCompile
+ * @param {(file: string, code: string) => void} onCompile
  */
 function compileOnce(onCompile) {
   const { runInThisContext } = vm;
@@ -141,7 +149,7 @@ function compileOnce(onCompile) {
     if (!file || !code.startsWith(MODULE_WRAPPER)) return runInThisContext(code, options);
     const known = modules.get(file);
     if (known?.code === code) return known.compiled;
-    onCompile(file);
+    onCompile(file, code);
     const compiled = runInThisContext(code, options);
     modules.set(file, { code, compiled });
     return compiled;

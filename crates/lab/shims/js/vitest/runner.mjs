@@ -72,7 +72,9 @@ export function runnerOf(VitestRunner, vi) {
       const fit = (await worker.reset()) && !this.#probe.pinned && !ctx.pool.startsWith("vm");
       worker.channel.send({
         ...this.#result(files[0]),
-        soiled: !fit,
+        // A module is compiled once, so only a new lane would notice the next such suite.
+        soiled: !fit || worker.loader.readsSource,
+        readsSource: worker.loader.readsSource,
         spent: worker.loader.generated,
         environment: JSON.stringify([ctx.pool, environment.name, ctx.environment?.options]),
       });

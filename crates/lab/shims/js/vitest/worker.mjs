@@ -9,6 +9,7 @@ import { Leftovers } from "../leftovers.mjs";
 import { savePage } from "../page.mjs";
 import { Probe } from "../probe.mjs";
 import { Channel } from "../protocol.mjs";
+import { watchSourceReads } from "../source-text.mjs";
 import { setup } from "../setup.mjs";
 import { Loader, remember } from "./loader.mjs";
 
@@ -55,6 +56,7 @@ export class Worker {
     this.#vi = vi;
     this.#quietRpc(runner.workerState, first.hearsConsole);
     Probe.install(globalThis);
+    watchSourceReads(() => (this.loader.readsSource = true));
     this.#globals = new Globals([fs]);
     this.loader = new Loader(runner, this.#globals, first.since);
   }

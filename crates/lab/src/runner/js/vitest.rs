@@ -15,6 +15,7 @@ use crate::stop::Step;
 /// The shims use private fields, so they serve only the versions that they are tested with.
 const KNOWN_MAJORS: RangeInclusive<u32> = 2..=5;
 const SHIMS: &[(&str, &str)] = shims![
+    "source-text.mjs",
     "vitest/entry.mjs",
     "vitest/escapes.mjs",
     "vitest/host.mjs",

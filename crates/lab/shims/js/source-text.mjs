@@ -1,0 +1,33 @@
+// Notices a test that reads source files as text. It sees instrumented text, and never a mutant.
+
+import fs from "node:fs";
+import { syncBuiltinESMExports } from "node:module";
+import { callerFile, isDependency } from "./caller.mjs";
+
+const MARK = "__incisor_spool";
+
+/** @param {() => void} onRead */
+export function watchSourceReads(onRead) {
+  const { readFileSync } = fs;
+  /** @param {Function} read @param {unknown} receiver @param {any[]} args */
+  function apply(read, receiver, args) {
+    const path = String(args[0]);
+    if (/\.([cm]?[jt]sx?|vue|svelte)$/i.test(path) && !isDependency(path) && !isDependency(callerFile(apply))) {
+      try {
+        if (readFileSync(args[0]).includes(MARK)) onRead();
+      } catch {
+        // The call itself is about to say so.
+      }
+    }
+    return Reflect.apply(read, receiver, args);
+  }
+  fs.readFileSync = new Proxy(fs.readFileSync, { apply });
+  fs.readFile = new Proxy(fs.readFile, { apply });
+  fs.promises.readFile = new Proxy(fs.promises.readFile, { apply });
+  syncBuiltinESMExports();
+}
+
+/** @param {string} code A module as Vite gives it. Through `?raw`, the source is in a string. */
+export function isRawSource(code) {
+  return code.includes(String.raw`spool + \"/trial\"`);
+}
