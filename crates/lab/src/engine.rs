@@ -71,7 +71,7 @@ impl<'a> Job<'a> {
     pub fn run(&self, engine: Engine) -> Step<()> {
         let rest = match engine {
             Engine::Fast => fast::run(self)?,
-            Engine::Reference => vec![reference::Batch::of_all(self, None)],
+            Engine::Reference => vec![reference::Batch::of_all(self, None)?],
         };
         rest.into_iter().try_for_each(|batch| reference::run(self, &batch))
     }

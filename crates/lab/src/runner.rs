@@ -37,6 +37,15 @@ pub(crate) trait Runner: Sync {
         Ok(Vec::new())
     }
 
+    /// Finds the targets that the build leaves out, when `instrument` is not there to tell.
+    fn left_out(
+        &self,
+        _copy: &dyn Fn() -> Step<Workspace>,
+        _targets: &[Target<'_>],
+    ) -> Step<Vec<(Switch, String)>> {
+        Ok(Vec::new())
+    }
+
     /// Puts the targets behind switches in every copy, and builds what the tests load.
     fn instrument(
         &self,
@@ -96,6 +105,10 @@ pub(crate) struct Placement {
     pub unplaced: Vec<(Switch, String)>,
     /// Refused by the compiler, each with its message.
     pub unbuildable: Vec<(Switch, String)>,
+    /// Left out of the build, each with the reason.
+    pub ignored: Vec<(Switch, String)>,
+    /// These did get a switch, but count as undetected only after a plain run, for this reason.
+    pub unconfirmed: Vec<(Switch, String)>,
 }
 
 /// The tests as a runner lists them.

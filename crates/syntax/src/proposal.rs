@@ -44,7 +44,9 @@ impl Survey {
 
 fn why_ignored(proposal: &Proposal, ignores: &Ignores, options: &Options) -> Option<String> {
     let operator = proposal.mutation.operator;
-    if let Some(reason) = ignores.reason(&proposal.mutation, proposal.anchor) {
+    if proposal.mutation.ignored.is_some() {
+        proposal.mutation.ignored.clone()
+    } else if let Some(reason) = ignores.reason(&proposal.mutation, proposal.anchor) {
         Some(reason.to_owned())
     } else if options.excluded_operators.iter().any(|name| name.eq_ignore_ascii_case(operator)) {
         Some(format!("The operator {operator} is excluded"))

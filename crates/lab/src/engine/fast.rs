@@ -29,7 +29,7 @@ pub(super) fn run(job: &Job<'_>) -> Step<Vec<Batch>> {
             job.bench.notice(format!(
                 "Using the reference engine, as the fast one cannot serve here: {reason}."
             ));
-            Ok(vec![Batch::of_all(job, Some(&reason))])
+            Ok(vec![Batch::of_all(job, Some(&reason))?])
         }
     }
 }
@@ -68,6 +68,10 @@ fn attempt(job: &Job<'_>) -> Step<Attempt<Vec<Batch>>> {
         job.record(switch, Verdict::new(Status::CompileError, Some(message)));
         settled.insert(switch);
     }
+    for (switch, reason) in placement.ignored {
+        job.record(switch, Verdict::new(Status::Ignored, Some(reason)));
+        settled.insert(switch);
+    }
     let (switched, referred): (Vec<Switch>, Vec<Switch>) = (0..job.targets.len() as Switch)
         .filter(|switch| !settled.contains(switch))
         .partition(|switch| !unswitched.contains_key(switch));
@@ -76,6 +80,7 @@ fn attempt(job: &Job<'_>) -> Step<Attempt<Vec<Batch>>> {
         job,
         killers: Killers::new(job.targets.len()),
         shared: outline.shared,
+        unconfirmed: placement.unconfirmed.into_iter().collect(),
         whole: Mutex::new(Batch {
             files: Vec::new(),
             referrals: referred.into_iter().map(refer).collect(),
@@ -143,6 +148,7 @@ struct Fast<'a> {
     survey: Survey,
     killers: Killers,
     shared: bool,
+    unconfirmed: HashMap<Switch, String>,
     /// For plain runs of all tests.
     whole: Mutex<Batch>,
     /// For plain runs of the tests that fail when instrumented, if there are any.
@@ -158,6 +164,8 @@ impl Fast<'_> {
         let survived = verdict.status == Status::Survived;
         let doubt = if verdict.status == Status::RuntimeError {
             verdict.reason.clone()
+        } else if verdict.status.is_undetected() && self.unconfirmed.contains_key(&switch) {
+            self.unconfirmed.get(&switch).cloned()
         } else if survived && verdict.evidence.reached != Some(true) {
             Some("it was reached in the baseline, but not again".into())
         } else if survived && self.survey.remembered.contains(&switch) {

@@ -30,9 +30,17 @@ pub(super) struct Referral {
 }
 
 impl Batch {
-    pub fn of_all(job: &Job<'_>, reason: Option<&str>) -> Self {
+    /// All that the build takes in. The others are ignored.
+    pub fn of_all(job: &Job<'_>, reason: Option<&str>) -> Step<Self> {
+        let copy = || Ok(job.bench.copies(1)?.swap_remove(0));
+        let left_out: HashMap<_, _> =
+            job.runner.left_out(&copy, job.targets)?.into_iter().collect();
+        for (&switch, why) in &left_out {
+            job.record(switch, Verdict::new(Status::Ignored, Some(why.clone())));
+        }
         let refer = |switch| Referral { switch, reason: reason.map(String::from), so_far: None };
-        Self { files: Vec::new(), referrals: (0..job.targets.len() as Switch).map(refer).collect() }
+        let rest = (0..job.targets.len() as Switch).filter(|switch| !left_out.contains_key(switch));
+        Ok(Self { files: Vec::new(), referrals: rest.map(refer).collect() })
     }
 }
 
