@@ -65,6 +65,11 @@ pub(crate) trait Session: Send {
 
     /// Whether it can take another trial. If not, a new one is started.
     fn is_usable(&self) -> bool;
+
+    /// Whether it can give a trial a process that has run nothing. If not, a new one is started.
+    fn can_be_fresh(&self) -> bool {
+        true
+    }
 }
 
 /// A mutant that is to be judged. Its switch is its position among the project's targets.

@@ -154,7 +154,11 @@ impl<'a> Rig<'a> {
                 let run = PlainRun { files, bail: trial.bail, time_limit: trial.time_limit };
                 self.job.runner.run_plain(&self.copy, &run)?
             }
-            Mode::Switched(Some(session)) if session.is_usable() => session.run(trial)?,
+            Mode::Switched(Some(session))
+                if session.is_usable() && (!trial.fresh || session.can_be_fresh()) =>
+            {
+                session.run(trial)?
+            }
             Mode::Switched(_) => match self.start()? {
                 Ok(_) => return self.observe(trial),
                 Err(why) => Observation { ending: Ending::Crashed(why), ..Observation::default() },

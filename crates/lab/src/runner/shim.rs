@@ -50,6 +50,9 @@ pub(crate) fn observe(copy: &Workspace, launch: Launch, deadline: Instant) -> St
 #[derive(Deserialize)]
 struct Greeting {
     unsupported: Option<String>,
+    /// All trials run in the shim's own process.
+    #[serde(default)]
+    single: bool,
     #[serde(flatten)]
     outline: Outline,
 }
@@ -66,6 +69,8 @@ struct Condition {
 pub(crate) struct ShimSession {
     process: Process,
     spool: Spool,
+    single: bool,
+    used: bool,
     running: bool,
     spent: bool,
 }
@@ -90,8 +95,10 @@ impl ShimSession {
         };
         Ok(match serde_json::from_str(&line) {
             Ok(Greeting { unsupported: Some(reason), .. }) => Err(reason),
-            Ok(Greeting { outline, .. }) => {
-                Ok((Box::new(Self { process, spool, running: true, spent: false }), outline))
+            Ok(Greeting { outline, single, .. }) => {
+                let session =
+                    Self { process, spool, single, used: false, running: true, spent: false };
+                Ok((Box::new(session), outline))
             }
             Err(error) => Err(format!("the runner's greeting is unreadable ({error})")),
         })
@@ -111,6 +118,7 @@ impl ShimSession {
 
 impl Session for ShimSession {
     fn run(&mut self, trial: &Trial<'_>) -> Step<Observation> {
+        self.used = true;
         self.spool.begin(trial.mutant)?;
         self.process.send(&serde_json::json!(trial).to_string());
         let ended = |ending| Observation { ending, ..Observation::default() };
@@ -135,6 +143,10 @@ impl Session for ShimSession {
 
     fn is_usable(&self) -> bool {
         self.running && !self.spent
+    }
+
+    fn can_be_fresh(&self) -> bool {
+        !(self.single && self.used)
     }
 }
 
