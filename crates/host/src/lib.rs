@@ -22,4 +22,4 @@ pub use snapshot::Snapshot;
 pub use supervise::{Exit, Launch, Process, Received};
 pub use tree::Tree;
 pub use watchdog::serve_watchdog;
-pub use workspace::Workspace;
+pub use workspace::{Launcher, Workspace};

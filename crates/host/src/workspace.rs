@@ -15,10 +15,8 @@ use crate::{git, paths};
 
 /// Dropping it removes the copy.
 pub struct Workspace {
-    run: RunId,
-    dir: PathBuf,
+    launcher: Launcher,
     private_dir: PathBuf,
-    temp_dir: PathBuf,
     mirror: Mirror,
 }
 
@@ -28,20 +26,15 @@ impl Workspace {
         for folder in [&dir, &private_dir, &temp_dir] {
             std::fs::create_dir(folder).context("create", folder)?;
         }
-        let mirror = Mirror::create(master, dir.join("fs"))?;
-        Ok(Workspace { run, dir, private_dir, temp_dir, mirror })
+        let base = dir.join("fs");
+        let mirror = Mirror::create(Arc::clone(&master), base.clone())?;
+        let launcher = Launcher { run, master, dir, base, temp_dir };
+        Ok(Workspace { launcher, private_dir, mirror })
     }
 
     /// Where an absolute path of the owner's tree is in this copy.
     pub fn locate(&self, owner_path: &Path) -> PathBuf {
-        if owner_path.starts_with(&self.dir) {
-            return owner_path.to_owned();
-        }
-        let moves = &self.mirror.master().moves;
-        let place = (moves.place_of(owner_path))
-            .or_else(|| moves.place_of(&paths::resolve_parent(owner_path)))
-            .unwrap_or_else(|| paths::resolve(owner_path));
-        paths::under(self.mirror.base(), &place)
+        self.launcher.locate(owner_path)
     }
 
     /// A short path beside the copied tree, for shims, sockets and caches. Never restored.
@@ -69,11 +62,43 @@ impl Workspace {
         self.mirror.restore()
     }
 
+    /// See [`Launcher::spawn`].
+    pub fn spawn(&self, launch: Launch) -> Result<Process> {
+        self.launcher.spawn(launch)
+    }
+
+    pub fn launcher(&self) -> Launcher {
+        self.launcher.clone()
+    }
+}
+
+/// Starts processes in a copy, without borrowing it.
+#[derive(Clone)]
+pub struct Launcher {
+    run: RunId,
+    master: Arc<Master>,
+    dir: PathBuf,
+    base: PathBuf,
+    temp_dir: PathBuf,
+}
+
+impl Launcher {
+    fn locate(&self, owner_path: &Path) -> PathBuf {
+        if owner_path.starts_with(&self.dir) {
+            return owner_path.to_owned();
+        }
+        let moves = &self.master.moves;
+        let place = (moves.place_of(owner_path))
+            .or_else(|| moves.place_of(&paths::resolve_parent(owner_path)))
+            .unwrap_or_else(|| paths::resolve(owner_path));
+        paths::under(&self.base, &place)
+    }
+
     /// The program, the folder and inherited variables are re-pointed from the owner's tree into
     /// the copy. Arguments and `launch.env` are passed as given.
     pub fn spawn(&self, launch: Launch) -> Result<Process> {
         // Joining an absolute folder replaces the root.
-        let dir = paths::normalize(&self.locate(&self.mirror.master().root.join(&launch.dir)));
+        let dir = paths::normalize(&self.locate(&self.master.root.join(&launch.dir)));
         std::fs::read_dir(&dir).context("enter", &dir)?;
         let mut command = Command::new(self.repoint(&launch.program).unwrap_or(launch.program));
         command.args(&launch.args).current_dir(&dir);
@@ -94,7 +119,7 @@ impl Workspace {
     }
 
     fn repoint(&self, value: &OsStr) -> Option<OsString> {
-        let rewritten = self.mirror.master().moves.rewrite(value.as_bytes(), self.mirror.base());
+        let rewritten = self.master.moves.rewrite(value.as_bytes(), &self.base);
         rewritten.map(OsString::from_vec)
     }
 }
@@ -103,6 +128,6 @@ impl Drop for Workspace {
     fn drop(&mut self) {
         self.mirror.stop_watching();
         // What a live process keeps us from removing goes with the scratch folder.
-        let _ = remove(&self.dir);
+        let _ = remove(&self.launcher.dir);
     }
 }
