@@ -143,7 +143,6 @@ pub(crate) struct Trial<'a> {
     /// Use a process that has run nothing yet.
     pub fresh: bool,
     pub hit_limit: Option<u64>,
-    #[serde(skip)]
     pub time_limit: Duration,
 }
 
