@@ -105,3 +105,11 @@ fn a_check_that_cannot_be_made_says_what_is_missing() {
     fs::remove_dir_all(fixture.path("node_modules")).unwrap();
     fixture.is_refused_with("typescript is not installed");
 }
+
+#[test]
+fn the_engines_agree_on_vue_and_svelte_components() {
+    let fixture = Fixture::js("typed/components", "components", "vitest run");
+    let fast = fixture.mutate("");
+    fast.misses(&["src/Counter.svelte:8", "src/Price.vue:11"]).hands_over(2);
+    fast.agrees_with(&fixture.reference());
+}

@@ -8,7 +8,7 @@ use oxc_allocator::Allocator;
 
 use super::placers::{Form, Placement, Placer};
 use super::tree::Tree;
-use super::{parse, seams};
+use super::{Script, parse, seams};
 use crate::edit::Edit;
 use crate::layers::{self, Layer};
 use crate::{Instrumented, ParseError};
@@ -26,9 +26,25 @@ pub fn instrument(
     mutations: &[(Switch, &Mutation)],
     runtime: &str,
 ) -> Result<Instrumented, ParseError> {
-    let allocator = Allocator::default();
-    let tree = parse::file(&allocator, path, text)?;
-    let mut placer = Placer::new(&tree);
+    let mut done = switch_script(Script::of_file(path, text), mutations)?;
+    if done.unplaced.len() < mutations.len() {
+        append_runtime(&mut done.text, runtime);
+    }
+    Ok(done)
+}
+
+pub fn append_runtime(code: &mut String, runtime: &str) {
+    code.extend(["\n;\n", runtime, "\n"]);
+}
+
+/// The switches alone, without the code that answers them.
+pub fn switch_script(
+    script: Script,
+    mutations: &[(Switch, &Mutation)],
+) -> Result<Instrumented, ParseError> {
+    let (allocator, text) = (Allocator::default(), script.text);
+    let tree = parse::script(&allocator, script)?;
+    let mut placer = Placer::new(&tree, script.framework);
     let (mut placed, mut unplaced) = (Vec::new(), Vec::new());
     for &(switch, mutation) in mutations {
         let edit = Edit::of(mutation, text).ok_or("the edit changes nothing in this text");
@@ -48,9 +64,6 @@ pub fn instrument(
     let mut output = layers::assemble(text, layers_for(&placed));
     if tree.program.source_type.is_typescript() {
         switch_off_type_checks(&mut output, &tree);
-    }
-    if !placed.is_empty() {
-        output.extend(["\n;\n", runtime, "\n"]);
     }
     Ok(Instrumented { text: output, unplaced })
 }

@@ -1,6 +1,7 @@
 //! JavaScript and TypeScript, with or without JSX.
 
 mod comments;
+mod framework;
 mod grammar;
 mod instrument;
 mod items;
@@ -14,23 +15,43 @@ mod tree;
 
 use incisor_model::Mutation;
 use oxc_allocator::Allocator;
+use oxc_span::SourceType;
 
 use crate::ParseError;
 use crate::proposal::{Proposal, Survey};
 
-pub use instrument::instrument;
+pub use framework::Framework;
+pub use instrument::{append_runtime, instrument, switch_script};
+
+/// A file's code, or one script block of a component.
+#[derive(Clone, Copy)]
+pub struct Script<'a> {
+    pub text: &'a str,
+    pub dialect: SourceType,
+    pub framework: Framework,
+}
+
+impl<'a> Script<'a> {
+    fn of_file(path: &str, text: &'a str) -> Self {
+        Self { text, dialect: parse::dialect_of(path), framework: Framework::of_file(path) }
+    }
+}
 
 pub fn operator_names() -> impl Iterator<Item = &'static str> {
     operators::ALL.iter().map(|&(name, _)| name)
 }
 
 pub fn survey(path: &str, text: &str) -> Result<Survey, ParseError> {
+    survey_script(Script::of_file(path, text))
+}
+
+pub fn survey_script(script: Script) -> Result<Survey, ParseError> {
     let allocator = Allocator::default();
-    let tree = parse::file(&allocator, path, text)?;
+    let tree = parse::script(&allocator, script)?;
     let mut proposals = Vec::new();
     let mut pending = vec![tree.root()];
     while let Some(node) = pending.pop() {
-        if left_alone::is_left_alone(node) {
+        if left_alone::is_left_alone(node) || script.framework.leaves_alone(node) {
             continue;
         }
         for &(operator, propose) in operators::ALL {

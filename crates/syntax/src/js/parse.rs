@@ -6,14 +6,11 @@ use oxc_parser::{ParseOptions, Parser};
 use oxc_semantic::SemanticBuilder;
 use oxc_span::SourceType;
 
+use super::Script;
 use super::tree::{Node, Tree};
 use crate::{ParseError, nesting};
 
-pub fn file<'a>(
-    allocator: &'a Allocator,
-    path: &str,
-    text: &'a str,
-) -> Result<Tree<'a>, ParseError> {
+pub fn dialect_of(path: &str) -> SourceType {
     let extension = path.rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
     let dialect = match extension.as_str() {
         "ts" | "mts" | "cts" => SourceType::ts(),
@@ -21,8 +18,22 @@ pub fn file<'a>(
         _ => SourceType::jsx(),
     };
     // Bundlers take either module system under any extension, so the text decides.
-    parse(allocator, text, dialect.with_unambiguous(true))
+    dialect.with_unambiguous(true)
+}
+
+pub fn script<'a>(allocator: &'a Allocator, script: Script<'a>) -> Result<Tree<'a>, ParseError> {
+    let Script { text, dialect, .. } = script;
+    parse(allocator, text, dialect)
         .or_else(|error| parse(allocator, text, dialect.with_module(true)).map_err(|_| error))
+}
+
+/// Parses another version of the text of `tree`.
+pub fn like<'a>(
+    tree: &Tree,
+    allocator: &'a Allocator,
+    text: &'a str,
+) -> Result<Tree<'a>, ParseError> {
+    parse(allocator, text, tree.program.source_type)
 }
 
 /// Looks at `code` as one expression in the dialect of `tree`. `None` if it is not one.

@@ -95,3 +95,11 @@ fn two_ways_to_the_same_program_count_once() {
     assert_eq!(count("x = !!y"), 1);
     assert_eq!(count("if (true);"), 1);
 }
+
+#[test]
+fn a_huge_pattern_gets_a_bounded_number_of_mutants_from_end_to_end() {
+    let text = format!("/{}/", "a+".repeat(20_000));
+    let found = incisor_syntax::mutations("a.js", &text, &Default::default()).unwrap();
+    assert_eq!(found.len(), 16);
+    assert!(found.iter().any(|it| it.replacement.find("aa") > Some(text.len() * 9 / 10)));
+}

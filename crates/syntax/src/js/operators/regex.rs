@@ -10,6 +10,11 @@ use oxc_regular_expression::{ConstructorParser, LiteralParser, Options};
 use super::Change;
 use crate::js::tree::{Node, span_of};
 
+/// Each mutant is a copy of the pattern, and is parsed again. Past this many bytes of copies, or the
+/// fewest mutants if that is more, they are spread evenly over the pattern.
+const MOST_BYTES: usize = 256 << 10;
+const FEWEST_MUTANTS: usize = 16;
+
 pub fn propose(node: Node) -> Vec<Change> {
     let replacements = match (node.kind(), node.parent().kind()) {
         (K::RegExpLiteral(_), _) => of_literal(node.text()),
@@ -47,24 +52,26 @@ fn variants(
     is_string: bool,
     parse: impl for<'a> Fn(&'a Allocator, &'a str) -> Option<Pattern<'a>>,
 ) -> Vec<String> {
-    let mut finder = Finder { source, is_string, variants: Vec::new() };
+    let mut finder = Finder { source, is_string, edits: Vec::new() };
     if let Some(pattern) = parse(&Allocator::default(), source) {
         finder.visit_pattern(&pattern);
     }
-    finder.variants.retain(|variant| parse(&Allocator::default(), variant).is_some());
-    finder.variants
+    let most = (MOST_BYTES / source.len().max(1)).max(FEWEST_MUTANTS);
+    let chosen = finder.edits.iter().step_by(finder.edits.len().div_ceil(most).max(1));
+    let variants = chosen.map(|(span, new)| span.splice(source, new));
+    variants.filter(|variant| parse(&Allocator::default(), variant).is_some()).collect()
 }
 
 struct Finder<'s> {
     source: &'s str,
     /// Whether `source` is a string literal, with its quotes and doubled backslashes.
     is_string: bool,
-    variants: Vec<String>,
+    edits: Vec<(Span, &'static str)>,
 }
 
 impl Finder<'_> {
     /// Rewrites the opening of `span`, by the first pair that matches it.
-    fn swap_opening(&mut self, span: Span, pairs: &[(&str, &str)]) {
+    fn swap_opening(&mut self, span: Span, pairs: &[(&str, &'static str)]) {
         let Some(text) = self.source.get(span.range()) else { return };
         // In a string, the backslash of an escape is doubled.
         let body = text.trim_start_matches('\\');
@@ -74,9 +81,9 @@ impl Finder<'_> {
         }
     }
 
-    fn replace(&mut self, span: Span, new: &str) {
+    fn replace(&mut self, span: Span, new: &'static str) {
         if self.source.get(span.range()).is_some() {
-            self.variants.push(span.splice(self.source, new));
+            self.edits.push((span, new));
         }
     }
 }

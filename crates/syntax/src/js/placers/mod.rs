@@ -8,6 +8,7 @@ mod statements;
 
 use incisor_model::Span;
 
+use super::Framework;
 use super::left_alone::is_left_alone;
 use super::tree::{Node, Tree};
 use crate::edit::Edit;
@@ -37,6 +38,7 @@ pub struct Placement<'a> {
 
 pub struct Placer<'a> {
     tree: &'a Tree<'a>,
+    framework: Framework,
     names: Names<'a>,
     /// Functions whose source text the file reads.
     quoted: Vec<Span>,
@@ -45,15 +47,21 @@ pub struct Placer<'a> {
 }
 
 impl<'a> Placer<'a> {
-    pub fn new(tree: &'a Tree<'a>) -> Self {
+    pub fn new(tree: &'a Tree<'a>, framework: Framework) -> Self {
         let names = Names::new(tree);
-        Self { tree, quoted: literal::quoted_functions(tree, &names), names, runs: Vec::new() }
+        Self {
+            tree,
+            framework,
+            quoted: literal::quoted_functions(tree, &names),
+            names,
+            runs: Vec::new(),
+        }
     }
 
     /// The error is the reason that users are given.
     pub fn place(&mut self, edit: Edit) -> Result<Placement<'a>, &'static str> {
         let innermost = self.tree.innermost(edit.span);
-        if innermost.lineage().any(is_left_alone) {
+        if innermost.lineage().any(|it| is_left_alone(it) || self.framework.leaves_alone(it)) {
             return Err("the code is read before it runs, by a compiler, bundler or test runner");
         }
         if self.quoted.iter().any(|function| function.contains(edit.span)) {
@@ -67,7 +75,7 @@ impl<'a> Placer<'a> {
                 .or_else(|| expression::place(node, edit))
                 .or_else(|| statements::place(node, edit, &self.names, &mut self.runs));
             if let Some(placement) = placement {
-                return Ok(placement);
+                return self.framework.objection(edit, &placement).map_or(Ok(placement), Err);
             }
         }
         Err("the edit changes a declaration or other structure that cannot be switched at run time")
