@@ -1,10 +1,60 @@
-use crate::runner::{Runner, Site};
-use incisor_model::{Error, Result};
+//! Finds the folder from which pytest tests a Python file.
+
 use std::path::{Path, PathBuf};
-/// The folder, from the root, whose tests cover the files of `folder`.
-pub(super) fn home(_root: &Path, _folder: &Path) -> Result<Option<PathBuf>> {
-    Ok(None)
+
+use incisor_model::Result;
+
+use crate::runner::pytest::{MANIFESTS, Pytest};
+use crate::runner::{Runner, Site};
+
+/// Files that configure pytest, if they hold this text.
+const CONFIGS: [(&str, &str); 7] = [
+    ("pytest.ini", ""),
+    (".pytest.ini", ""),
+    ("pytest.toml", ""),
+    (".pytest.toml", ""),
+    ("pyproject.toml", "[tool.pytest"),
+    ("tox.ini", "[pytest]"),
+    ("setup.cfg", "[tool:pytest]"),
+];
+
+/// The nearest package that has tests; else the outermost folder that has; else the nearest package.
+pub(super) fn home(root: &Path, folder: &Path) -> Result<Option<PathBuf>> {
+    let is_package = |dir: &&Path| MANIFESTS.iter().any(|name| root.join(dir).join(name).is_file());
+    let is_tested = |dir: &&Path| has_tests(&root.join(dir));
+    let found = (folder.ancestors())
+        .find(|dir| is_configured(&root.join(dir)) || (is_package(dir) && is_tested(dir)))
+        .or_else(|| folder.ancestors().filter(is_tested).last())
+        .or_else(|| folder.ancestors().find(is_package));
+    Ok(found.map(Path::to_owned))
 }
-pub(super) fn runner<'a>(_: Site<'a>) -> Result<Box<dyn Runner + 'a>> {
-    Err(Error::input("there is no driver for this runner", "Use runner = \"command\"."))
+
+fn is_configured(dir: &Path) -> bool {
+    CONFIGS.iter().any(|(name, sign)| {
+        std::fs::read(dir.join(name)).is_ok_and(|it| String::from_utf8_lossy(&it).contains(sign))
+    })
+}
+
+/// Beside the code, in a folder of tests, or among the files of a package right below.
+fn has_tests(dir: &Path) -> bool {
+    let entries = |dir: &Path| std::fs::read_dir(dir).into_iter().flatten().flatten();
+    let holds_tests = |dir: &Path| {
+        let is_python = |path: &Path| path.extension().is_some_and(|it| it == "py");
+        let folders = ["test", "tests", "testing"].map(|name| dir.join(name));
+        let mut inside = folders.iter().flat_map(|it| ignore::Walk::new(it).flatten());
+        entries(dir).any(|entry| is_test(&entry.file_name().to_string_lossy()))
+            || inside.any(|entry| is_python(entry.path()))
+    };
+    let below = entries(dir).chain(entries(&dir.join("src"))).map(|entry| entry.path());
+    holds_tests(dir)
+        || below.filter(|it| it.join("__init__.py").is_file()).any(|it| holds_tests(&it))
+}
+
+fn is_test(name: &str) -> bool {
+    name.strip_suffix(".py")
+        .is_some_and(|it| it.starts_with("test_") || it.ends_with("_test") || it == "conftest")
+}
+
+pub(super) fn runner<'a>(site: Site<'a>) -> Result<Box<dyn Runner + 'a>> {
+    Ok(Box::new(Pytest::new(site)?))
 }

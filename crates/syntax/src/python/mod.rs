@@ -1,20 +1,51 @@
-use crate::proposal::Survey;
-use crate::{Instrumented, ParseError};
-use incisor_model::{Mutation, Switch};
+//! Python.
+
+mod comments;
+mod instrument;
+mod left_alone;
+mod logging;
+mod operators;
+mod placer;
+mod scope;
+mod statements;
+mod tree;
+
+use incisor_model::Mutation;
+
+use crate::ParseError;
+use crate::proposal::{Proposal, Survey};
+use tree::Tree;
+
+pub(crate) use instrument::instrument;
+
 pub(crate) fn operator_names() -> impl Iterator<Item = &'static str> {
-    std::iter::empty()
+    operators::ALL.iter().map(|&(name, _)| name)
 }
 
-pub(crate) fn survey(_: &str) -> Result<Survey, ParseError> {
-    Err(unsupported())
-}
-pub(crate) fn instrument(
-    _: &str,
-    _: &[(Switch, &Mutation)],
-    _: &str,
-) -> Result<Instrumented, ParseError> {
-    Err(unsupported())
-}
-fn unsupported() -> ParseError {
-    ParseError { offset: 0, message: "incisor has no operators for this language".into() }
+pub(crate) fn survey(text: &str) -> Result<Survey, ParseError> {
+    let parsed = tree::parse(text)?;
+    let tree = Tree::new(text, &parsed);
+    let pragmas = comments::Pragmas::new(&tree);
+    let mut proposals = Vec::new();
+    let mut pending = vec![tree.root()];
+    while let Some(node) = pending.pop() {
+        if left_alone::is_left_alone(node) {
+            continue;
+        }
+        for &(operator, propose) in operators::ALL {
+            proposals.extend(propose(node).into_iter().map(|(span, replacement)| Proposal {
+                mutation: Mutation {
+                    span,
+                    replacement,
+                    operator,
+                    item: node.item(),
+                    ignored: pragmas.reason(span.start),
+                },
+                anchor: node.span().start,
+                only_affects_logging: logging::is_only_logging(node),
+            }));
+        }
+        pending.extend(node.children().rev());
+    }
+    Ok(Survey { proposals, comments: comments::all(&tree) })
 }

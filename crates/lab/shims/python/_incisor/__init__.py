@@ -1,0 +1,1 @@
+"""Runs pytest for incisor, inside the interpreter of the project."""

@@ -1,0 +1,179 @@
+"""The fast engine's pytest plugin: stops at the stage it was sent to, or carries out its order."""
+
+import atexit
+import os
+import sys
+import threading
+from importlib import import_module
+from typing import Any, NoReturn
+
+import pytest
+
+from . import forkability, probe
+from .effects import Effects
+from .imports import escaped, file_of
+from .messages import Arrival, Order, Outcome, Stage
+from .observer import Observer, Wrapper
+from .recorder import Recorder
+from .setup import is_own
+from .state import State
+from .station import Traveller
+
+# These patch the standard library, and have to come before whatever uses it.
+ORDER_MATTERS = {"gevent", "eventlet"}
+
+
+class Journey(Observer):
+    def __init__(self, traveller: Traveller) -> None:
+        super().__init__()
+        self._traveller = traveller
+        self._effects = Effects()
+        self._recorder = Recorder(self._effects)
+        self._resources = forkability.shared_resources()
+        self._modules: set[str] = set()
+        self._environment: dict[str, str] = {}
+        self._items: list[pytest.Item] = []
+        self._is_late_fork = False
+
+    def travel(self) -> NoReturn:
+        self._take_order()
+        try:
+            code = self.run()
+        except BaseException as error:
+            self.failures.append(_general_failure(repr(error)))
+        else:
+            if code and not self.failures:
+                self.failures.append(_general_failure(f"pytest exited with code {code}"))
+        if not self.failures:
+            threading._shutdown()  # type: ignore[attr-defined]
+        atexit._run_exitfuncs()
+        self._leave()
+
+    def _take_order(self) -> None:
+        if self._traveller.order and self._traveller.order.bail:
+            self.stop_at_first_failure()
+
+    def _stop(self, arrival: Arrival) -> None:
+        self._traveller.stop(arrival)
+        self._take_order()
+
+    def _is_bound_for(self, stage: Stage) -> bool:
+        return self._traveller.goal is not None and self._traveller.goal.stage == stage
+
+    def _is_forkable(self) -> bool:
+        holds_more = not forkability.shared_resources() <= self._resources
+        return not (holds_more or forkability.has_threads() or forkability.has_children())
+
+    def plugins_loaded(self) -> None:
+        if self._is_bound_for(Stage.CONFIGURED):
+            self._stop(Arrival(self._is_forkable(), probe.outside))
+        if self._traveller.goal and self._is_bound_for(Stage.PRELOADED):
+            for name in self._traveller.goal.preload:
+                import_module(name)
+            is_clean = not any(is_own(file_of(it)) for it in list(sys.modules.values()))
+            self._stop(Arrival(is_clean and self._is_forkable(), probe.outside))
+        if not (self._traveller.goal or self._traveller.order):
+            os._exit(0)
+
+    @pytest.hookimpl(tryfirst=True, specname="pytest_load_initial_conftests")
+    def pytest_before_conftests(self) -> None:
+        """By now pytest has opened its own files, and the project has not been imported."""
+        if self._is_bound_for(Stage.COLLECTED):
+            self._resources = forkability.shared_resources()
+            self._modules = set(sys.modules)
+            self._environment = dict(os.environ)
+            self._effects.listening = True
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> Wrapper:
+        self._items = session.items
+        state = None
+        if self._is_bound_for(Stage.COLLECTED):
+            self._effects.listening = False
+            arrival = self._describe_collection(session)
+            state = State(session) if arrival.forkable else None
+            _warm_up()
+            self._stop(arrival)
+            if self._traveller.order:
+                self._is_late_fork = True
+                # They are the station's to run, once.
+                atexit._clear()
+        order = self._traveller.order or Order(tests=[])
+        session.items = _choose(self._items, order)
+        if order.record or order.watch:
+            self._recorder.begin(self._items, order, state)
+            session.config.pluginmanager.register(self._recorder)
+        yield
+
+    def _describe_collection(self, session: pytest.Session) -> Arrival:
+        hooks = session.config.hook
+        endings = hooks.pytest_sessionfinish.get_hookimpls()
+        endings = endings + hooks.pytest_unconfigure.get_hookimpls()
+        # Each trial ends its session, which must not stop a service that the next one needs.
+        stops_service = (self._effects.started or self._effects.connected) and any(
+            is_own(file_of(ending.plugin)) for ending in endings
+        )
+        is_sound = not (self.failures or self._effects.wrote or stops_service)
+        tests = [item.nodeid for item in self._items]
+        return Arrival(is_sound and self._is_forkable(), probe.outside, tests, self._libraries())
+
+    def _libraries(self) -> list[str]:
+        """What collecting has imported, unless the project may have prepared the ground for it."""
+        changed = {name for name, _ in os.environ.items() ^ self._environment.items()}
+        if changed - {"PYTEST_VERSION"} or ORDER_MATTERS & sys.modules.keys():
+            return []
+        new = {name: file_of(it) for name, it in sys.modules.items() if name not in self._modules}
+        own = {name.partition(".")[0] for name, path in new.items() if is_own(path)}
+        return [name for name, path in new.items() if path and name.partition(".")[0] not in own]
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_sessionfinish(self) -> None:
+        # Fixtures are torn down, and nothing that follows can undo a failure.
+        if self._is_late_fork and self.failures and self.bail:
+            self._leave()
+
+    def _leave(self) -> NoReturn:
+        order = self._traveller.order or Order()
+        seen: dict[str, Any] = {
+            "passed": self.passed,
+            "failures": self.failures,
+            "hits": probe.hits,
+            "runaway": probe.runaway,
+        }
+        outcome = Outcome(seen)
+        if order.mutant is not None:
+            seen["reached"] = probe.reached > 0
+        if order.record:
+            seen["escaped"] = escaped()
+            seen["covers"] = list(probe.outside)
+            outcome.names = [item.nodeid for item in self._items]
+            runs = zip(outcome.names, self._recorder.runs, strict=False)
+            seen["tests"] = [{**self.identify(name), **run} for name, run in runs]
+        self._recorder.complete(outcome)
+        self._traveller.leave(outcome)
+
+
+def _choose(items: list[pytest.Item], order: Order) -> list[pytest.Item]:
+    if order.tests is None:
+        return items
+    if not order.names or len(order.names) == len(items):
+        return [items[at] for at in order.tests if at < len(items)]
+    # The mutant has changed the list of tests.
+    by_name = {item.nodeid: item for item in items}
+    names = (order.names[at] for at in order.tests if at < len(order.names))
+    return [by_name[name] for name in names if name in by_name]
+
+
+def _general_failure(message: str) -> dict[str, str]:
+    return {"file": "", "name": "(the test command)", "message": message}
+
+
+def _warm_up() -> None:
+    """Does once what every fork would otherwise do for itself."""
+    # freezegun lists the attributes of every module when it is first used.
+    api = sys.modules.get("freezegun.api")
+    if list_attributes := getattr(api, "_get_cached_module_attributes", None):
+        ignored = tuple(sys.modules["freezegun.config"].settings.default_ignore_list)
+        for name, module in list(sys.modules.items()):
+            if file_of(module) and not name.startswith(ignored):
+                list_attributes(module)

@@ -1,0 +1,105 @@
+"""The pytest plugin of both engines: it notes what passed and failed, and calms other plugins."""
+
+import os
+import sys
+from collections.abc import Generator
+from typing import Any
+
+import pytest
+from _pytest.nodes import Node
+
+from .setup import PROJECT, TEMP, give_up
+
+OLDEST_PYTEST = 7
+LONGEST_MESSAGE = 2000
+# They only keep lists for `--lf` and `--nf`, in a cache that starts empty.
+CACHE_PLUGINS = ("lfplugin", "nfplugin")
+
+Wrapper = Generator[None, Any, None]
+
+
+class Observer:
+    def __init__(self) -> None:
+        self.passed = 0
+        self.failures: list[dict[str, str]] = []
+        self.bail = False
+        self._root = PROJECT
+        self._session: pytest.Session | None = None
+
+    def run(self) -> int:
+        if int(pytest.__version__.partition(".")[0]) < OLDEST_PYTEST:
+            give_up(f"pytest {OLDEST_PYTEST} or later")
+        cache = ["-o", "cache_dir=" + os.path.join(TEMP, "pytest-cache")]
+        return int(pytest.main(cache + sys.argv[1:], plugins=[self]))
+
+    def stop_at_first_failure(self) -> None:
+        """Also renders no tracebacks, which would take longer than most tests."""
+        self.bail = True
+        Node._repr_failure_py = _brief  # type: ignore[method-assign]
+
+    def identify(self, nodeid: str) -> dict[str, str]:
+        path, _, name = nodeid.partition("::")
+        file = os.path.relpath(os.path.join(self._root, path), PROJECT) if path else ""
+        return {"file": file, "name": name or "(collection)"}
+
+    def plugins_loaded(self) -> None:
+        """Called before the first conftest is read."""
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_load_initial_conftests(self, early_config: Any, args: list[str]) -> Wrapper:
+        self._root = str(early_config.rootpath)
+        options = early_config.known_args_namespace
+        # A coverage threshold would fail every partial run.
+        if hasattr(options, "no_cov"):
+            options.no_cov = True
+            args.insert(0, "--no-cov")
+        if hasattr(options, "randomly_reorganize"):
+            args[:0] = ["--randomly-dont-reorganize", "--randomly-seed=1"]
+        self.plugins_loaded()
+        yield
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_cmdline_main(self, config: pytest.Config) -> Wrapper:
+        calm = {
+            "numprocesses": 0,
+            "dist": "no",
+            "tx": [],
+            "looponfail": False,
+            "usepdb": False,
+            "xmlpath": None,
+            "maxfail": 0,
+            "random_order_enabled": False,
+        }
+        for name, value in calm.items():
+            if hasattr(config.option, name):
+                setattr(config.option, name, value)
+        yield
+
+    def pytest_sessionstart(self, session: pytest.Session) -> None:
+        self._session = session
+        for name in CACHE_PLUGINS:
+            if plugin := session.config.pluginmanager.get_plugin(name):
+                session.config.pluginmanager.unregister(plugin)
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if report.failed:
+            self._fail(report)
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if report.failed:
+            self._fail(report)
+        elif report.when == "call" and (report.passed or hasattr(report, "wasxfail")):
+            self.passed += 1
+
+    def _fail(self, report: pytest.CollectReport | pytest.TestReport) -> None:
+        crash = getattr(report.longrepr, "reprcrash", None)
+        message = str(crash.message if crash else report.longrepr)
+        if report.when == "collect":
+            message = message.rstrip().rpartition("\nE ")[2].strip()
+        self.failures.append({**self.identify(report.nodeid), "message": message[:LONGEST_MESSAGE]})
+        if self.bail and self._session:
+            self._session.shouldfail = "stopping after the first failure"
+
+
+def _brief(self: Node, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> str:
+    return excinfo.exconly(tryshort=True)

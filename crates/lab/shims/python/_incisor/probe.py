@@ -1,0 +1,78 @@
+"""What instrumented code calls: it switches the mutant on, records coverage, and stops runaways."""
+
+import builtins
+import os
+import sys
+import time
+
+from . import spool
+from .setup import SPOOL
+
+# Code past its hit limit may be slow rather than endless, so it gets this long to finish.
+RUNAWAY_GRACE_SECONDS = 0.4
+HITS_BETWEEN_CLOCK_READS = 64
+
+# In a tuple, where libraries that fake the time do not find it.
+_CLOCK = (time.perf_counter,)
+
+hits = 0
+reached = 0
+runaway = False
+outside: set[int] = set()
+"""Reached outside any one test: in an import, a hook or a shared fixture."""
+covers: set[int] | None = outside
+"""Where hits are recorded, if they are."""
+forking = False
+"""Set while the shim itself forks, as opposed to a test."""
+
+_active = -1
+_check_at = sys.maxsize
+_deadline: float | None = None
+
+
+class Runaway(BaseException):
+    """Not an Exception, so that the code under test does not swallow it."""
+
+
+def now() -> float:
+    return _CLOCK[0]()
+
+
+def install() -> None:
+    builtins.__incisor__ = _ask  # type: ignore[attr-defined]
+    os.register_at_fork(after_in_child=_leave_to_spool)
+
+
+def _leave_to_spool() -> None:
+    if not forking:
+        spool.attach(SPOOL)
+
+
+def begin(mutant: int | None, hit_limit: int | None, record: bool) -> None:
+    global _active, _check_at, covers
+    _active = -1 if mutant is None else mutant
+    _check_at = sys.maxsize if hit_limit is None else hit_limit
+    covers = outside if record else None
+
+
+def _ask(switch: int) -> bool:
+    global hits, reached
+    hits += 1
+    if hits > _check_at:
+        _check_runaway()
+    if covers is not None:
+        covers.add(switch)
+    if switch != _active:
+        return False
+    reached += 1
+    return True
+
+
+def _check_runaway() -> None:
+    global _check_at, _deadline, runaway
+    if _deadline is None:
+        _deadline = now() + RUNAWAY_GRACE_SECONDS
+    if runaway or now() > _deadline:
+        runaway = True
+        raise Runaway("incisor stopped code that ran on without end")
+    _check_at = hits + HITS_BETWEEN_CLOCK_READS

@@ -1,0 +1,168 @@
+"""Takes incisor's trials, and sends each to the latest station that can run its mutant."""
+
+import json
+import os
+from dataclasses import replace
+from multiprocessing.connection import Pipe
+from typing import Any
+
+from . import probe
+from .containment import Baseline
+from .leftovers import empty_temp
+from .messages import Arrival, Open, Order, Outcome, Stage
+from .setup import SPOOL, TEMP, send
+from .station import Station, Traveller, fork
+
+# Ending a hung trial before incisor does keeps the stations alive.
+HEAD_START_SECONDS = 0.2
+# So many of the likeliest killers run before the tests are put in their normal order.
+LEADING_TESTS = 6
+
+
+def serve(channel: int) -> None:
+    probe.install()
+    ours, theirs = Pipe()
+    if not (pid := fork()):
+        os.close(channel)
+        ours.close()
+        _travel(Traveller(Open(Stage.BARE), theirs))
+    theirs.close()
+    server = Server(Station(pid, ours))
+    send(channel, {"suites": ["pytest"]})
+    with open(channel, "rb", closefd=False) as lines:
+        for line in lines:
+            if not (trial := json.loads(line)):
+                break
+            send(channel, {**server.answer(trial), "fresh": True})
+    server.close()
+    os._exit(0)
+
+
+def _travel(traveller: Traveller) -> None:
+    traveller.stop(Arrival(forkable=True, asked=set()))
+    if traveller.goal or traveller.order:
+        from .journey import Journey
+
+        Journey(traveller).travel()
+    os._exit(0)
+
+
+class Server:
+    def __init__(self, bare: Station) -> None:
+        self._stations = {Stage.BARE: bare}
+        self._tried: set[Stage] = set()
+        self._collection = Arrival(forkable=False, asked=set())
+        self._names: list[str] = []
+        self._baseline: Baseline | None = None
+        self._temp: set[str] = set()
+        self._deadline = 0.0
+
+    def answer(self, trial: dict[str, Any]) -> dict[str, Any]:
+        limit = trial["timeLimit"]
+        self._deadline = probe.now() + limit["secs"] + limit["nanos"] / 1e9 - HEAD_START_SECONDS
+        if not self._tried:
+            self._start()
+        order = Order(
+            tests=trial["tests"],
+            mutant=trial["mutant"],
+            record=trial["record"],
+            bail=trial["bail"],
+            hit_limit=trial["hitLimit"],
+        )
+        stage = self._stage_for(order, trial["fresh"])
+        if stage == Stage.COLLECTED and order.record and order.tests is None:
+            return self._record(order).observation
+        if stage == Stage.COLLECTED and self._baseline:
+            return self._try(order, self._baseline).observation
+        return self._run(stage, order).observation
+
+    def close(self) -> None:
+        for stage in sorted(self._stations, reverse=True):
+            self._stations[stage].close()
+
+    def _start(self) -> None:
+        self._open(Open(Stage.CONFIGURED))
+        self._collection = self._open(Open(Stage.COLLECTED))
+        self._names = self._collection.tests
+
+    def _open(self, goal: Open) -> Arrival:
+        self._tried.add(goal.stage)
+        start = Stage.CONFIGURED if Stage.CONFIGURED in self._stations else Stage.BARE
+        station = self._stations[start].open(goal)
+        station.arrival.asked |= _spooled()
+        if station.arrival.forkable:
+            self._stations[goal.stage] = station
+            self._temp = set(os.listdir(TEMP))
+        else:
+            station.close()
+            empty_temp(keep=self._temp)
+        return station.arrival
+
+    def _stage_for(self, order: Order, fresh: bool) -> Stage:
+        def latest() -> Stage:
+            return max(
+                stage
+                for stage, station in self._stations.items()
+                if order.mutant not in station.arrival.asked
+                and not (fresh and stage > Stage.CONFIGURED)
+            )
+
+        if latest() == Stage.CONFIGURED and not fresh and Stage.PRELOADED not in self._tried:
+            self._preload()
+        return latest()
+
+    def _preload(self) -> None:
+        """Keeps the station only if collecting from there goes just as it did without it."""
+        self._tried.add(Stage.PRELOADED)
+        known = self._collection
+        if known.preloadable and self._open(Open(Stage.PRELOADED, known.preloadable)).forkable:
+            check = self._run(Stage.PRELOADED, Order(tests=[], record=True))
+            same = check.is_pass and check.names == known.tests
+            if not (same and set(check.observation["covers"]) == known.asked):
+                self._stations.pop(Stage.PRELOADED).close()
+
+    def _run(self, stage: Stage, order: Order) -> Outcome:
+        if stage != Stage.COLLECTED and order.tests:
+            order = replace(order, names=self._names)
+        outcome = self._stations[stage].run(order, self._deadline)
+        empty_temp(keep=self._temp)
+        return outcome
+
+    def _record(self, order: Order) -> Outcome:
+        is_first = self._baseline is None
+        outcome = self._run(Stage.COLLECTED, replace(order, watch=is_first))
+        if outcome.is_pass:
+            self._baseline = self._baseline or Baseline(outcome)
+            self._baseline.add_coverage(outcome)
+        elif is_first:
+            # If the tests pass when they collect for themselves, they mind being forked.
+            station = self._stations.pop(Stage.COLLECTED)
+            outcome = self._run(self._stage_for(order, fresh=True), order)
+            if outcome.is_pass:
+                station.close()
+            else:
+                self._stations[Stage.COLLECTED] = station
+        return outcome
+
+    def _try(self, order: Order, baseline: Baseline) -> Outcome:
+        witnesses = baseline.witnesses(order)
+        if witnesses is None or order.tests is None:
+            return self._run(Stage.COLLECTED, order)
+        leading = order.tests[:LEADING_TESTS]
+        if not set(witnesses[: len(leading)]) >= set(leading):
+            outcome = self._run(Stage.COLLECTED, replace(order, tests=leading))
+            if not outcome.is_pass:
+                return outcome
+        outcome = self._run(Stage.COLLECTED, replace(order, tests=witnesses, watch=True))
+        outcome.observation["contained"] = baseline.contains(order, outcome)
+        return outcome
+
+
+def _spooled() -> set[int]:
+    """What child processes have reached in the current trial."""
+    with open(os.path.join(SPOOL, "trial")) as file:
+        path = os.path.join(SPOOL, "hits-" + file.read().split()[0])
+    if not os.path.exists(path):
+        return set()
+    with open(path) as file:
+        return set(map(int, file.read().split()))

@@ -1,0 +1,43 @@
+"""What incisor tells the shim about the project, and how the shim answers."""
+
+import json
+import os
+from typing import Any, NoReturn
+
+HOME = os.path.dirname(os.path.dirname(__file__))
+
+with open(os.path.join(HOME, "setup.json"), encoding="utf-8") as _file:
+    _setup = json.load(_file)
+
+OWNER_ROOT: str = _setup["ownerRoot"]
+OWNER_PROJECT: str = _setup["ownerProject"]
+ROOT: str = _setup["root"]
+PROJECT: str = _setup["project"]
+SPOOL: str = _setup["spool"]
+IMPORT_ROOTS: list[str] = _setup["importRoots"]
+TEMP = os.environ["TMPDIR"]
+
+
+def is_within(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(folder + os.sep)
+
+
+def is_installed(path: str) -> bool:
+    return "/site-packages/" in path or "/dist-packages/" in path
+
+
+def is_own(path: object) -> bool:
+    """Whether it is a file of the project: its code, its tests or a conftest."""
+    return isinstance(path, str) and is_within(path, ROOT) and not is_installed(path)
+
+
+def send(channel: int, message: dict[str, Any], encode: Any = json.JSONEncoder) -> None:
+    # A lone surrogate, as in a test's name, has no UTF-8 form.
+    line = encode(ensure_ascii=False).encode(message).encode("utf-8", "replace") + b"\n"
+    while line:
+        line = line[os.write(channel, line) :]
+
+
+def give_up(missing: str) -> NoReturn:
+    os.write(2, f"incisor-missing: {missing}\n".encode())
+    os._exit(2)

@@ -1,0 +1,121 @@
+//! Writes the switches that the placer chose into the text.
+
+use std::collections::{BTreeMap, HashMap};
+
+use incisor_model::{Mutation, Span, Switch};
+
+use super::placer::{Form, Placement, Placer};
+use super::statements::{indentation, indented, is_preamble, later_lines};
+use super::tree::{self, Tree};
+use crate::edit::Edit;
+use crate::layers::{self, Layer};
+use crate::{Instrumented, ParseError};
+
+/// Edited copies may add up to this many times the file's size, plus the allowance.
+const MOST_GROWTH: usize = 16;
+const ALLOWANCE: usize = 256 << 10;
+/// A builtin, so that no module gains a name. Classes do not mangle names of this shape.
+const PROBE: &str = "__incisor__";
+
+type Sites = BTreeMap<(Form, Span), Vec<(Switch, String)>>;
+
+/// `runtime` is one line of simple statements, which makes sure that the probe exists.
+pub fn instrument(
+    text: &str,
+    mutations: &[(Switch, &Mutation)],
+    runtime: &str,
+) -> Result<Instrumented, ParseError> {
+    let parsed = tree::parse(text)?;
+    let tree = Tree::new(text, &parsed);
+    let mut placer = Placer::new(&tree);
+    let (mut sites, mut unplaced) = (Sites::new(), Vec::new());
+    let mut budget = text.len() * MOST_GROWTH + ALLOWANCE;
+    for &(switch, mutation) in mutations {
+        let edit = Edit::of(mutation, text).ok_or("the edit changes nothing in this text");
+        match edit.and_then(|edit| placer.place(edit)) {
+            Err(reason) => unplaced.push((switch, reason)),
+            Ok(it) if it.edited.len() > budget => {
+                unplaced.push((switch, "switching it would copy too much code"));
+            }
+            Ok(it) if it.form == Form::Statements && crosses(it.span, &sites) => {
+                unplaced.push((switch, "it overlaps the switch of another mutant"));
+            }
+            Ok(Placement { form, span, edited }) => {
+                budget -= edited.len();
+                sites.entry((form, span)).or_default().push((switch, edited));
+            }
+        }
+    }
+    let mut insertions: HashMap<u32, String> = HashMap::new();
+    let first = tree.root().children().find(|&it| !is_preamble(it)).filter(|_| !sites.is_empty());
+    if let Some(start) = first.map(|it| it.span().start) {
+        let separator = if tree.opens_line(start) { "\n" } else { "; " };
+        insertions.insert(start, [runtime, separator].concat());
+    }
+    let blocks: Vec<Span> = blocks(&sites).collect();
+    for start in blocks.iter().flat_map(|&block| later_lines(&tree, block)) {
+        insertions.entry(start).or_default().push(' ');
+    }
+    let switches = sites.iter().map(|(&(form, span), choices)| {
+        let before = match form {
+            Form::Statements => branches(&tree, span, choices, &blocks),
+            Form::Guard => format!(" if not ({})", any_of(choices)),
+            Form::Expression => {
+                let choice =
+                    |(switch, edited): &_| format!("({edited}) if {PROBE}({switch}) else ");
+                format!("({}(", choices.iter().map(choice).collect::<String>())
+            }
+        };
+        let after = if form == Form::Expression { "))" } else { "" };
+        Layer { span, before, after: after.into(), replaces: false }
+    });
+    Ok(Instrumented { text: assemble(text, insertions, switches.collect()), unplaced })
+}
+
+fn blocks(sites: &Sites) -> impl Iterator<Item = Span> {
+    sites.keys().take_while(|(form, _)| *form == Form::Statements).map(|&(_, span)| span)
+}
+
+fn crosses(span: Span, sites: &Sites) -> bool {
+    blocks(sites).any(|other| layers::cross(span, other))
+}
+
+fn any_of(choices: &[(Switch, String)]) -> String {
+    let asks: Vec<_> = choices.iter().map(|(switch, _)| format!("{PROBE}({switch})")).collect();
+    asks.join(" or ")
+}
+
+/// All of an `if` but the body of its `else`. Each such `if` indents what it holds by one space.
+fn branches(tree: &Tree, span: Span, choices: &[(Switch, String)], blocks: &[Span]) -> String {
+    let own = indentation(tree, span.start);
+    let depth = blocks.iter().filter(|block| block.contains(span)).count();
+    let extra = " ".repeat(depth);
+    let (outer, inner) = (format!("\n{own}{}", &extra[1..]), format!("\n{own}{extra}"));
+    let is_on_header = !tree.opens_line(span.start)
+        && !blocks.iter().any(|block| block.start == span.start && block.end > span.end);
+    let mut code = if is_on_header { outer.clone() } else { String::new() };
+    for (at, (switch, edited)) in choices.iter().enumerate() {
+        let keyword = if at == 0 { "if" } else { "elif" };
+        let edited = indented(edited, &own, &extra);
+        code += &format!("{keyword} {PROBE}({switch}):{inner}{edited}{outer}");
+    }
+    code + "else:" + &inner
+}
+
+/// An insertion goes before every switch that starts at its place.
+fn assemble(text: &str, insertions: HashMap<u32, String>, mut switches: Vec<Layer>) -> String {
+    let mut ends: HashMap<u32, u32> = HashMap::new();
+    for Layer { span, .. } in &switches {
+        let end = ends.entry(span.start).or_default();
+        *end = span.end.max(*end);
+    }
+    let layer = |(start, before)| Layer {
+        span: Span::new(start, ends.get(&start).copied().unwrap_or(start)),
+        before,
+        after: String::new(),
+        replaces: false,
+    };
+    let mut all: Vec<Layer> = insertions.into_iter().map(layer).collect();
+    all.append(&mut switches);
+    layers::assemble(text, all)
+}
