@@ -1,6 +1,12 @@
 //! What the JavaScript runners share: finding packages, instrumenting, and starting Node.
 
+mod bun;
+mod harness;
+mod invocation;
+mod jest;
 mod manifest;
+mod mocha;
+mod node;
 mod typecheck;
 mod vitest;
 
@@ -11,7 +17,12 @@ use std::time::Instant;
 use incisor_host::{Launch, Workspace};
 use incisor_model::{Error, Result};
 
-pub(crate) use manifest::{Invocation, Manifest};
+pub(crate) use bun::Bun;
+pub(crate) use invocation::Invocation;
+pub(crate) use jest::Jest;
+pub(crate) use manifest::Manifest;
+pub(crate) use mocha::Mocha;
+pub(crate) use node::NodeTest;
 pub(crate) use vitest::Vitest;
 
 use super::process::{path_with_local_tools, telling_line};
@@ -30,11 +41,14 @@ use shims;
 const COMMON_SHIMS: &[(&str, &str)] = shims![
     "caller.mjs",
     "globals.mjs",
+    "ledger.mjs",
     "leftovers.mjs",
+    "oneshot.mjs",
     "page.mjs",
     "probe.mjs",
     "protocol.mjs",
-    "setup.mjs"
+    "setup.mjs",
+    "wire.mjs"
 ];
 const RUNTIME: &str = include_str!("../../shims/js/runtime.js");
 const SPOOL_PLACEHOLDER: &str = "\"__INCISOR_SPOOL__\"";

@@ -1,0 +1,64 @@
+// Runs `bun test` for both engines. The files share a process, so they are one suite; a trial of
+// some tests runs the files that hold them.
+
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { relative } from "node:path";
+import { fileURLToPath } from "node:url";
+import { outcome, runProcess } from "../oneshot.mjs";
+import { MOST_FAILURES, nextTrial, send } from "../wire.mjs";
+import { casesOf } from "./junit.mjs";
+
+/** @type {{ dir: string, flags: string[], filters: string[], plain: boolean }} */
+const { dir, flags, filters, plain } = JSON.parse(process.argv[2]);
+const [PRELOAD, REPORT, ROSTER] = ["preload.mjs", "report.xml", "roster.json"].map((name) =>
+  fileURLToPath(new URL(name, import.meta.url)),
+);
+/** @type {import("./junit.mjs").Case[]} The tests of a whole run. It is on disk, to outlast this process. */
+let roster = existsSync(ROSTER) ? JSON.parse(readFileSync(ROSTER, "utf8")) : [];
+
+if (plain) {
+  const { exit, result } = await runTests(filters, {});
+  send(result);
+  if (exit.signal) process.kill(process.pid, exit.signal);
+  process.exit(exit.code);
+}
+
+send({ suites: ["the Bun run"] });
+for (let trial; (trial = nextTrial()); ) {
+  const chosen = new Set(trial.tests);
+  const files = [...new Set(roster.filter((_, position) => chosen.has(position)).map((test) => `./${test.file}`))];
+  const args = [`--preload=${PRELOAD}`, ...(trial.bail ? ["--bail"] : []), ...(files.length > 0 ? files : filters)];
+  const { exit, cases, result } = await runTests(args, trial);
+  if (trial.record && files.length === 0 && exit.code === 0) writeFileSync(ROSTER, JSON.stringify((roster = cases)));
+  send({
+    ...result,
+    ...(trial.record && coverage(exit.facts, files.length > 0 ? inRosterOrder(cases) : cases)),
+    hits: exit.facts.reduce((sum, facts) => sum + facts.hits, 0),
+    reached: exit.facts.some((facts) => facts.reached),
+    runaway: exit.facts.some((facts) => facts.runaway),
+  });
+}
+
+/** @param {string[]} args @param {object} trial */
+async function runTests(args, trial) {
+  rmSync(REPORT, { force: true });
+  const exit = await runProcess(["test", ...flags, "--reporter=junit", `--reporter-outfile=${REPORT}`, ...args], trial, dir);
+  const cases = existsSync(REPORT) ? casesOf(readFileSync(REPORT, "utf8")) : [];
+  const failures = cases.flatMap(({ file, name, message }) => (message === undefined ? [] : [{ file, name, message }]));
+  const passed = cases.filter((test) => test.passed).length;
+  return { exit, cases, result: { ...outcome(exit, failures.slice(0, MOST_FAILURES), ""), passed } };
+}
+
+/** @param {import("./junit.mjs").Case[]} cases Of some files. */
+function inRosterOrder(cases) {
+  const passed = new Set(cases.filter((test) => test.passed).map((test) => `${test.file}\0${test.name}`));
+  return roster.map((test) => ({ ...test, passed: passed.has(`${test.file}\0${test.name}`) }));
+}
+
+/** @param {{ covers: [string, number[]][] }[]} facts @param {import("./junit.mjs").Case[]} cases */
+function coverage(facts, cases) {
+  const byFile = new Map(facts.flatMap(({ covers }) => covers.map(([path, ids]) => [relative(dir, path), ids])));
+  const tests = cases.map((test) => ({ ...test, covers: (test.passed && byFile.get(test.file)) || [] }));
+  const credited = new Set(tests.filter((test) => test.passed).map((test) => test.file));
+  return { tests, covers: [...byFile].flatMap(([file, ids]) => (credited.has(file) ? [] : ids)) };
+}

@@ -1,0 +1,20 @@
+// Prints the tsconfig by which ts-jest refuses ill-typed code, if it does. Takes Jest's arguments.
+
+import { createRequire } from "node:module";
+import { resolve } from "node:path";
+import { send } from "../wire.mjs";
+import { fromCli, fromCore, tsJestRules } from "./packages.mjs";
+
+const argv = await fromCli("jest-cli").buildArgv?.(process.argv.slice(2));
+const { configs } = await fromCore("jest-config").readConfigs(argv ?? {}, argv?.projects ?? [process.cwd()]);
+for (const config of configs) {
+  for (const [, path, own] of tsJestRules(config)) {
+    const options = { ...config.globals["ts-jest"], ...own };
+    const { ConfigSet } = createRequire(path)(path.replace(/(.*\/ts-jest\/).*/, "$1dist/legacy/config/config-set"));
+    const set = new ConfigSet({ ...config, globals: { "ts-jest": options } });
+    if (set.isolatedModules || options.diagnostics === false || options.diagnostics?.warnOnly) continue;
+    const named = typeof options.tsconfig === "string" && set.resolvePath(options.tsconfig);
+    const tsconfig = named || set.compilerModule.findConfigFile(config.rootDir, set.compilerModule.sys.fileExists);
+    if (tsconfig) send(resolve(tsconfig));
+  }
+}

@@ -1,0 +1,109 @@
+//! Bun's test runner. In both engines a shim, itself run by Bun, starts `bun test` and reads its report.
+
+use std::path::{Path, PathBuf};
+
+use incisor_host::{Launch, Workspace};
+use incisor_model::{Error, Result};
+
+use super::harness::{Harness, file_args, words};
+use super::{Invocation, install_shims, launch_node, shims};
+use crate::runner::{PlainRun, Site, shim};
+
+const SHIMS: &[(&str, &str)] = shims!["bun/host.mjs", "bun/junit.mjs", "bun/preload.mjs"];
+const VALUED_FLAGS: &[&str] = &[
+    "--conditions",
+    "--config",
+    "-c",
+    "--define",
+    "-d",
+    "--env-file",
+    "--environment",
+    "--globals",
+    "--max-concurrency",
+    "--path-ignore-patterns",
+    "--preload",
+    "-r",
+    "--rerun-each",
+    "--retry",
+    "--seed",
+    "--test-name-pattern",
+    "-t",
+    "--timeout",
+    "--tsconfig-override",
+];
+
+pub(crate) struct Bun<'a> {
+    site: Site<'a>,
+    /// The project's own, in the owner's tree. Without one, it is on PATH.
+    local: Option<PathBuf>,
+    script: Invocation,
+}
+
+impl<'a> Bun<'a> {
+    pub fn new(site: Site<'a>, script: Invocation) -> Result<Self> {
+        let mut bins = site.dir.ancestors().map(|dir| dir.join("node_modules/.bin/bun"));
+        let local = bins.find(|bin| bin.is_file());
+        if local.is_none() && incisor_host::find_program("bun").is_none() {
+            return Err(Error::input(
+                format!("{}: the tests need bun, which is not on PATH", site.dir.display()),
+                "Install Bun and put it on PATH, or add the npm package `bun` to the project.",
+            ));
+        }
+        let mut script = script.without(
+            &["--", "--bail", "--coverage", "--dots", "--watch", "--update-snapshots", "-u"],
+            &["--coverage-dir", "--coverage-reporter", "--reporter", "--reporter-outfile"],
+        );
+        script.args.extend(site.settings.runner_args.iter().cloned());
+        Ok(Self { site, local, script })
+    }
+
+    fn launch(&self, copy: &Workspace, run: Option<&PlainRun<'_>>) -> Result<Launch> {
+        let shims = install_shims(&self.site, copy, Path::new(""), SHIMS)?;
+        let dir = copy.locate(&self.site.dir);
+        let (mut flags, mut filters) = self.script.split_in(&dir, VALUED_FLAGS);
+        if let Some(config) = config_without_coverage(&dir) {
+            shim::install(&shims, &[("quiet-bunfig.toml", &config)])?;
+            flags.insert(0, format!("--config={}", shims.join("quiet-bunfig.toml").display()));
+        }
+        flags.extend(run.filter(|run| run.bail).map(|_| "--bail".into()));
+        if let Some(run) = run.filter(|run| !run.files.is_empty()) {
+            filters = file_args(run);
+        }
+        let orders = serde_json::json!({
+            "dir": dir.to_string_lossy(), "flags": flags, "filters": filters, "plain": run.is_some(),
+        });
+        let args = vec![shims.join("bun/host.mjs").into(), orders.to_string().into()];
+        Ok(Launch {
+            program: self.local.as_ref().map_or("bun".into(), |bin| copy.locate(bin).into()),
+            // In the project's folder, the shim would take up its `.env` and its preloads.
+            dir: shims,
+            ..launch_node(&self.site, copy, &self.script, args)
+        })
+    }
+}
+
+/// A coverage threshold would fail every partial run, and no flag turns it off.
+fn config_without_coverage(dir: &Path) -> Option<String> {
+    let text = std::fs::read_to_string(dir.join("bunfig.toml")).ok()?;
+    let mut config: toml::Table = text.trim_start_matches('\u{feff}').parse().ok()?;
+    config.get_mut("test")?.as_table_mut()?.remove("coverage")?;
+    Some(config.to_string())
+}
+
+impl Harness for Bun<'_> {
+    fn site(&self) -> &Site<'_> {
+        &self.site
+    }
+
+    fn command(&self) -> Vec<String> {
+        [words(&["bun", "test"]), self.script.args_in(&self.site.dir)].concat()
+    }
+
+    fn plain(&self, copy: &Workspace, run: &PlainRun<'_>) -> Result<Launch> {
+        self.launch(copy, Some(run))
+    }
+
+    fn host(&self, copy: &Workspace) -> Result<Launch> {
+        self.launch(copy, None)
+    }
+}
