@@ -1,20 +1,44 @@
+//! Rust, of any edition that `syn` reads.
+
+mod attributes;
+mod comments;
+mod instrument;
+mod logging;
+mod operators;
+mod parse;
+mod sites;
+mod values;
+
+use incisor_model::{Mutation, Switch};
+
 use crate::proposal::Survey;
 use crate::{Instrumented, ParseError};
-use incisor_model::{Mutation, Switch};
+use attributes::Attributes;
+
+pub use attributes::{Cfg, Condition, conditions, test_modules};
+pub use instrument::{Branch, Switched, switch};
+
 pub(crate) fn operator_names() -> impl Iterator<Item = &'static str> {
-    std::iter::empty()
+    operators::NAMES.into_iter()
 }
 
-pub(crate) fn survey(_: &str) -> Result<Survey, ParseError> {
-    Err(unsupported())
+pub(crate) fn survey(text: &str) -> Result<Survey, ParseError> {
+    let (tokens, file) = parse::file(text)?;
+    let attributes = Attributes::of(&file);
+    let mut proposals = operators::propose(text, &file);
+    proposals.retain(|it| !attributes.is_test_code(it.mutation.span));
+    for mutation in proposals.iter_mut().map(|it| &mut it.mutation) {
+        mutation.ignored =
+            attributes.is_skipped(mutation.span).then(|| "Marked #[mutants::skip]".to_owned());
+    }
+    Ok(Survey { proposals, comments: comments::all(text, tokens, &attributes.constructs) })
 }
+
 pub(crate) fn instrument(
-    _: &str,
-    _: &[(Switch, &Mutation)],
-    _: &str,
+    text: &str,
+    mutations: &[(Switch, &Mutation)],
+    runtime: &str,
 ) -> Result<Instrumented, ParseError> {
-    Err(unsupported())
-}
-fn unsupported() -> ParseError {
-    ParseError { offset: 0, message: "incisor has no operators for this language".into() }
+    let Switched { text, unplaced, .. } = instrument::place(text, mutations, &[], runtime)?;
+    Ok(Instrumented { text, unplaced })
 }

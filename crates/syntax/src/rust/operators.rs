@@ -1,0 +1,251 @@
+//! The edits that are proposed for Rust code.
+
+use incisor_model::{Mutation, Span};
+use syn::visit::{self, Visit};
+use syn::{Block, Expr, Lit, Pat, ReturnType, Signature, UnOp};
+
+use super::parse::{binds, last_name, span_of, statements_of};
+use super::{logging, values};
+use crate::proposal::Proposal;
+
+const ARITHMETIC: &str = "ArithmeticOperator";
+const ASSIGNMENT: &str = "AssignmentOperator";
+const BITWISE: &str = "BitwiseOperator";
+const BOOLEAN: &str = "BooleanLiteral";
+const CONDITIONAL: &str = "ConditionalExpression";
+const EQUALITY: &str = "EqualityOperator";
+const BODY: &str = "FunctionBody";
+const LOGICAL: &str = "LogicalOperator";
+const ARM: &str = "MatchArm";
+const FIELD: &str = "StructField";
+const UNARY: &str = "UnaryOperator";
+
+pub const NAMES: [&str; 11] = [
+    ARITHMETIC,
+    ASSIGNMENT,
+    BITWISE,
+    BOOLEAN,
+    CONDITIONAL,
+    EQUALITY,
+    BODY,
+    LOGICAL,
+    ARM,
+    FIELD,
+    UNARY,
+];
+
+const SWAPS: [(&str, &str, &[&str]); 28] = [
+    (ARITHMETIC, "+", &["-", "*"]),
+    (ARITHMETIC, "-", &["+", "/"]),
+    (ARITHMETIC, "*", &["+", "/"]),
+    (ARITHMETIC, "/", &["%", "*"]),
+    (ARITHMETIC, "%", &["/", "+"]),
+    (ASSIGNMENT, "+=", &["-=", "*="]),
+    (ASSIGNMENT, "-=", &["+=", "/="]),
+    (ASSIGNMENT, "*=", &["+=", "/="]),
+    (ASSIGNMENT, "/=", &["%=", "*="]),
+    (ASSIGNMENT, "%=", &["/=", "+="]),
+    (ASSIGNMENT, "&=", &["|="]),
+    (ASSIGNMENT, "|=", &["&="]),
+    (ASSIGNMENT, "^=", &["|=", "&="]),
+    (ASSIGNMENT, "<<=", &[">>="]),
+    (ASSIGNMENT, ">>=", &["<<="]),
+    (BITWISE, "&", &["|", "^"]),
+    (BITWISE, "|", &["&", "^"]),
+    (BITWISE, "^", &["|", "&"]),
+    (BITWISE, "<<", &[">>"]),
+    (BITWISE, ">>", &["<<"]),
+    (EQUALITY, "==", &["!="]),
+    (EQUALITY, "!=", &["=="]),
+    (EQUALITY, "<", &["<=", "==", ">"]),
+    (EQUALITY, ">", &[">=", "==", "<"]),
+    (EQUALITY, "<=", &["<", ">"]),
+    (EQUALITY, ">=", &[">", "<"]),
+    (LOGICAL, "&&", &["||"]),
+    (LOGICAL, "||", &["&&"]),
+];
+
+pub fn propose(text: &str, file: &syn::File) -> Vec<Proposal> {
+    let mut proposer = Proposer {
+        text,
+        items: Vec::new(),
+        in_logging: false,
+        in_let_chain: false,
+        found: Vec::new(),
+    };
+    proposer.visit_file(file);
+    proposer.found
+}
+
+struct Proposer<'a> {
+    text: &'a str,
+    items: Vec<String>,
+    in_logging: bool,
+    in_let_chain: bool,
+    found: Vec<Proposal>,
+}
+
+impl Proposer<'_> {
+    fn add(&mut self, operator: &'static str, span: Span, replacement: &str) {
+        let (replacement, item) = (replacement.to_owned(), self.items.join("::"));
+        self.found.push(Proposal {
+            mutation: Mutation { span, replacement, operator, item, ignored: None },
+            anchor: span.start,
+            only_affects_logging: self.in_logging,
+        });
+    }
+
+    fn within(&mut self, name: String, visit: impl FnOnce(&mut Self)) {
+        self.items.push(name);
+        visit(self);
+        self.items.pop();
+    }
+
+    fn logging_if(&mut self, only_logs: bool, visit: impl FnOnce(&mut Self)) {
+        let outer = self.in_logging;
+        self.in_logging |= only_logs;
+        visit(self);
+        self.in_logging = outer;
+    }
+
+    fn function(&mut self, signature: &Signature, body: &Block) {
+        let name = signature.ident.to_string();
+        let mut results = match &signature.output {
+            ReturnType::Default => vec!["()".to_owned()],
+            ReturnType::Type(_, ty) => values::of(ty),
+        };
+        // These two are usually written in terms of each other, which gives only endless recursion.
+        results.retain(|it| !(it == values::DEFAULT && (name == "new" || name == "default")));
+        self.within(name, |this| {
+            this.logging_if(logging::only_logs(body), |this| {
+                if let Some(span) = statements_of(body) {
+                    results.iter().for_each(|result| this.add(BODY, span, result));
+                }
+                this.visit_block(body);
+            });
+        });
+    }
+
+    fn condition(&mut self, condition: &Expr, outcomes: &[&str]) {
+        match condition {
+            Expr::Let(_) | Expr::Lit(_) => {}
+            Expr::Binary(chain) if binds(condition) => {
+                self.condition(&chain.left, outcomes);
+                self.condition(&chain.right, outcomes);
+            }
+            _ => outcomes.iter().for_each(|it| self.add(CONDITIONAL, span_of(condition), it)),
+        }
+    }
+
+    fn binary(&mut self, binary: &syn::ExprBinary) {
+        let span = span_of(&binary.op);
+        let old = &self.text[span.range()];
+        let Some(&(operator, _, swaps)) = SWAPS.iter().find(|(_, from, _)| *from == old) else {
+            return;
+        };
+        for &new in swaps {
+            if matches!(new, "<" | "<<") && ends_in_cast(&binary.left) {
+                // After a type, `<` would open its arguments.
+                let left = span_of(&binary.left);
+                let replacement = format!("({}) {new}", &self.text[left.range()]);
+                self.add(operator, Span::new(left.start, span.end), &replacement);
+            } else {
+                self.add(operator, span, &self.set_apart(span, new));
+            }
+        }
+    }
+
+    /// In `a-*b`, a `/` must not meet the `*`.
+    fn set_apart(&self, span: Span, operator: &str) -> String {
+        let fuses = self.text[span.end as usize..].starts_with(['*', '/', '&', '|', '-', '<']);
+        format!("{operator}{}", if fuses { " " } else { "" })
+    }
+
+    fn arms(&mut self, arms: &[syn::Arm]) {
+        let catch_all = arms.iter().position(|arm| matches!(arm.pat, Pat::Wild(_)));
+        for (at, arm) in arms.iter().enumerate() {
+            match &arm.pat {
+                Pat::Guard(it) => self.condition(&it.guard, &["true", "false"]),
+                _ if catch_all.is_some_and(|last| at < last) => self.add(ARM, span_of(arm), ""),
+                _ => {}
+            }
+        }
+    }
+}
+
+impl Visit<'_> for Proposer<'_> {
+    fn visit_item(&mut self, item: &syn::Item) {
+        let name = match item {
+            syn::Item::Fn(it) => return self.function(&it.sig, &it.block),
+            syn::Item::Const(it) => it.ident.to_string(),
+            syn::Item::Static(it) => it.ident.to_string(),
+            syn::Item::Enum(it) => it.ident.to_string(),
+            syn::Item::Mod(it) => it.ident.to_string(),
+            syn::Item::Trait(it) => it.ident.to_string(),
+            syn::Item::Impl(it) => match &*it.self_ty {
+                syn::Type::Path(ty) => last_name(&ty.path),
+                other => self.text[span_of(other).range()].to_owned(),
+            },
+            _ => return,
+        };
+        self.within(name, |this| visit::visit_item(this, item));
+    }
+
+    fn visit_impl_item_fn(&mut self, function: &syn::ImplItemFn) {
+        self.function(&function.sig, &function.block);
+    }
+
+    fn visit_trait_item_fn(&mut self, function: &syn::TraitItemFn) {
+        if let Some(body) = &function.default {
+            self.function(&function.sig, body);
+        }
+    }
+
+    fn visit_expr(&mut self, expr: &Expr) {
+        let only_logs = matches!(expr, Expr::If(it) if logging::only_chooses_logs(it));
+        self.logging_if(only_logs, |this| {
+            // `||` cannot join the links of a chain that binds names.
+            let is_link = matches!(expr, Expr::Binary(it) if matches!(it.op, syn::BinOp::And(_)))
+                && (this.in_let_chain || binds(expr));
+            match expr {
+                Expr::Binary(it) if !is_link => this.binary(it),
+                Expr::Unary(it) if matches!(it.op, UnOp::Neg(_) | UnOp::Not(_)) => {
+                    this.add(UNARY, span_of(expr), &this.text[span_of(&it.expr).range()]);
+                }
+                Expr::Lit(syn::ExprLit { lit: Lit::Bool(it), .. }) => {
+                    this.add(BOOLEAN, span_of(it), &(!it.value).to_string());
+                }
+                Expr::If(it) => this.condition(&it.cond, &["true", "false"]),
+                Expr::While(it) => this.condition(&it.cond, &["false"]),
+                Expr::Match(it) => this.arms(&it.arms),
+                Expr::Struct(it) if it.rest.is_some() => {
+                    it.fields.pairs().for_each(|field| this.add(FIELD, span_of(&field), ""));
+                }
+                _ => {}
+            }
+            let outer = std::mem::replace(&mut this.in_let_chain, is_link);
+            visit::visit_expr(this, expr);
+            this.in_let_chain = outer;
+        });
+    }
+
+    fn visit_pat(&mut self, pattern: &Pat) {
+        if let Pat::Guard(it) = pattern {
+            self.visit_expr(&it.guard);
+        }
+    }
+
+    fn visit_type(&mut self, _: &syn::Type) {}
+
+    fn visit_generic_argument(&mut self, _: &syn::GenericArgument) {}
+
+    fn visit_attribute(&mut self, _: &syn::Attribute) {}
+}
+
+fn ends_in_cast(expr: &Expr) -> bool {
+    match expr {
+        Expr::Cast(_) => true,
+        Expr::Binary(it) => ends_in_cast(&it.right),
+        _ => false,
+    }
+}
