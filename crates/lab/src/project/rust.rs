@@ -1,10 +1,27 @@
-use crate::runner::{Runner, Site};
-use incisor_model::{Error, Result};
+//! Finds the folder in which `cargo test` tests a Rust file.
+
 use std::path::{Path, PathBuf};
-/// The folder, from the root, whose tests cover the files of `folder`.
-pub(super) fn home(_root: &Path, _folder: &Path) -> Result<Option<PathBuf>> {
-    Ok(None)
+
+use incisor_model::Result;
+
+use crate::runner::cargo::{Cargo, Manifest};
+use crate::runner::{Runner, Site};
+
+/// The workspace, if its tests take the file's package in; or else that package.
+pub(super) fn home(root: &Path, folder: &Path) -> Result<Option<PathBuf>> {
+    let mut package: Option<&Path> = None;
+    for dir in folder.ancestors() {
+        let Some(manifest) = Manifest::read(&root.join(dir))? else { continue };
+        if manifest.is_workspace() {
+            let member = package.and_then(|package| package.strip_prefix(dir).ok());
+            let apart = member.is_some_and(|member| !manifest.tests_member(member));
+            return Ok(package.filter(|_| apart).or(Some(dir)).map(PathBuf::from));
+        }
+        package = package.or(Some(dir));
+    }
+    Ok(package.map(PathBuf::from))
 }
-pub(super) fn runner<'a>(_: Site<'a>) -> Result<Box<dyn Runner + 'a>> {
-    Err(Error::input("there is no driver for this runner", "Use runner = \"command\"."))
+
+pub(super) fn runner<'a>(site: Site<'a>) -> Result<Box<dyn Runner + 'a>> {
+    Ok(Box::new(Cargo::new(site)?))
 }

@@ -1,0 +1,84 @@
+//! Stands between cargo and the programs it starts. The name it is called by says which.
+//!
+//! The project's own compiler builds it, and that may be an old one. A shell script would not do,
+//! since shells drop variables such as `CARGO_BIN_EXE_my-tool`.
+
+use std::env;
+use std::ffi::OsString;
+use std::fs;
+use std::io::{self, ErrorKind};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{self, Command};
+use std::time::{SystemTime, UNIX_EPOCH};
+
+fn main() -> io::Result<()> {
+    let mut args: Vec<OsString> = env::args_os().collect();
+    let called = PathBuf::from(args.remove(0));
+    let home = called.parent().ok_or(ErrorKind::NotFound)?;
+    match called.file_name().and_then(|name| name.to_str()) {
+        Some("relay-rustc") => compile(home, &args),
+        Some("relay-rustdoc") => document(home, &args),
+        _ => capture(home, &args),
+    }
+}
+
+/// Compiles a crate of the workspace, and notes its `cfg` and where its files are listed.
+fn compile(home: &Path, args: &[OsString]) -> io::Result<()> {
+    let mut rustc = Command::new(&args[0]);
+    rustc.args(&args[1..]);
+    let words: Vec<_> = args.iter().map(|arg| arg.to_string_lossy()).collect();
+    let value = |flag| words.windows(2).find(|pair| pair[0] == flag).map(|pair| &pair[1]);
+    if let (Some(name), Some(out)) = (value("--crate-name"), value("--out-dir")) {
+        let suffix = words.iter().find_map(|word| word.strip_prefix("extra-filename="));
+        let unit = format!("{}{}", name, suffix.unwrap_or_default());
+        let cfg = Command::new(&args[0]).args(&args[1..]).arg("--print=cfg").output()?.stdout;
+        let note = format!("{}/{}.d\n{}", out, unit, String::from_utf8_lossy(&cfg));
+        fs::write(home.join("units").join(unit), note)?;
+        link_probe(home, &mut rustc);
+        if env::var_os("INCISOR_CAP_LINTS").is_some() {
+            rustc.arg("--cap-lints=warn");
+        }
+    }
+    Err(rustc.exec())
+}
+
+fn document(home: &Path, args: &[OsString]) -> io::Result<()> {
+    let mut rustdoc = Command::new(env::var_os("INCISOR_RUSTDOC").ok_or(ErrorKind::NotFound)?);
+    rustdoc.args(args).arg("-Cstrip=symbols").env("INCISOR_DOCTEST", "1");
+    link_probe(home, &mut rustdoc);
+    Err(rustdoc.exec())
+}
+
+fn link_probe(home: &Path, compiler: &mut Command) {
+    let library = home.join("libincisor_probe.rlib");
+    if library.exists() {
+        compiler.arg(format!("--extern=incisor_probe={}", library.display()));
+        compiler.arg(format!("-Ldependency={}", home.display()));
+    }
+}
+
+/// Writes down how a test program would be run: folder, arguments and variables, each ending in NUL.
+fn capture(home: &Path, args: &[OsString]) -> io::Result<()> {
+    let time = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos();
+    let id = format!("{}-{}", time, process::id());
+    let is_doctest = env::var_os("INCISOR_DOCTEST").is_some();
+    let mut fields = vec![env::current_dir()?.into(), args.len().to_string().into()];
+    fields.extend_from_slice(args);
+    if is_doctest {
+        // Rustdoc is about to remove it.
+        let kept = home.join("doctests").join(&id);
+        fs::hard_link(&args[0], &kept).or_else(|_| fs::copy(&args[0], &kept).map(drop))?;
+        fields[2] = kept.into();
+    }
+    fields.extend(env::vars_os().flat_map(|(name, value)| [name, value]));
+    let bytes: Vec<&[u8]> = fields.iter().map(|field: &OsString| field.as_bytes()).collect();
+    fs::write(home.join("captures").join(&id), bytes.join(&0))?;
+    if is_doctest && env::var_os("RUSTDOC_DOCTEST_BIN_PATH").is_none() {
+        // Only of a doctest that fails does rustdoc print the name beside the output.
+        println!("incisor captured {}", id);
+        process::exit(1);
+    }
+    Ok(())
+}
