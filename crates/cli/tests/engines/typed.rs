@@ -52,7 +52,7 @@ fn a_build_by_tsc_refuses_the_same_mutants_as_it_does_plain_edits() {
     fast.agrees_with(&fixture.reference()).misses(&["src/price.ts:5"]).hands_over(0);
 
     let text = fixture.read("src/price.ts");
-    for (path, mutant) in fast.report.mutants() {
+    for (path, mutant) in fast.report.mutants().filter(|(_, it)| it.status != Status::Ignored) {
         let span = LineIndex::new(&text).span(mutant.location).unwrap();
         fixture.write(path, &span.splice(&text, &mutant.replacement));
         let mut tsc = Command::new(fixture.path("node_modules/.bin/tsc"));

@@ -114,7 +114,9 @@ fn tests_of_built_output_meet_the_mutant() {
 #[test]
 fn a_test_that_reads_the_source_gets_the_plain_edit() {
     agree("source-text", |run| {
-        run.misses(&["src/values.js:3"]).hands_over(2).notices(&["test/raw.test.js, test/text.test.js"])
+        run.misses(&["src/values.js:3"])
+            .hands_over(2)
+            .notices(&["test/raw.test.js, test/text.test.js"])
     });
 }
 
