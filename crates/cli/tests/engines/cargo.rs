@@ -1,1 +1,134 @@
-//! cargo
+//! Cargo: the ways in which a mutation tester can go wrong on Rust.
+
+use incisor_model::Status;
+
+use crate::fixture::Fixture;
+use crate::verdicts::Verdicts;
+
+/// Each mutant costs the reference engine a build, so most fixtures leave these out.
+const WHOLESALE: &str = r#"["FunctionBody", "ConditionalExpression"]"#;
+
+fn fixture(name: &str, excluded: &str) -> Fixture {
+    let mut fixture = Fixture::new(&format!("cargo/{name}"));
+    fixture.write("incisor.toml", &format!("[mutate]\nexclude-operators = {excluded}\n"));
+    fixture.env.push(("XDG_CACHE_HOME", fixture.root().with_file_name("cache").into()));
+    fixture
+}
+
+fn with_status(run: &Verdicts, status: Status) -> Vec<String> {
+    run.places(|mutant| mutant.status == status)
+}
+
+fn with_reason(run: &Verdicts, words: &str) -> Vec<String> {
+    run.places(|mutant| mutant.status_reason.as_ref().is_some_and(|it| it.contains(words)))
+}
+
+#[test]
+fn a_workspace_is_tested_through_its_programs_and_code_that_is_not_built_is_ignored() {
+    let mut fixture = fixture("workspace", WHOLESALE);
+    let shared_target = fixture.root().with_file_name("shared-target");
+    fixture.env.push(("CARGO_TARGET_DIR", shared_target.clone().into()));
+    let run = fixture.mutate("");
+    run.agrees_with(&fixture.reference()).misses(&[]).hands_over(0).notices(&[]);
+    assert_eq!(
+        with_status(&run, Status::Killed),
+        ["rules/src/lib.rs:5", "rules/src/lib.rs:9", "src/main.rs:17"]
+    );
+    assert_eq!(with_reason(&run, r#"#[cfg(feature = "extra")]"#), ["src/main.rs:15"]);
+    assert_eq!(with_reason(&run, "No target"), ["src/extra.rs:2"]);
+
+    let run = fixture.mutate("-- --features extra");
+    run.misses(&["src/extra.rs:2"]).hands_over(0);
+    assert_eq!(with_reason(&run, "Not compiled"), ["src/main.rs:17"]);
+    assert!(!shared_target.exists() && !fixture.path("target").exists());
+    assert_eq!((fixture.processes(), fixture.copies()), (vec![], vec![]));
+}
+
+#[test]
+fn doctests_kill_whether_or_not_rustdoc_merges_them() {
+    let fixture = fixture("doctests", WHOLESALE);
+    let reference = fixture.reference();
+    for edition in ["2021", "2024"] {
+        fixture.write("Cargo.toml", &fixture.read("Cargo.toml").replace("2021", edition));
+        fixture
+            .mutate("")
+            .agrees_with(&reference)
+            .misses(&["src/lib.rs:24"])
+            .hands_over(0)
+            .notices(&[]);
+    }
+}
+
+#[test]
+fn an_edit_that_a_denied_lint_refuses_is_no_survivor() {
+    let fixture = fixture("strict", "[]");
+    let run = fixture.mutate("");
+    run.agrees_with(&fixture.reference()).misses(&[]).hands_over(1);
+    assert_eq!(with_status(&run, Status::CompileError), ["src/lib.rs:4"]);
+    assert_eq!(with_status(&run, Status::Killed), ["src/lib.rs:8"]);
+    assert_eq!(with_reason(&run, "mutants::skip"), ["src/lib.rs:13", "src/lib.rs:13"]);
+}
+
+#[test]
+fn constants_memos_moves_and_endless_code_get_the_verdict_of_a_plain_edit() {
+    let fixture = fixture("language", WHOLESALE);
+    let config = fixture.read("incisor.toml") + "timeout = 1\n";
+    fixture.write("incisor.toml", &config);
+    let run = fixture.mutate("");
+    run.agrees_with(&fixture.reference()).misses(&[]).hands_over(3);
+    assert_eq!(with_status(&run, Status::CompileError).len(), 4, "{}", run.trace);
+    assert_eq!(with_reason(&run, "hit limit"), ["src/lib.rs:38"]);
+    assert_eq!(with_reason(&run, "overflowed its stack"), ["src/lib.rs:47"]);
+}
+
+#[test]
+fn code_that_runs_in_the_build_is_built_again_and_paths_lead_into_each_copy() {
+    let fixture = fixture("build-time", WHOLESALE);
+    fixture.write("app/incisor.toml", &fixture.read("incisor.toml"));
+    fixture.commit_all();
+    let run = fixture.mutate("-C app");
+    run.agrees_with(&fixture.mutate("-C app --engine reference")).hands_over(1).notices(&[]);
+    assert_eq!(with_status(&run, Status::Killed), ["macros/src/lib.rs:5", "src/lib.rs:2"]);
+}
+
+#[test]
+fn a_dependency_of_benchmarks_alone_is_not_compiled() {
+    let fixture = fixture("strict", "[]");
+    let manifest = fixture.read("Cargo.toml") + "\n[dev-dependencies]\nstopwatch = \"1\"\n";
+    fixture.write("Cargo.toml", &manifest);
+    fixture.write("benches/speed.rs", "use stopwatch as _;\n");
+    let sources =
+        "[source.crates-io]\nreplace-with = 'local'\n[source.local]\ndirectory = 'vendor'\n";
+    fixture.write(".cargo/config.toml", sources);
+    fixture
+        .write("vendor/stopwatch/Cargo.toml", "[package]\nname = 'stopwatch'\nversion = '1.0.0'\n");
+    fixture.write("vendor/stopwatch/.cargo-checksum.json", r#"{"files":{}}"#);
+    fixture.write("vendor/stopwatch/src/lib.rs", "compile_error!(\"it was compiled\");\n");
+    let mut cargo = std::process::Command::new("cargo");
+    assert!(
+        cargo
+            .args(["generate-lockfile", "-q"])
+            .current_dir(fixture.root())
+            .status()
+            .unwrap()
+            .success()
+    );
+    let run = fixture.mutate("src/lib.rs:8");
+    assert_eq!(with_status(&run, Status::Killed), ["src/lib.rs:8"], "{}", run.trace);
+}
+
+#[test]
+fn code_that_does_not_build_voids_the_run() {
+    let fixture = fixture("strict", "[]");
+    fixture.write("src/lib.rs", "pub fn broken() -> bool {\n    missing()\n}\n");
+    fixture.mutate("").is_void("the build fails with no mutant in place");
+}
+
+#[test]
+fn a_missing_cargo_is_named_with_the_remedy() {
+    let fixture = fixture("strict", "[]");
+    let output = fixture.command("mutate").env("PATH", fixture.scratch()).output().unwrap();
+    let said = String::from_utf8_lossy(&output.stderr);
+    assert!(said.contains("cargo is not on PATH") && said.contains("rustup.rs"), "{said}");
+    assert_eq!(output.status.code(), Some(2));
+}

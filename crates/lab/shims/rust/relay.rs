@@ -13,6 +13,9 @@ use std::path::{Path, PathBuf};
 use std::process::{self, Command};
 use std::time::{SystemTime, UNIX_EPOCH};
 
+/// Names the program that merged doctests start for each test.
+const MERGED_RUNNER: &str = "RUSTDOC_DOCTEST_BIN_PATH";
+
 fn main() -> io::Result<()> {
     let mut args: Vec<OsString> = env::args_os().collect();
     let called = PathBuf::from(args.remove(0));
@@ -20,7 +23,12 @@ fn main() -> io::Result<()> {
     match called.file_name().and_then(|name| name.to_str()) {
         Some("relay-rustc") => compile(home, &args),
         Some("relay-rustdoc") => document(home, &args),
-        _ => capture(home, &args),
+        Some("relay-merged") => {
+            let program = env::var_os("INCISOR_MERGED").ok_or(ErrorKind::NotFound)?;
+            capture_doctest(home, program)
+        }
+        _ if env::var_os("INCISOR_DOCTEST").is_some() => keep_doctests(home, &args),
+        _ => capture(home, &args).map(drop),
     }
 }
 
@@ -59,26 +67,37 @@ fn link_probe(home: &Path, compiler: &mut Command) {
     }
 }
 
-/// Writes down how a test program would be run: folder, arguments and variables, each ending in NUL.
-fn capture(home: &Path, args: &[OsString]) -> io::Result<()> {
-    let time = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos();
-    let id = format!("{}-{}", time, process::id());
-    let is_doctest = env::var_os("INCISOR_DOCTEST").is_some();
-    let mut fields = vec![env::current_dir()?.into(), args.len().to_string().into()];
+/// Saves a program that rustdoc is about to remove. From edition 2024 on it may hold many doctests.
+fn keep_doctests(home: &Path, args: &[OsString]) -> io::Result<()> {
+    let kept = home.join("doctests").join(unique_name());
+    fs::hard_link(&args[0], &kept).or_else(|_| fs::copy(&args[0], &kept).map(drop))?;
+    if !String::from_utf8_lossy(&fs::read(&kept)?).contains(MERGED_RUNNER) {
+        return capture_doctest(home, kept.into());
+    }
+    let mut harness = Command::new(&args[0]);
+    harness.args(&args[1..]).env(MERGED_RUNNER, home.join("relay-merged"));
+    Err(harness.env("INCISOR_MERGED", kept).exec())
+}
+
+/// Only of a doctest that fails does rustdoc print the name beside the output.
+fn capture_doctest(home: &Path, program: OsString) -> io::Result<()> {
+    env::remove_var(MERGED_RUNNER);
+    eprintln!("incisor captured {}", capture(home, &[program])?);
+    process::exit(1)
+}
+
+/// Writes down how a test program would be run: folder, arguments and variables, parted by NUL.
+fn capture(home: &Path, args: &[OsString]) -> io::Result<String> {
+    let mut fields: Vec<OsString> = vec![env::current_dir()?.into(), args.len().to_string().into()];
     fields.extend_from_slice(args);
-    if is_doctest {
-        // Rustdoc is about to remove it.
-        let kept = home.join("doctests").join(&id);
-        fs::hard_link(&args[0], &kept).or_else(|_| fs::copy(&args[0], &kept).map(drop))?;
-        fields[2] = kept.into();
-    }
     fields.extend(env::vars_os().flat_map(|(name, value)| [name, value]));
-    let bytes: Vec<&[u8]> = fields.iter().map(|field: &OsString| field.as_bytes()).collect();
-    fs::write(home.join("captures").join(&id), bytes.join(&0))?;
-    if is_doctest && env::var_os("RUSTDOC_DOCTEST_BIN_PATH").is_none() {
-        // Only of a doctest that fails does rustdoc print the name beside the output.
-        println!("incisor captured {}", id);
-        process::exit(1);
-    }
-    Ok(())
+    let bytes: Vec<&[u8]> = fields.iter().map(|field| field.as_bytes()).collect();
+    let name = unique_name();
+    fs::write(home.join("captures").join(&name), bytes.join(&0))?;
+    Ok(name)
+}
+
+fn unique_name() -> String {
+    let time = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos();
+    format!("{}-{}", time, process::id())
 }

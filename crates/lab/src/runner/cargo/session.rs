@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use incisor_host::{Exit, Launcher, Workspace};
-use incisor_model::{Ending, Observation, Result, TestRun};
+use incisor_model::{Ending, Failure, Observation, Result, TestRun};
 
 use super::board::{self, Board};
 use super::libtest;
@@ -162,7 +162,7 @@ impl CargoSession {
             if passed {
                 seen.passed = seen.passed.map(|count| count + 1);
             } else {
-                seen.failures.extend(failures_of(test, &ended));
+                seen.failures.push(failure_of(test, &ended));
             }
             if seen.ending != Ending::Finished || (trial.bail && !passed) {
                 break;
@@ -172,18 +172,13 @@ impl CargoSession {
     }
 }
 
-/// Doctests that rustdoc has merged into one program are named in its output.
-fn failures_of(test: &Standalone, ended: &Ended) -> Vec<incisor_model::Failure> {
-    let named = libtest::failures(&ended.output, &test.file);
-    if !named.is_empty() {
-        return named;
-    }
+fn failure_of(test: &Standalone, ended: &Ended) -> Failure {
     let message = match &ended.fault {
         Some(fault) if ended.output.trim().is_empty() => fault,
         Some(_) => &ended.output,
         None => "it did not panic",
     };
-    vec![libtest::failure(&test.file, &test.name, message)]
+    libtest::failure(&test.file, &test.name, message)
 }
 
 /// The user's flags for the harness, other than those that choose tests by name.

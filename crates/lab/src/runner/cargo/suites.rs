@@ -17,7 +17,6 @@ use crate::stop::Step;
 
 /// Variables that belong to the build, or to one launch, by the start of their names.
 const NOT_FOR_TESTS: [&str; 4] = ["INCISOR_", "PWD", "RUSTC_WORKSPACE_WRAPPER", "TMPDIR"];
-const MERGED_DOCTESTS: &str = "RUSTDOC_DOCTEST_BIN_PATH";
 
 pub(super) struct Suites {
     /// The folder that stands for `/` in the copy that was built.
@@ -139,16 +138,7 @@ impl Suites {
 }
 
 /// The relay made each doctest fail, so rustdoc has named all but those that should.
-fn doctest(mut program: Program, name: Option<&str>, manifest: String) -> Standalone {
-    if let Some((_, path)) = program.env.iter_mut().find(|(name, _)| name == MERGED_DOCTESTS) {
-        *path = program.path.clone().into();
-        return Standalone {
-            program,
-            file: manifest,
-            name: "(the doctests)".into(),
-            should_fail: false,
-        };
-    }
+fn doctest(program: Program, name: Option<&str>, manifest: String) -> Standalone {
     let place = name.map(|name| libtest::doctest_place(name).unwrap_or((&manifest, name)));
     let (file, title) = place.unwrap_or((&manifest, "(a doctest that should panic)"));
     Standalone { program, file: file.into(), name: title.into(), should_fail: name.is_none() }

@@ -99,7 +99,9 @@ impl Workshop {
         )?;
 
         compiled(relay.wait(cargo.baseline_deadline()), &relay.take_output())?;
-        for role in ["relay-rustc", "relay-rustdoc", "relay-test"].map(|name| dir.join(name)) {
+        for role in ["relay-rustc", "relay-rustdoc", "relay-test", "relay-merged"]
+            .map(|name| dir.join(name))
+        {
             std::os::unix::fs::symlink("relay", &role)
                 .map_err(|error| scratch_error(&role, &error))?;
         }
