@@ -2,10 +2,14 @@
 
 from dataclasses import dataclass
 
+from bench.peers.cargo_gamma import CargoGamma
+from bench.peers.cargo_mutants import CargoMutants
 from bench.peers.stryker import Stryker
 from bench.tool import Tool
 
 PEERS: dict[str, Tool] = {
+    "cargo-gamma": CargoGamma(),
+    "cargo-mutants": CargoMutants(),
     "stryker-vitest": Stryker("vitest"),
 }
 
@@ -21,4 +25,6 @@ class Subject:
 SUBJECTS = {
     "sanitize-url": Subject("@braintree/sanitize-url@7.1.1", ["src/*.ts"], "stryker-vitest"),
     "zod": Subject("zod@4.1.12", ["src/v4/core/errors.ts:305-413"], "stryker-vitest"),
+    "strsim": Subject("strsim@0.11.1", ["src/lib.rs"], "cargo-mutants"),
+    "semver": Subject("semver@1.0.28", ["src/eval.rs"], "cargo-mutants"),
 }
