@@ -61,10 +61,15 @@ pub(super) fn place(
 ) -> Result<Switched, ParseError> {
     let mut sites = Sites::of(&parse::file(text)?.1);
     sites.all.sort_by_key(|site| (site.span.start, Reverse(site.span.end), site.form));
+    // Nothing may come before an inner attribute.
+    sites.loops.retain(|brace| !text[brace.end as usize..].trim_start().starts_with("#!"));
+    sites.loops.sort_by_key(|brace| brace.start);
+    // Each turn of a loop counts towards the hit limit, also where the loop asks no switch.
+    let step = format!("{runtime}(&[]);");
     let mut unplaced = Vec::new();
     let mut chosen = BTreeMap::<usize, Vec<(Switch, String)>>::new();
     for &(switch, mutation) in mutations {
-        match choose(text, &sites, mutation, widened.contains(&switch)) {
+        match choose(text, &sites, mutation, widened.contains(&switch), &step) {
             Ok((at, code)) => {
                 let versions = chosen.entry(at).or_default();
                 if (versions.len() + 1) * code.len() > MOST_REPEATED {
@@ -86,10 +91,7 @@ pub(super) fn place(
         layers.push(wrap(function.span, format!(" {mark}"), mark));
     }
     layers.extend(chosen.iter().map(|(&at, versions)| layer(sites.all[at], versions, runtime)));
-    // A loop that a mutant elsewhere makes endless has to count towards the hit limit too.
-    let steps =
-        sites.loops.iter().filter(|it| !text[it.end as usize..].trim_start().starts_with("#!"));
-    layers.extend(steps.map(|&brace| wrap(brace, String::new(), format!("{runtime}(&[]);"))));
+    layers.extend(sites.loops.iter().map(|&brace| wrap(brace, String::new(), step.clone())));
     let text = assemble(text, layers);
 
     let marked = marked_spans(&text);
@@ -111,6 +113,7 @@ fn choose(
     sites: &Sites,
     mutation: &Mutation,
     widened: bool,
+    step: &str,
 ) -> Result<(usize, String), &'static str> {
     let mut reason = CONSTANT;
     let around =
@@ -129,14 +132,22 @@ fn choose(
         {
             continue;
         }
-        let before = &text[site.span.start as usize..mutation.span.start as usize];
-        let after = &text[mutation.span.end as usize..site.span.end as usize];
-        let edited = [before, &mutation.replacement, after].concat().parse::<TokenStream>();
+        let before = with_steps(text, Span::new(site.span.start, mutation.span.start), sites, step);
+        let after = with_steps(text, Span::new(mutation.span.end, site.span.end), sites, step);
+        let edited = (before + &mutation.replacement + &after).parse::<TokenStream>();
         if let Some(code) = edited.ok().filter(|code| fits(site.form, code.clone())) {
             return Ok((at, code.to_string()));
         }
     }
     Err(reason)
+}
+
+fn with_steps(text: &str, part: Span, sites: &Sites, step: &str) -> String {
+    let mut code = text[part.range()].to_owned();
+    for brace in sites.loops.iter().rev().filter(|&&brace| part.contains(brace)) {
+        code.insert_str((brace.end - part.start) as usize, step);
+    }
+    code
 }
 
 /// Whether the edited code is still one construct of this form, as its surroundings would read it.

@@ -102,6 +102,13 @@ impl Sites {
         }
     }
 
+    /// A `bool` is copied, so here a place will do too.
+    fn condition(&mut self, expr: &Expr) {
+        if !binds(expr) && !matches!(expr, Expr::Block(_)) {
+            self.add(span_of(expr), Form::Expression);
+        }
+    }
+
     /// For an expression whose temporaries, if it has any, outlive it.
     fn part(&mut self, expr: &Expr) {
         if matches!(expr, Expr::Binary(_) | Expr::Unary(_) | Expr::Lit(_)) && is_simple(expr) {
@@ -144,9 +151,9 @@ impl Visit<'_> for Sites {
         match expr {
             Expr::Const(_) => return,
             Expr::Repeat(it) => return self.visit_expr(&it.expr),
-            Expr::If(it) => self.value(&it.cond),
+            Expr::If(it) => self.condition(&it.cond),
             Expr::While(it) => {
-                self.value(&it.cond);
+                self.condition(&it.cond);
                 self.looping(&it.body);
             }
             Expr::Loop(it) => self.looping(&it.body),
@@ -169,7 +176,7 @@ impl Visit<'_> for Sites {
 
     fn visit_arm(&mut self, arm: &syn::Arm) {
         if let Pat::Guard(it) = &arm.pat {
-            self.value(&it.guard);
+            self.condition(&it.guard);
             self.visit_expr(&it.guard);
         } else {
             self.add(span_of(arm), Form::Arm(span_of(&arm.pat).end));

@@ -6,4 +6,5 @@ mod ignoring;
 mod input;
 mod operators;
 mod placement;
+mod rust;
 mod support;
