@@ -1,5 +1,6 @@
 //! Reads `incisor.toml`. Each table has a file of its own.
 
+mod mutant;
 mod mutate;
 mod table;
 
@@ -31,7 +32,9 @@ impl Config {
             }
         };
         let mut top = Table::parse(&path, text.trim_start_matches('\u{feff}'))?;
-        let config = Self { mutate: mutate::read(top.table("mutate")?)? };
+        let mut mutate = mutate::read(top.table("mutate")?)?;
+        mutate.declared = mutant::read(top.tables("mutant")?)?;
+        let config = Self { mutate };
         top.finish()?;
         Ok(config)
     }

@@ -48,7 +48,10 @@ pub(crate) fn entries(dir: &Path) -> Result<Vec<PathBuf>> {
     Ok(names.map(|name| OsStr::from_bytes(name).into()).collect())
 }
 
-fn run(dir: &Path, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<Vec<u8>> {
+pub(crate) fn run(
+    dir: &Path,
+    args: impl IntoIterator<Item = impl AsRef<OsStr>>,
+) -> Result<Vec<u8>> {
     let mut command = Command::new("git");
     command.args(["--no-optional-locks", "-c", "core.quotePath=false", "-c", "core.fsmonitor="]);
     // In a group of its own, so that Ctrl-C does not cut the closing tree check short.

@@ -4,6 +4,7 @@
 mod copy;
 mod files;
 pub mod git;
+pub mod history;
 pub mod interrupt;
 mod listing;
 mod paths;

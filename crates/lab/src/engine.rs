@@ -4,6 +4,7 @@ mod coverage;
 mod examine;
 mod fast;
 mod health;
+mod matrix;
 mod order;
 mod reference;
 mod rig;
@@ -25,6 +26,8 @@ pub(crate) struct Verdict {
     pub status: Status,
     pub reason: Option<String>,
     pub killed_by: Option<TestId>,
+    /// From a full matrix.
+    pub other_killers: Vec<TestId>,
     pub covered_by: Vec<TestId>,
     pub tests_completed: Option<u32>,
     pub duration: Duration,
@@ -37,6 +40,7 @@ impl Verdict {
             status,
             reason,
             killed_by: None,
+            other_killers: Vec::new(),
             covered_by: Vec::new(),
             tests_completed: None,
             duration: Duration::ZERO,
@@ -71,7 +75,7 @@ impl<'a> Job<'a> {
     pub fn run(&self, engine: Engine) -> Step<()> {
         let rest = match engine {
             Engine::Fast => fast::run(self)?,
-            Engine::Reference => vec![reference::Batch::of_all(self, None)?],
+            Engine::Reference => reference::Batch::of_all(self, None)?,
         };
         rest.into_iter().try_for_each(|batch| reference::run(self, &batch))
     }

@@ -1,10 +1,12 @@
 //! Decides which mutants a run is about. Planning reads the project and writes nothing.
 
+mod declared;
 mod globs;
 mod javascript;
 mod layout;
 mod listing;
 mod python;
+mod revert;
 mod rust;
 mod select;
 mod target;
@@ -15,11 +17,14 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use incisor_model::{Kind, LineIndex, Mutant, MutantIds, Mutation, Position, Result, Unmeasured};
-use incisor_syntax::{Language, Options};
+use incisor_syntax::Language;
 use rayon::prelude::*;
 
 use crate::Settings;
+pub use declared::Declaration;
 pub use globs::check_glob;
+use layout::Layout;
+use select::Selection;
 use target::{Lines, Target};
 
 #[derive(Debug)]
@@ -54,38 +59,84 @@ pub fn plan(
     let targets: Vec<Target> =
         paths.iter().map(|path| Target::parse(path, root, cwd)).collect::<Result<_>>()?;
     let listed = incisor_host::list_files(root)?;
-    let selected = select::select(root, &listed, &targets, settings, notice)?;
-    let results: Vec<_> = selected
-        .par_iter()
-        .map(|(path, (language, lines))| read(root, path, *language, lines, &settings.syntax))
-        .collect();
-
     let scope = targets.iter().map(Target::to_string).collect();
     let mut plan = Plan { root: root.to_owned(), scope, files: Vec::new(), unmeasured: Vec::new() };
-    for (path, result) in selected.into_keys().zip(results) {
-        match result {
-            Ok(file) if file.mutants.is_empty() => {}
-            Ok(file) => plan.files.push(file),
-            Err(reason) => plan.unmeasured.push(Unmeasured { path: path.to_owned(), reason }),
+
+    let wanted = settings.declared.iter().filter(|_| settings.kinds.contains(&Kind::Declared));
+    let mut handmade: Vec<SourceFile> = wanted.map(|declared| declared.resolve(root)).collect();
+    handmade.retain(|file| targets.is_empty() || targets.iter().any(|target| names(target, file)));
+    if settings.kinds.iter().any(|&kind| kind != Kind::Declared) {
+        match select::select(root, &listed, &targets, settings, notice) {
+            Ok(selected) => plan.generate(selected, settings),
+            // The arguments may name only files that have no operators, such as a policy in JSON.
+            Err(_)
+                if targets.iter().all(|target| handmade.iter().any(|file| names(target, file)))
+                    && !targets.is_empty() => {}
+            Err(error) => return Err(error),
         }
     }
+    for revision in &settings.reverts {
+        handmade.push(revert::resolve(root, &Layout::new(root, &listed), revision)?);
+    }
+    handmade.into_iter().for_each(|file| plan.add(file));
     Ok(plan)
+}
+
+/// Whether an argument asks for the one mutant of this file.
+fn names(target: &Target, file: &SourceFile) -> bool {
+    let mutant = &file.mutants[0];
+    target.matches(&file.path) && (mutant.is_invalid() || target.lines.hold(mutant.location))
+}
+
+impl Plan {
+    fn generate(&mut self, selected: Selection<'_>, settings: &Settings) {
+        let results: Vec<_> = selected
+            .par_iter()
+            .map(|(path, lines)| read(&self.root, path, lines, settings))
+            .collect();
+        for (path, result) in selected.into_keys().zip(results) {
+            match result {
+                Ok(file) if file.mutants.is_empty() => {}
+                Ok(file) => self.files.push(file),
+                Err(reason) => self.unmeasured.push(Unmeasured { path: path.to_owned(), reason }),
+            }
+        }
+    }
+
+    fn add(&mut self, file: SourceFile) {
+        match self.files.binary_search_by(|known| known.path.cmp(&file.path)) {
+            Ok(at) => {
+                let known = &mut self.files[at].mutants;
+                // The same commit can be named twice.
+                known.retain(|mutant| file.mutants.iter().all(|new| new.id != mutant.id));
+                known.extend(file.mutants);
+            }
+            Err(at) => self.files.insert(at, file),
+        }
+    }
+}
+
+impl SourceFile {
+    fn new(path: &str, text: String, mutants: Vec<Mutant>) -> Self {
+        let extension = Path::new(path).extension().and_then(|extension| extension.to_str());
+        let language = Language::of(path).map(Language::name).or(extension).unwrap_or("text");
+        Self { path: path.to_owned(), language: language.to_lowercase(), text, mutants }
+    }
 }
 
 /// The error is the reason why the file cannot be measured.
 fn read(
     root: &Path,
     path: &str,
-    language: Language,
     lines: &Lines,
-    options: &Options,
+    settings: &Settings,
 ) -> std::result::Result<SourceFile, String> {
     let bytes = fs::read(root.join(path)).map_err(|error| format!("cannot be read: {error}"))?;
     let text = String::from_utf8(bytes).map_err(|error| {
         let valid = String::from_utf8_lossy(&error.as_bytes()[..error.utf8_error().valid_up_to()]);
         format!("is not UTF-8 at {}", place(&valid, valid.len()))
     })?;
-    let mutations = incisor_syntax::mutations(path, &text, options).map_err(|error| {
+    let mutations = incisor_syntax::mutations(path, &text, &settings.syntax).map_err(|error| {
         format!("does not parse at {}: {}", place(&text, error.offset as usize), error.message)
     })?;
 
@@ -96,9 +147,12 @@ fn read(
         kind: Kind::Standard,
         location: index.location(mutation.span),
         mutation,
+        particulars: None,
     };
-    let mutants = mutations.into_iter().map(name).filter(|m| lines.hold(m.location)).collect();
-    Ok(SourceFile { path: path.to_owned(), language: language.name().to_owned(), text, mutants })
+    let wanted =
+        |mutant: &Mutant| settings.kinds.contains(&mutant.kind) && lines.hold(mutant.location);
+    let mutants = mutations.into_iter().map(name).filter(wanted).collect();
+    Ok(SourceFile::new(path, text, mutants))
 }
 
 fn place(text: &str, offset: usize) -> String {

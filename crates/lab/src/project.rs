@@ -9,6 +9,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use incisor_model::{Error, Result};
+use incisor_syntax::Language;
 
 use crate::runner::{CommandRunner, Runner, Site, Target};
 use crate::{Plan, RunnerKind, Settings, SourceFile};
@@ -31,25 +32,29 @@ pub(crate) fn assign<'a>(plan: &'a Plan, settings: &'a Settings) -> Result<Assig
     let mut homes = HashMap::new();
     let mut groups = BTreeMap::<(PathBuf, &str), (RunnerKind, Vec<Target<'a>>)>::new();
     let mut orphans = Vec::new();
-    for file in &plan.files {
-        let wanted = file.mutants.iter().filter(|mutant| mutant.mutation.ignored.is_none());
-        let targets: Vec<Target<'a>> = wanted.map(|mutant| Target { file, mutant }).collect();
-        if targets.is_empty() {
-            continue;
-        }
-        let folder = Path::new(&file.path).parent().unwrap_or(Path::new(""));
-        let key = (folder, file.language.as_str());
+    let all = plan
+        .files
+        .iter()
+        .flat_map(|file| file.mutants.iter().map(move |mutant| Target { file, mutant }));
+    for target in all.filter(|it| it.mutant.mutation.ignored.is_none() && !it.mutant.is_invalid()) {
+        // The tests that a mutant names tell its project better than its file, which may be any.
+        let path = target.tests().first().unwrap_or(&target.file.path);
+        let key = (
+            Path::new(path).parent().unwrap_or(Path::new("")),
+            Language::of(path).map(Language::name),
+        );
         let home = match homes.entry(key) {
             Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => new.insert(home(&plan.root, folder, &file.language, settings)?),
+            Entry::Vacant(new) => new.insert(any_home(&plan.root, key.0, key.1, settings)?),
         };
         match home.clone() {
             Some((dir, kind)) => {
-                groups.entry((dir, kind.name())).or_insert((kind, Vec::new())).1.extend(targets)
+                groups.entry((dir, kind.name())).or_insert((kind, Vec::new())).1.push(target)
             }
-            None => orphans.push(file),
+            None => orphans.push(target.file),
         }
     }
+    orphans.dedup_by_key(|file| &file.path);
     if let (true, Some(file)) = (groups.is_empty(), orphans.first()) {
         return Err(Error::input(
             format!("{}: found no test runner for this file", file.path),
@@ -67,6 +72,23 @@ pub(crate) fn assign<'a>(plan: &'a Plan, settings: &'a Settings) -> Result<Assig
         })
     });
     Ok(Assignment { projects: projects.collect::<Result<_>>()?, orphans })
+}
+
+/// A file in no language of ours goes to the nearest runner of any.
+fn any_home(
+    root: &Path,
+    folder: &Path,
+    language: Option<&str>,
+    settings: &Settings,
+) -> Result<Option<(PathBuf, RunnerKind)>> {
+    let languages =
+        language.map_or(vec!["javascript", "python", "rust"], |language| vec![language]);
+    let homes = languages.into_iter().map(|language| home(root, folder, language, settings));
+    let homes: Vec<_> = homes.collect::<Result<_>>()?;
+    let rank = |(dir, kind): &(PathBuf, RunnerKind)| {
+        (Some(*kind) == settings.runner, dir.components().count())
+    };
+    Ok(homes.into_iter().flatten().rev().max_by_key(rank))
 }
 
 /// The folder, from the root, whose runner tests the files of `folder` that are in `language`.

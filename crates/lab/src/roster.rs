@@ -11,6 +11,7 @@ use crate::engine::lock;
 pub(crate) struct Roster {
     ids: Mutex<HashMap<(String, String), TestId>>,
     flaky: Mutex<BTreeSet<TestId>>,
+    idle: Mutex<Option<Vec<TestId>>>,
 }
 
 impl Roster {
@@ -30,6 +31,15 @@ impl Roster {
 
     pub fn flaky(&self) -> Vec<TestId> {
         lock(&self.flaky).iter().copied().collect()
+    }
+
+    pub fn add_idle(&self, tests: Vec<TestId>) {
+        lock(&self.idle).get_or_insert_default().extend(tests);
+    }
+
+    /// `None` unless a full matrix was run.
+    pub fn idle(&self) -> Option<Vec<TestId>> {
+        lock(&self.idle).clone()
     }
 
     pub fn test_files(&self) -> BTreeMap<String, TestFile> {

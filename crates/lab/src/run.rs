@@ -9,7 +9,8 @@ use incisor_model::{Engine, MutantResult, Report, Result, Status, TreeCheck, Unm
 use crate::bench::Bench;
 use crate::engine::{Job, Verdict};
 use crate::project::{self, Project};
-use crate::stop::Stop;
+use crate::runner::Target;
+use crate::stop::{Step, Stop};
 use crate::{Plan, RunnerKind, Settings};
 
 pub enum Progress {
@@ -79,6 +80,10 @@ pub fn run(
                 Verdict::new(Status::RuntimeError, Some("the test that failed is flaky".into()));
         }
     }
+    facts.idle_tests = bench.tests.idle();
+    if settings.matrix && facts.idle_tests.is_none() && !facts.interrupted && facts.void.is_none() {
+        bench.notice("No full matrix was run: it needs the fast engine.".into());
+    }
     facts.notices = bench.notices();
     report.test_files = bench.tests.test_files();
     // Every process has to be gone before the tree is checked.
@@ -102,40 +107,45 @@ fn judge<'a>(
     bench: &Bench<'_>,
     project: &Project<'a>,
     verdicts: &mut HashMap<&'a str, Verdict>,
-) -> std::result::Result<(), Stop> {
+) -> Step<()> {
+    let (handmade, mut generated): (Vec<Target<'a>>, Vec<_>) =
+        project.targets.iter().partition(|target| target.mutant.is_handmade());
+    if !generated.is_empty() {
+        let copies = || {
+            bench.phase("Checking types");
+            bench.copies(generated.len())
+        };
+        for (switch, message) in project.runner.ill_typed(&copies, &generated)? {
+            verdicts.insert(
+                &generated[switch as usize].mutant.id,
+                Verdict::new(Status::CompileError, Some(message)),
+            );
+            bench.judged(Status::CompileError);
+        }
+        generated.retain(|target| !verdicts.contains_key(target.mutant.id.as_str()));
+    }
     let engine =
         if project.kind == RunnerKind::Command { Engine::Reference } else { bench.settings.engine };
-    let copies = || {
-        bench.phase("Checking types");
-        bench.copies(project.targets.len())
-    };
-    for (switch, message) in project.runner.ill_typed(&copies, &project.targets)? {
-        let id = project.targets[switch as usize].mutant.id.as_str();
-        verdicts.insert(id, Verdict::new(Status::CompileError, Some(message)));
-        bench.judged(Status::CompileError);
+    for (targets, engine) in [(generated, engine), (handmade, Engine::Reference)] {
+        if targets.is_empty() {
+            continue;
+        }
+        let job = Job::new(bench, &project.folder, project.runner.as_ref(), &targets);
+        let outcome = job.run(engine);
+        let judged = targets.iter().zip(job.into_verdicts());
+        verdicts.extend(
+            judged.filter_map(|(target, verdict)| Some((target.mutant.id.as_str(), verdict?))),
+        );
+        outcome?;
     }
-    let targets: Vec<_> = project
-        .targets
-        .iter()
-        .copied()
-        .filter(|it| !verdicts.contains_key(it.mutant.id.as_str()))
-        .collect();
-    if targets.is_empty() {
-        return Ok(());
-    }
-    let job = Job::new(bench, &project.folder, project.runner.as_ref(), &targets);
-    let outcome = job.run(engine);
-    let judged = targets.iter().zip(job.into_verdicts());
-    verdicts
-        .extend(judged.filter_map(|(target, verdict)| Some((target.mutant.id.as_str(), verdict?))));
-    outcome
+    Ok(())
 }
 
 fn enter(verdict: Verdict, mutant: &mut MutantResult) {
     mutant.status = verdict.status;
     mutant.status_reason = verdict.reason;
     mutant.covered_by = verdict.covered_by;
-    mutant.killed_by = verdict.killed_by.into_iter().collect();
+    mutant.killed_by = verdict.killed_by.into_iter().chain(verdict.other_killers).collect();
     mutant.tests_completed = verdict.tests_completed;
     mutant.duration = Some(verdict.duration.as_millis() as u64);
     mutant.evidence = Some(verdict.evidence);

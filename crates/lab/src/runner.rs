@@ -79,7 +79,16 @@ pub(crate) struct Target<'a> {
     pub mutant: &'a Mutant,
 }
 
-impl Target<'_> {
+impl<'a> Target<'a> {
+    pub fn particulars(&self) -> Option<&'a incisor_model::Particulars> {
+        self.mutant.particulars.as_deref()
+    }
+
+    /// The test files that it names, from the root.
+    pub fn tests(&self) -> &'a [String] {
+        self.particulars().map_or(&[], |it| &it.tests)
+    }
+
     pub fn mutated_text(&self) -> String {
         let edit = &self.mutant.mutation;
         edit.span.splice(&self.file.text, &edit.replacement)

@@ -3,7 +3,9 @@
 use std::num::NonZero;
 use std::time::Duration;
 
-use incisor_model::Engine;
+use incisor_model::{Engine, Kind};
+
+use crate::Declaration;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RunnerKind {
@@ -49,6 +51,12 @@ pub struct Settings {
     /// Globs from the project root. Empty for every source file.
     pub include: Vec<String>,
     pub exclude: Vec<String>,
+    pub kinds: Vec<Kind>,
+    pub declared: Vec<Declaration>,
+    /// Commits whose source changes are to be undone, each as one mutant.
+    pub reverts: Vec<String>,
+    /// Try every test on every mutant that it covers.
+    pub matrix: bool,
     pub syntax: incisor_syntax::Options,
     /// `None` to detect it.
     pub runner: Option<RunnerKind>,
@@ -79,6 +87,10 @@ impl Default for Settings {
         Self {
             include: Vec::new(),
             exclude: Vec::new(),
+            kinds: vec![Kind::Standard, Kind::Security, Kind::Declared],
+            declared: Vec::new(),
+            reverts: Vec::new(),
+            matrix: false,
             syntax: incisor_syntax::Options::default(),
             runner: None,
             command: None,

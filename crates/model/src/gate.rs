@@ -1,6 +1,6 @@
 //! The one place where a report becomes an exit code.
 
-use crate::{Outcome, Report, Status};
+use crate::{Kind, MutantResult, Outcome, REVERT_OPERATOR, Report, Status};
 
 /// The share of tried mutants that may be inconclusive in a run that passes.
 const INCONCLUSIVE_PERCENT: u64 = 5;
@@ -28,6 +28,7 @@ impl Gate {
             return gate;
         }
 
+        gate.note_handmade(report);
         let pending = tallies.of(Status::Pending);
         let partial = facts.interrupted || pending > 0;
         match (facts.break_threshold, tallies.score()) {
@@ -50,7 +51,8 @@ impl Gate {
         if pending > 0 {
             gate.note(Outcome::NotMeasured, format!("{} not tried", counted(pending, "mutant")));
         }
-        let inconclusive = tallies.of(Status::RuntimeError);
+        let invalid = report.mutants().filter(|(_, mutant)| mutant.invalid).count() as u64;
+        let inconclusive = tallies.of(Status::RuntimeError).saturating_sub(invalid);
         let tried = inconclusive + tallies.detected() + tallies.undetected();
         if 100 * inconclusive > INCONCLUSIVE_PERCENT * tried {
             let tried = counted(tried, "mutant");
@@ -76,8 +78,36 @@ impl Gate {
     /// A dry run passes when it lists some mutants and misses no file.
     pub fn of_listing(report: &Report) -> Self {
         let mut gate = Self { outcome: Outcome::Pass, reasons: Vec::new() };
+        gate.note_handmade(report);
         gate.note_gaps_in_scope(report);
         gate
+    }
+
+    /// Someone asked for each of these by name, so no score makes up for one.
+    fn note_handmade(&mut self, report: &Report) {
+        let mut note = |outcome, noun, what, wanted: &dyn Fn(&MutantResult) -> bool| {
+            let count = report.mutants().filter(|(_, mutant)| wanted(mutant)).count() as u64;
+            if count > 0 {
+                self.note(outcome, format!("{} {what}", counted(count, noun)));
+            }
+        };
+        let declared = |it: &MutantResult| it.kind == Kind::Declared;
+        let revert = |it: &MutantResult| it.mutator_name == REVERT_OPERATOR;
+        let unjudged =
+            |it: &MutantResult| matches!(it.status, Status::RuntimeError | Status::CompileError);
+        let (failed, noun) = (Outcome::GateFailed, "declared mutant");
+        note(failed, noun, "survived", &|it| declared(it) && it.status.is_undetected());
+        note(failed, noun, "invalid", &|it| declared(it) && it.invalid);
+        note(failed, noun, "did not compile", &|it| {
+            declared(it) && it.status == Status::CompileError
+        });
+        note(failed, "revert", "went unnoticed", &|it| revert(it) && it.status.is_undetected());
+        note(Outcome::NotMeasured, noun, "inconclusive", &|it| {
+            declared(it) && it.status == Status::RuntimeError && !it.invalid
+        });
+        note(Outcome::NotMeasured, "revert", "could not be judged", &|it| {
+            revert(it) && unjudged(it)
+        });
     }
 
     fn note_gaps_in_scope(&mut self, report: &Report) {

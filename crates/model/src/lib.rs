@@ -1,6 +1,7 @@
 //! The nouns of incisor, and the pure rules that connect them. No I/O.
 
 mod error;
+mod expectation;
 mod gate;
 mod mutant;
 mod observation;
@@ -11,7 +12,9 @@ mod text;
 
 pub use error::{Error, Result};
 pub use gate::{Gate, counted};
-pub use mutant::{Kind, Mutant, MutantIds, Mutation, Switch};
+pub use mutant::{
+    FileEdit, Kind, Mutant, MutantIds, Mutation, Particulars, REVERT_OPERATOR, Switch,
+};
 pub use observation::{Ending, Failure, Judgement, Observation, TestRun, judge};
 pub use outcome::Outcome;
 pub use report::{

@@ -36,6 +36,45 @@ pub struct Mutant {
     pub kind: Kind,
     pub location: Location,
     pub mutation: Mutation,
+    /// Boxed, since most mutants have none.
+    pub particulars: Option<Box<Particulars>>,
+}
+
+impl Mutant {
+    /// Declared mutants and reverted fixes can be any edit to any file, so they get no switch.
+    pub fn is_handmade(&self) -> bool {
+        self.kind == Kind::Declared || self.mutation.operator == REVERT_OPERATOR
+    }
+
+    pub fn is_invalid(&self) -> bool {
+        self.particulars.as_ref().is_some_and(|it| it.invalid.is_some())
+    }
+}
+
+pub const REVERT_OPERATOR: &str = "RevertedFix";
+
+/// What there is to say of a security or declared mutant, or of a reverted fix.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Particulars {
+    /// The guarantee that it breaks.
+    pub description: Option<String>,
+    /// Such as `CWE-862`.
+    pub class: Option<String>,
+    /// Why it no longer fits the code.
+    pub invalid: Option<String>,
+    /// The test files to run, from the root. Empty for all.
+    pub tests: Vec<String>,
+    pub killed_by: Option<String>,
+    pub fails_with: Option<String>,
+    pub other_edits: Vec<FileEdit>,
+}
+
+/// A further file that a mutant changes, by its whole text.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FileEdit {
+    pub path: String,
+    pub before: String,
+    pub after: String,
 }
 
 /// Names the mutations of one file. Give it all of them, in source order, before any filtering.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Kind, Location, Status, Tallies};
+use crate::{FileEdit, Kind, Location, Status, Tallies};
 
 /// The version of our extra fields.
 pub const FORMAT_VERSION: u32 = 1;
@@ -76,6 +76,8 @@ pub struct RunFacts {
     pub break_threshold: Option<f64>,
     /// The paths and line ranges that were asked for. Empty for the whole project.
     pub scope: Vec<String>,
+    /// The kinds of mutant that were asked for. Reverted fixes come on top of these.
+    pub kinds: Vec<Kind>,
     /// Per project folder (`.` for the root), the command that runs its tests by hand.
     pub test_commands: BTreeMap<String, Vec<String>>,
     pub tree: TreeCheck,
@@ -83,6 +85,8 @@ pub struct RunFacts {
     pub unmeasured: Vec<Unmeasured>,
     /// Tests that both passed and failed on the same code. They killed nothing.
     pub flaky_tests: Vec<TestId>,
+    /// After a full matrix: the tests that cover mutants, were tried on them all, and killed none.
+    pub idle_tests: Option<Vec<TestId>>,
     pub notices: Vec<String>,
     pub interrupted: bool,
     /// Why no verdict in this report can be trusted, such as a red baseline.
@@ -153,6 +157,16 @@ pub struct MutantResult {
     pub duration: Option<u64>,
     #[serde(default)]
     pub kind: Kind,
+    /// The guarantee that it breaks.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub description: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub class: Option<String>,
+    /// A declared mutant or a revert that no longer fits the code.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub invalid: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub other_edits: Vec<FileEdit>,
     /// The enclosing function or class.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub item: String,

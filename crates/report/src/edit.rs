@@ -13,7 +13,14 @@ pub fn patch(path: &str, source: &str, mutant: &MutantResult) -> Result<String> 
         let message = format!("the report places mutant {} outside {path}", mutant.id);
         Error::input(message, "The report is damaged. Run `incisor mutate` again.")
     })?;
-    let mutated = span.splice(source, &mutant.replacement);
+    let others =
+        mutant.other_edits.iter().map(|edit| file_patch(&edit.path, &edit.before, &edit.after));
+    Ok(std::iter::once(file_patch(path, source, &span.splice(source, &mutant.replacement)))
+        .chain(others)
+        .collect())
+}
+
+fn file_patch(path: &str, source: &str, mutated: &str) -> String {
     let old: Vec<&str> = source.split_inclusive('\n').collect();
     let new: Vec<&str> = mutated.split_inclusive('\n').collect();
     let head = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
@@ -36,7 +43,7 @@ pub fn patch(path: &str, source: &str, mutant: &MutantResult) -> Result<String> 
             out.extend([sign, line, end]);
         }
     }
-    Ok(out)
+    out
 }
 
 /// Git's spelling: odd bytes in octal within quotes, and a tab to end a name that has spaces.

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use clap::ValueEnum;
 use incisor_lab::{Plan, Settings};
-use incisor_model::{Engine, Error, Gate, Kind, Outcome, Report, Result};
+use incisor_model::{Engine, Error, Gate, Kind, Mutant, Outcome, Report, Result};
 use incisor_report::terminal::{self, Length, escape};
 
 use crate::config::{self, Config};
@@ -19,6 +19,7 @@ Examples:
   incisor mutate                            Every source file
   incisor mutate src/auth src/cart.ts:10-40 A folder, and some lines of a file
   incisor mutate --dry-run                  List the mutants and run nothing
+  incisor mutate --revert 4f2a9c1           Would the tests notice that fix undone?
   incisor mutate --break 80                 Pass at a score of 80 or more
   incisor mutate -- --project unit          Hand arguments to the test runner";
 
@@ -29,9 +30,17 @@ pub struct Args {
     #[arg(value_name = "PATH")]
     paths: Vec<String>,
 
-    /// Take only mutants of this kind; may be repeated
+    /// Take only mutants of this kind; may be repeated [default: all, or none with --revert]
     #[arg(long, value_enum, ignore_case = true, value_delimiter = ',')]
     kind: Vec<KindName>,
+
+    /// Undo the source part of this commit, as one mutant; may be repeated
+    #[arg(long, value_name = "COMMIT")]
+    revert: Vec<String>,
+
+    /// Try every test on every mutant it covers, and list the tests that kill none
+    #[arg(long)]
+    matrix: bool,
 
     /// `fast` keeps workers warm; `reference` runs the suite in a fresh process for each mutant
     #[arg(long, value_enum, ignore_case = true, default_value = "fast")]
@@ -109,7 +118,8 @@ fn score(text: &str) -> std::result::Result<f64, String> {
 pub fn run(args: &Args, project: &Project, output: Output) -> Result<Outcome> {
     let began = Instant::now();
     let settings = args.over(Config::load(&project.root)?.mutate);
-    let plan = plan(args, project, &settings)?;
+    let notice = &mut |text: String| output::notice(&text);
+    let plan = incisor_lab::plan(&project.root, &project.cwd, &args.paths, &settings, notice)?;
     if args.dry_run {
         let report = plan.listing(&settings);
         output.result(&report, || terminal::listing(&report))?;
@@ -135,7 +145,15 @@ pub fn run(args: &Args, project: &Project, output: Output) -> Result<Outcome> {
 impl Args {
     /// Flags outrank the config.
     fn over(&self, config: Settings) -> Settings {
+        let all_kinds = self.kind.is_empty() && self.revert.is_empty();
         Settings {
+            kinds: if all_kinds {
+                config.kinds.clone()
+            } else {
+                self.kind.iter().map(|&kind| kind.into()).collect()
+            },
+            reverts: self.revert.clone(),
+            matrix: self.matrix,
             trace: self.trace,
             engine: match self.engine {
                 EngineName::Fast => Engine::Fast,
@@ -149,20 +167,8 @@ impl Args {
     }
 }
 
-fn plan(args: &Args, project: &Project, settings: &Settings) -> Result<Plan> {
-    let notice = &mut |text: String| output::notice(&text);
-    let mut plan = incisor_lab::plan(&project.root, &project.cwd, &args.paths, settings, notice)?;
-    if !args.kind.is_empty() {
-        plan.files.retain_mut(|file| {
-            file.mutants.retain(|mutant| args.kind.iter().any(|&kind| mutant.kind == kind.into()));
-            !file.mutants.is_empty()
-        });
-    }
-    Ok(plan)
-}
-
-fn measure(plan: &Plan, settings: &Settings) -> Result<Report> {
-    if plan.files.is_empty() {
+pub fn measure(plan: &Plan, settings: &Settings) -> Result<Report> {
+    if plan.files.iter().flat_map(|file| &file.mutants).all(Mutant::is_invalid) {
         return Ok(plan.listing(settings));
     }
     incisor_host::interrupt::install()?;

@@ -26,6 +26,8 @@ pub struct Table<'a> {
     source: Source<'a>,
     /// `None` at the top of the file.
     name: Option<&'static str>,
+    /// Where its header is.
+    offset: usize,
     entries: DeTable<'a>,
     known: Vec<&'static str>,
 }
@@ -38,7 +40,7 @@ impl<'a> Table<'a> {
             let offset = error.span().map_or(0, |span| span.start);
             source.at(offset, Error::input(error.message(), remedy))
         })?;
-        Ok(Self { source, name: None, entries: entries.into_inner(), known: Vec::new() })
+        Ok(Self { source, name: None, offset: 0, entries: entries.into_inner(), known: Vec::new() })
     }
 
     /// An absent table reads as an empty one.
@@ -53,7 +55,33 @@ impl<'a> Table<'a> {
                 );
             }
         };
-        Ok(Self { source: self.source, name: Some(key), entries, known: Vec::new() })
+        Ok(self.child(key, self.entries.get(key).map_or(0, |value| value.span().start), entries))
+    }
+
+    /// The tables written as `[[key]]`.
+    pub fn tables(&mut self, key: &'static str) -> Result<Vec<Self>> {
+        let Some(value) = self.entry(key) else { return Ok(Vec::new()) };
+        let child = |item: &Spanned<DeValue<'a>>| {
+            Some(self.child(key, item.span().start, item.get_ref().as_table()?.clone()))
+        };
+        value.get_ref().as_array().and_then(|items| items.iter().map(child).collect()).ok_or_else(
+            || {
+                let remedy = format!("Start each one with [[{key}]], in double brackets.");
+                self.blame(key, Error::input(format!("`{key}` is not a list of tables"), remedy))
+            },
+        )
+    }
+
+    pub fn required<T>(&self, key: &str, value: Option<T>) -> Result<T> {
+        value.ok_or_else(|| {
+            let message = format!("this [{}] has no `{key}`", self.name.unwrap_or_default());
+            self.source
+                .at(self.offset, Error::input(message, format!("Add a line: {key} = \"...\"")))
+        })
+    }
+
+    fn child(&self, name: &'static str, offset: usize, entries: DeTable<'a>) -> Self {
+        Self { source: self.source, name: Some(name), offset, entries, known: Vec::new() }
     }
 
     /// `check` vets and converts the value. `example` shows a user what to write.

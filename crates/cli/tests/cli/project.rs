@@ -35,6 +35,26 @@ impl Project {
         fs::read_to_string(self.path(relative)).unwrap()
     }
 
+    pub fn git(&self, arguments: &str) {
+        let identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"];
+        let mut git = Command::new("git");
+        let output = git
+            .args(identity)
+            .args(arguments.split(' '))
+            .current_dir(self.0.path())
+            .output()
+            .unwrap();
+        assert!(output.status.success(), "git {arguments}: {output:?}");
+    }
+
+    /// Commits everything, under a tag.
+    pub fn commit(&self, tag: &str) {
+        for step in ["init", "add --all", &format!("commit --message={tag}"), &format!("tag {tag}")]
+        {
+            self.git(step);
+        }
+    }
+
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_incisor"));
         command.args(arguments.split_whitespace()).current_dir(self.0.path());

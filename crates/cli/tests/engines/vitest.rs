@@ -208,3 +208,45 @@ fn a_project_whose_dependencies_are_not_installed_is_told_so() {
     );
     assert_eq!(output.status.code(), Some(2));
 }
+
+#[test]
+fn a_declared_mutant_is_killed_only_by_the_test_and_the_message_that_it_names() {
+    let fixture = fixture("misreading", REFERENCE_MAJOR);
+    let declare = |id, replace, more| {
+        format!(
+            "[[mutant]]\nid = '{id}'\nfile = 'src/values.js'\nfind = '1 + 2'\nreplace = '{replace}'\n{more}\n"
+        )
+    };
+    let config = [
+        declare(
+            "as-intended",
+            "4",
+            "killed-by = 'has a snapshot'\nfails-with = 'mismatched'\ntests = ['test/values.test.js']",
+        ),
+        declare("syntax-error", "4 +", "killed-by = 'has a snapshot'"),
+        declare("other-message", "4", "fails-with = 'no such words'"),
+    ];
+    fixture.write("incisor.toml", &config.concat());
+    let run = fixture.mutate("--kind declared --break 0");
+    let statuses: Vec<Status> = run.report.mutants().map(|(_, mutant)| mutant.status).collect();
+    assert_eq!(
+        (statuses, run.exit_code),
+        (vec![Status::Killed, Status::Survived, Status::Survived], Some(1))
+    );
+}
+
+#[test]
+fn the_full_matrix_names_every_killer_and_the_tests_that_check_nothing() {
+    let run = fixture("matrix", REFERENCE_MAJOR).mutate("--matrix");
+    let tests = &run.report.test_files["test/sum.test.js"].tests;
+    let names = |ids: &[_]| {
+        tests
+            .iter()
+            .filter(|test| ids.contains(&test.id))
+            .map(|test| &*test.name)
+            .collect::<Vec<_>>()
+    };
+    let (_, mutant) = run.report.mutants().next().unwrap();
+    assert_eq!(names(&mutant.killed_by), ["checks", "checks too, but comes second"]);
+    assert_eq!(names(run.report.incisor.idle_tests.as_ref().unwrap()), ["checks nothing"]);
+}

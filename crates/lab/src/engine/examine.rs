@@ -4,7 +4,7 @@
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use incisor_model::{Failure, Judgement, Status, Switch, TestId};
+use incisor_model::{Failure, Judgement, Particulars, Status, Switch, TestId};
 
 use super::Verdict;
 use super::health::{allow_for_failure, diagnose};
@@ -20,9 +20,18 @@ const CONTENTION: [&str; 5] =
     ["EADDRINUSE", "ddress already in use", "EBUSY", "SQLITE_BUSY", "database is locked"];
 
 pub(super) enum Finding {
-    Passed { reached: Option<bool>, tests: Option<u32>, contained: bool },
-    Killed { by: TestId, message: String },
+    Passed {
+        reached: Option<bool>,
+        tests: Option<u32>,
+        contained: bool,
+    },
+    Killed {
+        by: TestId,
+        message: String,
+    },
     Timeout(String),
+    /// The tests do not pass, but not in the way that the mutant's author expects.
+    WrongReason(String),
     Unbuildable(String),
     Unclear(String),
 }
@@ -37,6 +46,7 @@ impl From<Finding> for Verdict {
                 Self { killed_by: Some(by), ..Self::new(Status::Killed, Some(message)) }
             }
             Finding::Timeout(why) => Self::new(Status::Timeout, Some(why)),
+            Finding::WrongReason(why) => Self::new(Status::Survived, Some(why)),
             Finding::Unbuildable(why) => Self::new(Status::CompileError, Some(why)),
             Finding::Unclear(why) => Self::new(Status::RuntimeError, Some(why)),
         }
@@ -72,6 +82,21 @@ impl<'r, 'a> Examination<'r, 'a> {
 
     /// Runs the whole suite in its normal order, with more care after each doubtful result.
     pub fn whole(mut self) -> Step<Finding> {
+        Ok(match self.settle()? {
+            Finding::Timeout(why) if self.expectation().is_some() => {
+                Finding::WrongReason(format!("the expected test did not fail; instead {why}"))
+            }
+            finding => finding,
+        })
+    }
+
+    /// One run that goes on after a failure, and reports each test.
+    pub fn to_the_end(self, tests: Option<&[u32]>) -> Step<Run> {
+        let trial = Trial { bail: false, record: true, ..self.trial(tests) };
+        self.rig.run(trial, self.care)
+    }
+
+    fn settle(&mut self) -> Step<Finding> {
         let mut doubt = String::new();
         for _ in 0..MOST_ATTEMPTS {
             let run = self.with_mutant(None)?;
@@ -101,6 +126,12 @@ impl<'r, 'a> Examination<'r, 'a> {
                 }
                 Judgement::Failed(failure) if is_contention(failure) && !self.care.alone => {
                     self.care.alone = true
+                }
+                Judgement::Failed(failure) if !self.is_expected(failure, &run) => {
+                    let Failure { name, message, .. } = failure;
+                    return Ok(Finding::WrongReason(format!(
+                        "the expected failure did not occur; instead {name}: {message}"
+                    )));
                 }
                 Judgement::Failed(failure) => {
                     if let Some(kill) = self.confirm(failure, &run, true)? {
@@ -148,7 +179,11 @@ impl<'r, 'a> Examination<'r, 'a> {
             // Side by side, any of several failing tests may be the one that stops the run.
             let by = match again.judgement {
                 Judgement::Failed(_) if repeated => test,
-                Judgement::Failed(other) if tests.is_none() => self.rig.test_id(&other),
+                Judgement::Failed(ref other)
+                    if tests.is_none() && self.is_expected(other, &again) =>
+                {
+                    self.rig.test_id(other)
+                }
                 _ => {
                     if expected {
                         self.look_for_flakiness()?;
@@ -205,16 +240,44 @@ impl<'r, 'a> Examination<'r, 'a> {
         self.suite.diagnoses.fetch_add(1, Ordering::Relaxed) < MOST_DIAGNOSES
     }
 
-    fn with_mutant(&mut self, tests: Option<&[u32]>) -> Step<Run> {
-        let trial = Trial {
+    fn expectation(&self) -> Option<&'a Particulars> {
+        self.rig.job.targets[self.switch as usize].particulars().filter(|it| it.expects_a_failure())
+    }
+
+    fn is_expected(&self, failure: &Failure, run: &Run) -> bool {
+        self.expectation().is_none_or(|it| it.is_expected(failure, &run.seen))
+    }
+
+    fn trial<'t>(&self, tests: Option<&'t [u32]>) -> Trial<'t>
+    where
+        'r: 't,
+    {
+        Trial {
             tests,
             mutant: Some(self.switch),
-            bail: !self.suite.has_flaky_tests.load(Ordering::Relaxed),
+            // The failure that counts may come after one that does not.
+            bail: !self.suite.has_flaky_tests.load(Ordering::Relaxed)
+                && self.expectation().is_none(),
             hit_limit: Some(self.suite.hit_limit()),
             time_limit: self.suite.time_limit(self.rig.job.bench.settings, self.lately),
             ..self.rig.control(self.suite)
-        };
-        self.rig.run(trial, self.care)
+        }
+    }
+
+    fn with_mutant(&mut self, tests: Option<&[u32]>) -> Step<Run> {
+        let mut run = self.rig.run(self.trial(tests), self.care)?;
+        if let (Judgement::Failed(_), Some(_)) = (&run.judgement, self.expectation()) {
+            let steady =
+                |failure: &&Failure| !self.rig.job.bench.tests.is_flaky(self.rig.test_id(failure));
+            let expected = run
+                .seen
+                .failures
+                .iter()
+                .filter(steady)
+                .find(|failure| self.is_expected(failure, &run));
+            run.judgement = expected.cloned().map_or(run.judgement, Judgement::Failed);
+        }
+        Ok(run)
     }
 
     fn without_mutant(&mut self, tests: Option<&[u32]>) -> Step<Run> {

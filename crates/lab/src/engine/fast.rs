@@ -10,6 +10,7 @@ use incisor_model::{Status, Switch, TestId};
 
 use super::coverage::Cover;
 use super::examine::{Examination, Finding};
+use super::matrix::Matrix;
 use super::order::{Killers, Stage};
 use super::reference::{self, Batch, Referral};
 use super::rig::Rig;
@@ -29,7 +30,7 @@ pub(super) fn run(job: &Job<'_>) -> Step<Vec<Batch>> {
             job.bench.notice(format!(
                 "Using the reference engine, as the fast one cannot serve here: {reason}."
             ));
-            Ok(vec![Batch::of_all(job, Some(&reason))?])
+            Batch::of_all(job, Some(&reason))
         }
     }
 }
@@ -79,6 +80,7 @@ fn attempt(job: &Job<'_>) -> Step<Attempt<Vec<Batch>>> {
     let engine = Fast {
         job,
         killers: Killers::new(job.targets.len()),
+        matrix: job.bench.settings.matrix.then(Matrix::default),
         shared: outline.shared,
         unconfirmed: placement.unconfirmed.into_iter().collect(),
         whole: Mutex::new(Batch {
@@ -94,6 +96,9 @@ fn attempt(job: &Job<'_>) -> Step<Attempt<Vec<Batch>>> {
         job.bench.notice("No test reaches any mutant. If the tests load built output, set `build` in incisor.toml.".into());
     }
     job.judge_all(&mut rigs, &switched, |rig, switch| engine.judge(rig, switch))?;
+    if let Some(matrix) = &engine.matrix {
+        job.bench.tests.add_idle(matrix.idle());
+    }
     // Ending a runner and removing its copy takes a while, so all do it at once.
     std::thread::scope(|scope| rigs.into_iter().for_each(|rig| drop(scope.spawn(|| drop(rig)))));
     let batches = [Some(engine.whole), engine.partial].into_iter().flatten();
@@ -147,6 +152,7 @@ struct Fast<'a> {
     job: &'a Job<'a>,
     survey: Survey,
     killers: Killers,
+    matrix: Option<Matrix>,
     shared: bool,
     unconfirmed: HashMap<Switch, String>,
     /// For plain runs of all tests.
@@ -160,6 +166,17 @@ impl Fast<'_> {
         let began = Instant::now();
         let covered_by = self.covered_by(switch);
         let mut verdict = Verdict { covered_by, ..self.try_covering_suites(rig, switch)? };
+        match &self.matrix {
+            Some(matrix) if verdict.status.is_detected() => {
+                verdict.other_killers = matrix.fill(rig, &self.survey, switch)?;
+                verdict.other_killers.retain(|&test| Some(test) != verdict.killed_by);
+            }
+            Some(matrix) if verdict.status == Status::Survived => {
+                matrix.passed(&self.tests_reaching(switch))
+            }
+            Some(matrix) => matrix.excuse(&self.tests_reaching(switch)),
+            None => {}
+        }
         verdict.duration = began.elapsed();
         let survived = verdict.status == Status::Survived;
         let doubt = if verdict.status == Status::RuntimeError {
@@ -237,6 +254,16 @@ impl Fast<'_> {
             }
         }
         Ok(unclear.map_or(survivor, Verdict::from))
+    }
+
+    /// Code that runs while a suite loads is reached by all its tests.
+    fn tests_reaching(&self, switch: Switch) -> Vec<TestId> {
+        let tests = |cover: &Cover| {
+            let all = &self.survey.suites[cover.suite as usize].tests;
+            all.get(cover.test as usize).map_or(&all[..], std::slice::from_ref)
+        };
+        let tests = self.survey.coverage.of(switch).iter().flat_map(tests);
+        tests.filter(|test| test.runs).map(|test| test.id).collect()
     }
 
     fn covered_by(&self, switch: Switch) -> Vec<TestId> {

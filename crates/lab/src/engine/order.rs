@@ -149,6 +149,7 @@ mod tests {
         let test = |&ms| SuiteTest {
             id: TestId(0),
             ms,
+            runs: true,
             footprint: 0,
             independent: OnceLock::new(),
             kills: 0.into(),

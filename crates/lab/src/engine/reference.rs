@@ -1,7 +1,7 @@
 //! The reference engine: apply one edit, run the tests in a fresh process. It defines the verdict.
 
-use std::collections::HashMap;
-use std::path::PathBuf;
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use incisor_model::{Ending, Engine, Evidence, Judgement, Status, Switch};
@@ -30,17 +30,32 @@ pub(super) struct Referral {
 }
 
 impl Batch {
-    /// All that the build takes in. The others are ignored.
-    pub fn of_all(job: &Job<'_>, reason: Option<&str>) -> Step<Self> {
+    /// All mutants, in one batch for each list of test files that they name. Generated ones that
+    /// the build leaves out are ignored.
+    pub fn of_all(job: &Job<'_>, reason: Option<&str>) -> Step<Vec<Self>> {
         let copy = || Ok(job.bench.copies(1)?.swap_remove(0));
-        let left_out: HashMap<_, _> =
-            job.runner.left_out(&copy, job.targets)?.into_iter().collect();
-        for (&switch, why) in &left_out {
-            job.record(switch, Verdict::new(Status::Ignored, Some(why.clone())));
+        let handmade = job.targets.iter().any(|target| target.mutant.is_handmade());
+        let left_out =
+            if handmade { Vec::new() } else { job.runner.left_out(&copy, job.targets)? };
+        let mut left_out: HashMap<Switch, String> = left_out.into_iter().collect();
+        let mut batches = BTreeMap::<&[String], Vec<Referral>>::new();
+        for (target, switch) in job.targets.iter().zip(0..) {
+            if let Some(why) = left_out.remove(&switch) {
+                job.record(switch, Verdict::new(Status::Ignored, Some(why)));
+            } else {
+                let referral = Referral { switch, reason: reason.map(String::from), so_far: None };
+                batches.entry(target.tests()).or_default().push(referral);
+            }
         }
-        let refer = |switch| Referral { switch, reason: reason.map(String::from), so_far: None };
-        let rest = (0..job.targets.len() as Switch).filter(|switch| !left_out.contains_key(switch));
-        Ok(Self { files: Vec::new(), referrals: rest.map(refer).collect() })
+        let from_folder = |test: &String| {
+            let up: PathBuf = Path::new(job.folder).components().map(|_| "..").collect();
+            Path::new(test).strip_prefix(job.folder).map_or_else(|_| up.join(test), PathBuf::from)
+        };
+        let batch = |(tests, referrals): (&[String], _)| Self {
+            files: tests.iter().map(from_folder).collect(),
+            referrals,
+        };
+        Ok(batches.into_iter().map(batch).collect())
     }
 }
 

@@ -150,6 +150,10 @@ impl<'a> Rig<'a> {
                     let target = self.job.targets[switch as usize];
                     let path = self.job.bench.root.join(&target.file.path);
                     self.copy.write(&path, target.mutated_text().as_bytes())?;
+                    for edit in target.particulars().iter().flat_map(|it| &it.other_edits) {
+                        self.copy
+                            .write(&self.job.bench.root.join(&edit.path), edit.after.as_bytes())?;
+                    }
                 }
                 let run = PlainRun { files, bail: trial.bail, time_limit: trial.time_limit };
                 self.job.runner.run_plain(&self.copy, &run)?

@@ -37,6 +37,8 @@ pub(super) struct Suite {
 pub(super) struct SuiteTest {
     pub id: TestId,
     pub ms: f64,
+    /// False for a skipped test.
+    pub runs: bool,
     /// Identifies the set of switches that it reaches when run in its normal place.
     pub footprint: u64,
     /// Whether, run on its own, it passes and reaches the same code.

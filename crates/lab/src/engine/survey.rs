@@ -133,6 +133,7 @@ fn tests_of(rig: &Rig<'_>, first: &Observation, runs: &[&Run]) -> Vec<SuiteTest>
     let describe = |(at, test): (usize, &incisor_model::TestRun)| SuiteTest {
         id: rig.job.test_id(&test.file, &test.name),
         ms: quickest(at),
+        runs: test.passed,
         footprint: footprint(&test.covers),
         independent: OnceLock::new(),
         kills: AtomicU32::new(0),

@@ -33,7 +33,7 @@ impl<'a> Layout<'a> {
     }
 
     /// `None` for a file that incisor cannot mutate.
-    pub fn classify(&self, path: &str) -> Option<(Language, Role)> {
+    pub fn classify(&self, path: &str) -> Option<Role> {
         let language = Language::of(path)?;
         let role = match language {
             Language::Python => self.python.role(path),
@@ -44,6 +44,6 @@ impl<'a> Layout<'a> {
             Role::Source if path.split('/').any(|part| part.starts_with('.')) => Role::Auxiliary,
             role => role,
         };
-        Some((language, role))
+        Some(role)
     }
 }

@@ -8,7 +8,7 @@ use super::{Plan, SourceFile};
 use crate::Settings;
 
 impl Plan {
-    /// Every mutant is Pending, or else Ignored.
+    /// Every mutant is Pending, unless it is ignored or invalid.
     pub fn listing(&self, settings: &Settings) -> Report {
         let facts = RunFacts {
             format_version: FORMAT_VERSION,
@@ -16,6 +16,7 @@ impl Plan {
             engine: settings.engine,
             break_threshold: settings.break_score,
             scope: self.scope.clone(),
+            kinds: settings.kinds.clone(),
             unmeasured: self.unmeasured.clone(),
             ..RunFacts::default()
         };
@@ -31,13 +32,23 @@ impl Plan {
 
 fn unjudged(mutant: &Mutant) -> MutantResult {
     let mutation = &mutant.mutation;
+    let particulars = mutant.particulars.as_deref().cloned().unwrap_or_default();
+    let status = match (&particulars.invalid, &mutation.ignored) {
+        (Some(_), _) => Status::RuntimeError,
+        (None, Some(_)) => Status::Ignored,
+        (None, None) => Status::Pending,
+    };
     MutantResult {
         id: mutant.id.clone(),
         mutator_name: mutation.operator.to_owned(),
         replacement: mutation.replacement.clone(),
         location: mutant.location,
-        status: if mutation.ignored.is_some() { Status::Ignored } else { Status::Pending },
-        status_reason: mutation.ignored.clone(),
+        status,
+        invalid: particulars.invalid.is_some(),
+        status_reason: particulars.invalid.or_else(|| mutation.ignored.clone()),
+        description: particulars.description,
+        class: particulars.class,
+        other_edits: particulars.other_edits,
         covered_by: Vec::new(),
         killed_by: Vec::new(),
         tests_completed: None,

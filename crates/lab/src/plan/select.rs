@@ -4,14 +4,13 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use incisor_model::{Error, Result};
-use incisor_syntax::Language;
 
 use super::globs::Glob;
 use super::layout::{Layout, Role};
 use super::target::{Lines, Target};
 use crate::Settings;
 
-pub type Selection<'a> = BTreeMap<&'a str, (Language, Lines)>;
+pub type Selection<'a> = BTreeMap<&'a str, Lines>;
 
 /// How plainly the user has to ask for a file.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,7 +25,6 @@ enum Standing {
 
 struct Candidate<'a> {
     path: &'a str,
-    language: Language,
     standing: Standing,
 }
 
@@ -40,7 +38,7 @@ pub fn select<'a>(
     let candidates = candidates(root, listed, settings, notice)?;
     if targets.is_empty() {
         let chosen = candidates.iter().filter(|file| file.standing == Standing::Default);
-        return Ok(chosen.map(|file| (file.path, (file.language, Lines::default()))).collect());
+        return Ok(chosen.map(|file| (file.path, Lines::default())).collect());
     }
 
     let (mut chosen, mut set_aside) = (Selection::new(), Selection::new());
@@ -61,8 +59,8 @@ pub fn select<'a>(
         for file in matches.into_iter().filter(|file| Some(file.standing) == best) {
             selection
                 .entry(file.path)
-                .and_modify(|(_, lines)| lines.add(&target.lines))
-                .or_insert_with(|| (file.language, target.lines.clone()));
+                .and_modify(|lines| lines.add(&target.lines))
+                .or_insert_with(|| target.lines.clone());
         }
     }
 
@@ -92,15 +90,15 @@ fn candidates<'a>(
     // A link's target is mutated under its own name, if it is part of the project.
     let is_plain_file =
         |path: &str| root.join(path).symlink_metadata().is_ok_and(|meta| meta.is_file());
-    let files: Vec<(&str, Language, Role)> = listed
+    let files: Vec<(&str, Role)> = listed
         .iter()
-        .filter_map(|path| layout.classify(path).map(|(language, role)| (&**path, language, role)))
-        .filter(|&(path, _, role)| role != Role::Test && is_plain_file(path))
+        .filter_map(|path| layout.classify(path).map(|role| (&**path, role)))
+        .filter(|&(path, role)| role != Role::Test && is_plain_file(path))
         .collect();
 
     let mut included: Vec<bool> = files
         .iter()
-        .map(|&(_, _, role)| settings.include.is_empty() && role == Role::Source)
+        .map(|&(_, role)| settings.include.is_empty() && role == Role::Source)
         .collect();
     for pattern in &settings.include {
         let glob = Glob::new(pattern)?;
@@ -110,14 +108,14 @@ fn candidates<'a>(
             notice(format!("`{pattern}` in `include` matches no source file"));
         }
         // A glob that catches no ordinary source can only be meant for what it does catch.
-        let is_source = |at: usize| files[at].2 == Role::Source;
+        let is_source = |at: usize| files[at].1 == Role::Source;
         let insists = !matches.iter().any(|&at| is_source(at));
         matches.into_iter().for_each(|at| included[at] |= insists || is_source(at));
     }
 
     let exclude: Vec<Glob> =
         settings.exclude.iter().map(|g| Glob::new(g)).collect::<Result<_>>()?;
-    let rank = |((path, language, role), included): ((&'a str, Language, Role), bool)| {
+    let rank = |((path, role), included): ((&'a str, Role), bool)| {
         let standing = match role {
             Role::AmongTests if !included => return None,
             _ if exclude.iter().any(|glob| glob.matches(path)) => Standing::SetAside,
@@ -125,7 +123,7 @@ fn candidates<'a>(
             Role::Source => Standing::NotIncluded,
             _ => Standing::SetAside,
         };
-        Some(Candidate { path, language, standing })
+        Some(Candidate { path, standing })
     };
     Ok(files.into_iter().zip(included).filter_map(rank).collect())
 }

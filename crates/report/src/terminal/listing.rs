@@ -13,6 +13,7 @@ pub fn listing(report: &Report) -> String {
         let ignored = reason.map(|why| format!(", Ignored: {}", one_line(why, 80)));
         page.line(format!("{brief}  {DIM}{operator}{}{DIM:#}", ignored.unwrap_or_default()));
     }
+    page.invalid_mutants(report);
     page.unmeasured_files(report);
 
     let tallies = report.tallies();

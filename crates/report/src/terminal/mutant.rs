@@ -1,6 +1,6 @@
 //! Everything that a report knows of one mutant.
 
-use incisor_model::{Engine, MutantResult, Report, Status, TestId, counted};
+use incisor_model::{Engine, MutantResult, REVERT_OPERATOR, Report, Status, TestId, counted};
 
 use super::diff::Sources;
 use super::page::{BOLD, DIM, Page, escape, place};
@@ -16,6 +16,7 @@ pub fn mutant(report: &Report, path: &str, mutant: &MutantResult, from: Option<&
     let item = if mutant.item.is_empty() { String::new() } else { format!(" in {}", mutant.item) };
     let item = escape(&item);
     page.line(format!("{BOLD}{status}  {place}{BOLD:#}  {operator}{item}  {DIM}{id}{DIM:#}"));
+    page.guarantee(mutant);
     page.gap();
     Sources::new(report).diff(&mut page, path, mutant, usize::MAX);
     evidence(&mut page, report, mutant);
@@ -34,6 +35,10 @@ fn evidence(page: &mut Page, report: &Report, mutant: &MutantResult) {
     page.quote(match mutant.status {
         Status::Killed => "The tests fail with this edit.",
         Status::Timeout => "The tests do not finish with this edit.",
+        Status::Survived if mutant.status_reason.is_some() => {
+            "The intended test does not notice this edit."
+        }
+        Status::RuntimeError if mutant.invalid => "The mutant is invalid.",
         Status::Survived => "The tests pass with this edit.",
         Status::NoCoverage => "No test reaches this code.",
         Status::CompileError => "The edit does not compile.",
@@ -81,8 +86,18 @@ fn reproduction(
     let lines = if first == last { first.to_string() } else { format!("{first}-{last}") };
     let target = format!("{}{path}:{lines}", if path.starts_with('-') { "./" } else { "" });
     page.heading("Reproduce it in a copy, from the project's root");
-    let again = ["incisor", "mutate", &target, "--engine", "reference", "--no-report"];
-    page.line(format!("  {}", command(again)));
+    let which = match mutant
+        .id
+        .strip_prefix("revert-")
+        .filter(|_| mutant.mutator_name == REVERT_OPERATOR)
+    {
+        Some(commit) => vec!["--revert", commit],
+        None => vec![&target, "--engine", "reference"],
+    };
+    page.line(format!(
+        "  {}",
+        command([&["incisor", "mutate"], &which[..], &["--no-report"]].concat())
+    ));
 
     let source = from.into_iter().flat_map(|report| ["--report", report]);
     let show = command(["incisor", "show", &mutant.id, "--patch"].into_iter().chain(source));

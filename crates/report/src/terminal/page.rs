@@ -71,6 +71,33 @@ impl Page {
         escape_lines(output).lines().for_each(|line| self.line(format!("  {line}").trim_end()));
     }
 
+    /// What a security or declared mutant breaks, and the further files that it edits.
+    pub fn guarantee(&mut self, mutant: &MutantResult) {
+        let parts: Vec<&str> =
+            [&mutant.class, &mutant.description].into_iter().filter_map(Option::as_deref).collect();
+        if !parts.is_empty() {
+            self.line(format!("    {}", escape(&parts.join(": "))));
+        }
+        for edit in &mutant.other_edits {
+            self.line(format!("    {DIM}It also edits {}{DIM:#}", escape(&edit.path)));
+        }
+    }
+
+    pub fn invalid_mutants(&mut self, report: &Report) {
+        let invalid: Vec<_> = report.mutants().filter(|(_, mutant)| mutant.invalid).collect();
+        if !invalid.is_empty() {
+            self.heading(&format!("Invalid, as they no longer fit the code ({})", invalid.len()));
+        }
+        for (_, mutant) in invalid {
+            let reason = escape_lines(mutant.status_reason.as_deref().unwrap_or_default());
+            self.line(format!(
+                "  {BOLD}{}{BOLD:#}: {}",
+                escape(&mutant.id),
+                reason.replace('\n', "\n      ")
+            ));
+        }
+    }
+
     pub fn unmeasured_files(&mut self, report: &Report) {
         let files = &report.incisor.unmeasured;
         if !files.is_empty() {

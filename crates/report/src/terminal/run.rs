@@ -1,6 +1,6 @@
 //! The result of `incisor mutate`.
 
-use incisor_model::{Gate, MutantResult, Report, Status, counted};
+use incisor_model::{Gate, Kind, MutantResult, REVERT_OPERATOR, Report, Status, counted};
 
 use super::diff::Sources;
 use super::page::{BOLD, DIM, Page, escape, escape_lines, one_line, place};
@@ -41,6 +41,10 @@ pub fn run(report: &Report, length: Length) -> String {
         view.survivors();
         view.briefly(Status::NoCoverage, "Not reached by any test");
         view.briefly(Status::RuntimeError, "Inconclusive");
+        view.page.invalid_mutants(report);
+        view.handmade();
+        let idle = facts.idle_tests.iter().flatten().map(|&id| view.tests.in_full(id)).collect();
+        view.section("Tests that killed no mutant they cover, so may check nothing", idle);
         let flaky = facts.flaky_tests.iter().map(|&id| view.tests.in_full(id)).collect();
         view.section("Flaky tests, which count for no kill", flaky);
         table(&mut view.page, report);
@@ -63,7 +67,12 @@ impl<'a> View<'a> {
     }
 
     fn survivors(&mut self) {
-        let survivors = self.with(Status::Survived);
+        let mut survivors = self.with(Status::Survived);
+        // A broken guarantee matters more than any other survivor, even if no test reaches it.
+        survivors.extend(
+            self.with(Status::NoCoverage).into_iter().filter(|(_, it)| it.kind != Kind::Standard),
+        );
+        survivors.sort_by_key(|(_, mutant)| mutant.kind == Kind::Standard);
         if survivors.is_empty() {
             return;
         }
@@ -74,6 +83,7 @@ impl<'a> View<'a> {
             let operator = escape(&mutant.mutator_name);
             self.page.gap();
             self.page.line(format!("  {BOLD}{place}{BOLD:#}  {operator}  {DIM}{id}{DIM:#}"));
+            self.page.guarantee(mutant);
             self.sources.diff(&mut self.page, path, mutant, DIFF_HEIGHT);
             self.page.line(format!("    {DIM}{}{DIM:#}", self.tests_that_ran(mutant)));
         }
@@ -82,6 +92,12 @@ impl<'a> View<'a> {
     }
 
     fn tests_that_ran(&self, mutant: &MutantResult) -> String {
+        if let Some(reason) = &mutant.status_reason {
+            return one_line(&escape_lines(reason), 200);
+        }
+        if mutant.status == Status::NoCoverage {
+            return "no test reaches it".to_owned();
+        }
         let named = mutant.covered_by.iter().take(NAMED_TESTS);
         let names: Vec<_> = named.map(|&id| one_line(self.tests.name(id), 60)).collect();
         let ran =
@@ -105,7 +121,28 @@ impl<'a> View<'a> {
                 _ => brief,
             }
         };
-        self.section(title, self.with(status).into_iter().map(line).collect());
+        let mut mutants = self.with(status);
+        mutants.retain(|(_, it)| {
+            !it.invalid && (status != Status::NoCoverage || it.kind == Kind::Standard)
+        });
+        self.section(title, mutants.into_iter().map(line).collect());
+    }
+
+    /// Those that were asked for by name get an answer by name.
+    fn handmade(&mut self) {
+        let asked =
+            |it: &MutantResult| it.kind == Kind::Declared || it.mutator_name == REVERT_OPERATOR;
+        let settled =
+            |it: &MutantResult| it.status.is_detected() || it.status == Status::CompileError;
+        let line = |(_, it): (&str, &MutantResult)| {
+            let killer = it.killed_by.first().map(|&id| self.tests.in_full(id));
+            let how =
+                killer.or_else(|| it.status_reason.as_deref().map(escape)).unwrap_or_default();
+            format!("{}  {}: {}", escape(&it.id), it.status.name(), one_line(&how, 160))
+        };
+        let lines =
+            self.report.mutants().filter(|(_, it)| asked(it) && settled(it)).map(line).collect();
+        self.section("Declared mutants and reverts", lines);
     }
 
     fn section(&mut self, title: &str, entries: Vec<String>) {

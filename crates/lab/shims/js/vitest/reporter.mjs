@@ -7,7 +7,6 @@ import { escapedFiles } from "./escapes.mjs";
 import { failuresOf, hasPassed, testsOf, unhandledFailure } from "./tasks.mjs";
 
 const CHANNEL = 3;
-const MOST_FAILURES = 50;
 
 export default class Reporter {
   /** @type {any} */
@@ -37,6 +36,6 @@ export default class Reporter {
     ];
     const passed = files.flatMap(testsOf).filter(hasPassed).length;
     const escaped = escapedFiles(this.#vitest).slice(0, 1);
-    writeSync(CHANNEL, line({ passed, failures: failures.slice(0, MOST_FAILURES), escaped }));
+    writeSync(CHANNEL, line({ passed, failures, escaped }));
   }
 }

@@ -1,0 +1,65 @@
+//! The `[[mutant]]` tables.
+
+use std::collections::HashSet;
+
+use incisor_lab::Declaration;
+use incisor_model::{Error, Result};
+
+use super::table::Table;
+
+pub fn read(tables: Vec<Table>) -> Result<Vec<Declaration>> {
+    let mut ids = HashSet::new();
+    let read_one = |mut table: Table| {
+        let id = table.value("id", r#""webhook-fails-open""#, text)?;
+        let file = table.value("file", r#""src/webhook.ts""#, project_path)?;
+        let find = table.value("find", r#""return false""#, text)?;
+        let replace = table.value("replace", r#""return true""#, Ok::<String, _>)?;
+        let optional = Declaration {
+            description: table.value("description", r#""An empty secret is refused""#, Ok)?,
+            tests: table.list("tests", r#"["test/webhook.test.ts"]"#, project_path)?,
+            killed_by: table.value("killed-by", r#""rejects an empty secret""#, text)?,
+            fails_with: table.value("fails-with", r#""expected true to be""#, text)?,
+            ..Declaration::default()
+        };
+        // A misspelt key explains a missing one, so it is reported first.
+        table.finish()?;
+        let declaration = Declaration {
+            id: table.required("id", id)?,
+            file: table.required("file", file)?,
+            find: table.required("find", find)?,
+            replace: table.required("replace", replace)?,
+            ..optional
+        };
+        if declaration.find == declaration.replace {
+            let error =
+                Error::input("`replace` is the same as `find`", "Write the defect into `replace`.");
+            return Err(table.blame("replace", error));
+        }
+        if !ids.insert(declaration.id.clone()) {
+            let message = format!("the id `{}` is used twice", declaration.id);
+            return Err(
+                table.blame("id", Error::input(message, "Give each mutant an id of its own."))
+            );
+        }
+        Ok(declaration)
+    };
+    tables.into_iter().map(read_one).collect()
+}
+
+fn text(text: String) -> Result<String> {
+    if text.is_empty() {
+        return Err(Error::input("the text is empty", "Write some, or remove the key."));
+    }
+    Ok(text)
+}
+
+/// From the root, with `/`, and inside the project: an edit must never land outside the copy.
+pub fn project_path(path: String) -> Result<String> {
+    let parts: Vec<&str> =
+        path.split(['/', '\\']).filter(|part| !["", "."].contains(part)).collect();
+    if parts.is_empty() || parts.contains(&"..") || path.starts_with(['/', '\\']) {
+        let remedy = "Write the path from the folder of incisor.toml, without `..`.";
+        return Err(Error::input(format!("`{path}` is not a path inside the project"), remedy));
+    }
+    Ok(parts.join("/"))
+}
