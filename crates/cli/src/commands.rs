@@ -1,6 +1,9 @@
 //! The subcommands, one file each.
 
+mod check;
+mod floors;
 mod mutate;
+mod score;
 mod show;
 
 use incisor_model::{Outcome, Result};
@@ -14,12 +17,21 @@ pub enum Command {
     Mutate(mutate::Args),
     /// Show one mutant: its diff, the evidence, and how to reproduce it
     Show(show::Args),
+    /// Publish a report's score in mutation-score.json
+    Score(score::Args),
+    /// Gate a report on the lowest score allowed in each area
+    Floors(floors::Args),
+    /// Run every configured gate, for a pull request
+    Check(check::Args),
 }
 
 impl Command {
     pub fn run(self, project: &Project, output: Output) -> Result<Outcome> {
         match self {
             Self::Mutate(args) => mutate::run(&args, project, output),
+            Self::Score(args) => score::run(&args, project, output),
+            Self::Floors(args) => floors::run(&args, project, output),
+            Self::Check(args) => check::run(&args, project, output),
             Self::Show(args) => show::run(&args, project, output),
         }
     }

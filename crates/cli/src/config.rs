@@ -4,20 +4,26 @@ mod mutant;
 mod mutate;
 mod table;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use incisor_lab::{CONFIG_FILE, Settings};
-use incisor_model::{Error, Result};
+use incisor_model::{Error, Result, tidy_path};
 
 pub use mutate::{job_count, percentage};
 use table::Table;
 
 pub struct Config {
     pub mutate: Settings,
+    /// The floors file, from the root, if the config names one.
+    pub floors: Option<String>,
 }
 
 impl Config {
+    pub fn floors_path(&self, root: &Path) -> PathBuf {
+        root.join(self.floors.as_deref().unwrap_or("mutation-floors.json"))
+    }
+
     /// Without a file, everything has its default.
     pub fn load(root: &Path) -> Result<Self> {
         let path = root.join(CONFIG_FILE);
@@ -34,7 +40,11 @@ impl Config {
         let mut top = Table::parse(&path, text.trim_start_matches('\u{feff}'))?;
         let mut mutate = mutate::read(top.table("mutate")?)?;
         mutate.declared = mutant::read(top.tables("mutant")?)?;
-        let config = Self { mutate };
+        let mut table = top.table("floors")?;
+        let floors = table
+            .value("file", r#""mutation-floors.json""#, |path: String| Ok(tidy_path(&path)))?;
+        table.finish()?;
+        let config = Self { mutate, floors };
         top.finish()?;
         Ok(config)
     }

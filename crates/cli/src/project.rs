@@ -24,8 +24,18 @@ impl Project {
         self.root.join(".incisor")
     }
 
+    /// A path as the user would type it from here.
+    pub fn shown(&self, path: &Path) -> String {
+        path.strip_prefix(&self.cwd).unwrap_or(path).to_string_lossy().into_owned()
+    }
+
     /// The report that was named on the command line, or else the usual one.
     pub fn report_path(&self, named: Option<&Path>) -> PathBuf {
         named.map_or_else(|| self.output_dir().join("report.json"), |path| self.cwd.join(path))
     }
+}
+
+/// `YYYY-MM-DD`, in UTC like the dates in reports.
+pub fn today() -> String {
+    jiff::Timestamp::now().strftime("%F").to_string()
 }

@@ -12,7 +12,7 @@ mod runner;
 mod settings;
 mod stop;
 
-pub use plan::{Declaration, Plan, SourceFile, check_glob, plan};
+pub use plan::{Declaration, Plan, Policy, SourceFile, check_glob, plan};
 pub use root::{CONFIG_FILE, find_root};
 pub use run::{Progress, run};
 pub use settings::{RunnerKind, Settings};

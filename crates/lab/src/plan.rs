@@ -5,6 +5,7 @@ mod globs;
 mod javascript;
 mod layout;
 mod listing;
+mod policy;
 mod python;
 mod revert;
 mod rust;
@@ -24,6 +25,7 @@ use crate::Settings;
 pub use declared::Declaration;
 pub use globs::check_glob;
 use layout::Layout;
+pub use policy::Policy;
 use select::Selection;
 use target::{Lines, Target};
 

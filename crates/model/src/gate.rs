@@ -1,6 +1,6 @@
 //! The one place where a report becomes an exit code.
 
-use crate::{Kind, MutantResult, Outcome, REVERT_OPERATOR, Report, Status};
+use crate::{Kind, MutantResult, Outcome, REVERT_OPERATOR, Report, Status, Tallies};
 
 /// The share of tried mutants that may be inconclusive in a run that passes.
 const INCONCLUSIVE_PERCENT: u64 = 5;
@@ -21,7 +21,7 @@ impl Gate {
             let headline = void.lines().next().unwrap_or_default().trim_end_matches(['.', ':']);
             gate.note(Outcome::NotMeasured, headline.to_owned());
         }
-        if !facts.tree.changed.is_empty() || facts.tree.before != facts.tree.after {
+        if facts.tree.has_changed() {
             gate.note(Outcome::NotMeasured, "the working tree changed during the run".into());
         }
         if gate.outcome != Outcome::Pass {
@@ -52,12 +52,7 @@ impl Gate {
             gate.note(Outcome::NotMeasured, format!("{} not tried", counted(pending, "mutant")));
         }
         let invalid = report.mutants().filter(|(_, mutant)| mutant.invalid).count() as u64;
-        let inconclusive = tallies.of(Status::RuntimeError).saturating_sub(invalid);
-        let tried = inconclusive + tallies.detected() + tallies.undetected();
-        if 100 * inconclusive > INCONCLUSIVE_PERCENT * tried {
-            let tried = counted(tried, "mutant");
-            let reason =
-                format!("{inconclusive} of {tried} inconclusive, over {INCONCLUSIVE_PERCENT}%");
+        if let Some(reason) = is_too_inconclusive(&tallies, invalid) {
             gate.note(Outcome::NotMeasured, reason);
         }
         gate.note_gaps_in_scope(report);
@@ -120,10 +115,22 @@ impl Gate {
         }
     }
 
-    fn note(&mut self, outcome: Outcome, reason: String) {
+    pub fn note(&mut self, outcome: Outcome, reason: String) {
         self.outcome = self.outcome.and(outcome);
         self.reasons.push(reason);
     }
+}
+
+/// Says so if too few of the tried mutants got a verdict. Invalid ones were never tried.
+pub fn is_too_inconclusive(tallies: &Tallies, invalid: u64) -> Option<String> {
+    let inconclusive = tallies.of(Status::RuntimeError).saturating_sub(invalid);
+    let tried = inconclusive + tallies.detected() + tallies.undetected();
+    (100 * inconclusive > INCONCLUSIVE_PERCENT * tried).then(|| {
+        format!(
+            "{inconclusive} of {} inconclusive, over {INCONCLUSIVE_PERCENT}%",
+            counted(tried, "mutant")
+        )
+    })
 }
 
 /// `1 file`, `2 files`.

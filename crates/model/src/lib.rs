@@ -2,24 +2,30 @@
 
 mod error;
 mod expectation;
+mod floors;
 mod gate;
 mod mutant;
 mod observation;
 mod outcome;
+mod published;
 mod report;
 mod score;
+mod summary;
 mod text;
 
 pub use error::{Error, Result};
-pub use gate::{Gate, counted};
+pub use floors::{Area, DEFAULT_AREA, Floors};
+pub use gate::{Gate, counted, is_too_inconclusive};
 pub use mutant::{
     FileEdit, Kind, Mutant, MutantIds, Mutation, Particulars, REVERT_OPERATOR, Switch,
 };
 pub use observation::{Ending, Failure, Judgement, Observation, TestRun, judge};
 pub use outcome::Outcome;
+pub use published::{Published, Row};
 pub use report::{
     Engine, Evidence, FORMAT_VERSION, FileResult, Framework, MutantResult, Report, RunFacts, Test,
     TestFile, TestId, Thresholds, TreeCheck, TreeState, Unmeasured,
 };
 pub use score::{Score, Status, Tallies};
+pub use summary::{Fingerprint, Summary, tidy_path};
 pub use text::{LineIndex, Location, Position, Span};

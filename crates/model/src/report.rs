@@ -109,6 +109,12 @@ pub struct TreeCheck {
     pub changed: Vec<String>,
 }
 
+impl TreeCheck {
+    pub fn has_changed(&self) -> bool {
+        !self.changed.is_empty() || self.before != self.after
+    }
+}
+
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct TreeState {

@@ -22,6 +22,16 @@ impl Status {
     pub const DETECTED: [Self; 2] = [Self::Killed, Self::Timeout];
     pub const UNDETECTED: [Self; 2] = [Self::Survived, Self::NoCoverage];
 
+    /// In any letter case, and with or without `_` between words.
+    pub fn named(name: &str) -> Option<Self> {
+        let others = [Self::CompileError, Self::RuntimeError, Self::Ignored, Self::Pending];
+        let letters =
+            || name.chars().filter(char::is_ascii_alphabetic).map(|c| c.to_ascii_lowercase());
+        let spells =
+            |status: &Self| status.name().chars().map(|c| c.to_ascii_lowercase()).eq(letters());
+        Self::DETECTED.into_iter().chain(Self::UNDETECTED).chain(others).find(spells)
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Killed => "Killed",
@@ -95,6 +105,14 @@ impl FromIterator<Status> for Tallies {
     }
 }
 
+impl<'a> std::iter::Sum<&'a Tallies> for Tallies {
+    fn sum<I: Iterator<Item = &'a Tallies>>(parts: I) -> Self {
+        let mut sum = Self::default();
+        parts.for_each(|part| sum.merge(part));
+        sum
+    }
+}
+
 /// A percentage. It is shown to one decimal, but compared unrounded.
 #[derive(Debug, Clone, Copy, PartialEq, PartialOrd)]
 pub struct Score(f64);
@@ -102,10 +120,6 @@ pub struct Score(f64);
 impl Score {
     pub fn reaches(self, threshold: f64) -> bool {
         self.0 >= threshold
-    }
-
-    pub fn exact(self) -> f64 {
-        self.0
     }
 
     pub fn rounded(self) -> f64 {

@@ -1,8 +1,17 @@
 //! Reads stored results and renders them. Every view is a function of the report alone.
 
+mod document;
 mod edit;
+mod floors_file;
+mod minimatch;
 mod stored;
+mod stryker_config;
+mod summary;
 pub mod terminal;
 
+pub use document::{Document, pretty};
 pub use edit::patch;
+pub use floors_file::FloorsFile;
 pub use stored::{find_mutant, read_report};
+pub use stryker_config::StrykerConfig;
+pub use summary::read_summary;

@@ -1,10 +1,11 @@
 //! Reads a report that incisor wrote.
 
-use std::fs;
 use std::path::Path;
 
 use incisor_model::{Error, FORMAT_VERSION, MutantResult, Report, Result};
 use serde::Deserialize;
+
+use crate::document::Document;
 
 /// As much as every version of the format has in common.
 #[derive(Deserialize)]
@@ -19,26 +20,19 @@ struct Version {
 }
 
 pub fn read_report(path: &Path) -> Result<Report> {
-    const REWRITE: &str = "Run `incisor mutate` to write a report, or name another one.";
-    let name = path.display();
-    let text = fs::read_to_string(path).map_err(|error| {
-        Error::input(format!("{name}: cannot read the report: {error}"), REWRITE)
-    })?;
-    let text = text.trim_start_matches('\u{feff}');
-    let malformed = |error: serde_json::Error| {
-        let (line, column, message) = (error.line(), error.column(), error.to_string());
-        let what = message.rsplit_once(" at line ").map_or(&*message, |(what, _)| what);
-        Error::input(format!("{name}:{line}:{column}: not a report of incisor: {what}"), REWRITE)
-    };
-
-    let version = serde_json::from_str::<Envelope>(text).map_err(malformed)?.incisor.format_version;
+    let document = Document::read(
+        path,
+        "a report of incisor",
+        "Run `incisor mutate` to write a report, or name another one.",
+    )?;
+    let (name, version) = (path.display(), document.json::<Envelope>()?.incisor.format_version);
     if version > FORMAT_VERSION {
         return Err(Error::input(
             format!("{name}: the report has format {version}; this incisor reads {FORMAT_VERSION}"),
             "Upgrade incisor, or run `incisor mutate` again.",
         ));
     }
-    serde_json::from_str(text).map_err(malformed)
+    document.json()
 }
 
 /// The one mutant whose id starts with `prefix`, and the path of its file.

@@ -1,6 +1,8 @@
 //! Views for a terminal. They carry ANSI styles, which the printer strips where they are unwanted.
 
 mod diff;
+mod floors;
+mod gates;
 mod listing;
 mod mutant;
 mod page;
@@ -8,7 +10,9 @@ mod run;
 mod table;
 mod test_names;
 
+pub use floors::floors;
+pub use gates::gates;
 pub use listing::listing;
 pub use mutant::mutant;
 pub use page::{escape, escape_lines};
-pub use run::{Length, run};
+pub use run::{Length, run, unstored_run};

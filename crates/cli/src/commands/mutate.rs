@@ -133,7 +133,7 @@ pub fn run(args: &Args, project: &Project, output: Output) -> Result<Outcome> {
     if let Some(path) = destination {
         let json = serde_json::to_vec(&report).expect("a report has only text for keys");
         incisor_host::write_atomically(&path, &json)?;
-        let shown = path.strip_prefix(&project.cwd).unwrap_or(&path).to_string_lossy();
+        let shown = project.shown(&path);
         let seconds = began.elapsed().as_secs_f64();
         output::aside(&format!("Wrote {} after {seconds:.1} s", escape(&shown)));
     }

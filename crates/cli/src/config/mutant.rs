@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use incisor_lab::Declaration;
-use incisor_model::{Error, Result};
+use incisor_model::{Error, Result, tidy_path};
 
 use super::table::Table;
 
@@ -55,11 +55,10 @@ fn text(text: String) -> Result<String> {
 
 /// From the root, with `/`, and inside the project: an edit must never land outside the copy.
 pub fn project_path(path: String) -> Result<String> {
-    let parts: Vec<&str> =
-        path.split(['/', '\\']).filter(|part| !["", "."].contains(part)).collect();
-    if parts.is_empty() || parts.contains(&"..") || path.starts_with(['/', '\\']) {
+    let tidy = tidy_path(&path);
+    if tidy.is_empty() || tidy.starts_with('/') || tidy.split('/').any(|part| part == "..") {
         let remedy = "Write the path from the folder of incisor.toml, without `..`.";
         return Err(Error::input(format!("`{path}` is not a path inside the project"), remedy));
     }
-    Ok(parts.join("/"))
+    Ok(tidy)
 }

@@ -1,11 +1,14 @@
 //! The binary, as a user meets it. Tests are tiny `node` scripts, to keep this quick.
 
+mod check;
 mod config;
 mod declared;
 mod dry_run;
 mod exit_codes;
 mod flags;
+mod floors;
 mod project;
 mod revert;
+mod score;
 mod show;
 mod views;

@@ -27,6 +27,21 @@ struct View<'a> {
 }
 
 pub fn run(report: &Report, length: Length) -> String {
+    let mut page = findings(report, length);
+    if let Some((_, mutant)) = report.mutants().find(|(_, mutant)| mutant.status.is_undetected()) {
+        let id = escape(&mutant.id);
+        page.line(format!("{DIM}For evidence and how to reproduce: incisor show {id}{DIM:#}"));
+    }
+    page.verdict(&Gate::of_run(report));
+    page.0
+}
+
+/// For a run whose report is not kept, and whose verdict is shown elsewhere.
+pub fn unstored_run(report: &Report, length: Length) -> String {
+    findings(report, length).0
+}
+
+fn findings(report: &Report, length: Length) -> Page {
     let mut view = View {
         report,
         sources: Sources::new(report),
@@ -53,12 +68,7 @@ pub fn run(report: &Report, length: Length) -> String {
     view.section("Changed during the run", facts.tree.changed.iter().map(|p| escape(p)).collect());
 
     view.page.gap();
-    if let Some((_, mutant)) = report.mutants().find(|(_, mutant)| mutant.status.is_undetected()) {
-        let id = escape(&mutant.id);
-        view.page.line(format!("{DIM}For evidence and how to reproduce: incisor show {id}{DIM:#}"));
-    }
-    view.page.verdict(&Gate::of_run(report));
-    view.page.0
+    view.page
 }
 
 impl<'a> View<'a> {

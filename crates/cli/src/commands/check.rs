@@ -1,0 +1,184 @@
+//! `incisor check`
+
+use clap::ValueEnum;
+use incisor_lab::Settings;
+use incisor_model::{Error, Fingerprint, Gate, Kind, Outcome, Result, Summary, counted};
+use incisor_report::terminal::{self, Length};
+use incisor_report::{FloorsFile, read_summary};
+use serde_json::{Value, json};
+
+use super::{floors, mutate};
+use crate::config::Config;
+use crate::output::{self, Output};
+use crate::project::Project;
+
+const EXAMPLES: &str = "\
+Examples:
+  incisor check                       Every configured gate
+  incisor check --only declared       Just the declared mutants
+  incisor check --require-mutation    Also insist on a report of today's sources";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Run only this gate; may be repeated
+    #[arg(long, value_enum, value_name = "GATE", ignore_case = true, value_delimiter = ',')]
+    only: Vec<Name>,
+
+    /// Exit 3 if the mutation report is missing, or no longer matches the sources
+    #[arg(long)]
+    require_mutation: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Name {
+    Floors,
+    Declared,
+}
+
+/// What one gate found.
+pub struct Checked {
+    pub gate: Gate,
+    /// What its own command would print, and with `--json`.
+    pub view: String,
+    pub document: Value,
+}
+
+impl Name {
+    fn text(self) -> &'static str {
+        match self {
+            Self::Floors => "floors",
+            Self::Declared => "declared",
+        }
+    }
+
+    fn is_configured(self, config: &Config, project: &Project) -> bool {
+        match self {
+            Self::Floors => config.floors.is_some() || config.floors_path(&project.root).exists(),
+            Self::Declared => !config.mutate.declared.is_empty(),
+        }
+    }
+}
+
+pub fn run(args: &Args, project: &Project, output: Output) -> Result<Outcome> {
+    let config = Config::load(&project.root)?;
+    let remedy = "Add mutation-floors.json, or [payloads] or [[mutant]] to incisor.toml.";
+    if let Some(name) = args.only.iter().find(|name| !name.is_configured(&config, project)) {
+        return Err(Error::input(format!("the gate `{}` is not configured", name.text()), remedy));
+    }
+    let wanted = |name: &Name| {
+        name.is_configured(&config, project) && (args.only.is_empty() || args.only.contains(name))
+    };
+    let names: Vec<Name> = Name::value_variants().iter().copied().filter(wanted).collect();
+    if names.is_empty() {
+        return Err(Error::input(
+            format!("{}: no gate is configured", project.root.display()),
+            remedy,
+        ));
+    }
+
+    let mut results = Vec::new();
+    for &name in &names {
+        let checked = match name {
+            Name::Floors => with_report(args, project, Some(&config)),
+            Name::Declared => declared(project, &config),
+        };
+        results.push((name.text(), checked.unwrap_or_else(failed)));
+    }
+    if args.require_mutation && !names.contains(&Name::Floors) {
+        results.push(("mutation", with_report(args, project, None).unwrap_or_else(failed)));
+    }
+
+    let outcome =
+        results.iter().fold(Outcome::Pass, |outcome, (_, it)| outcome.and(it.gate.outcome));
+    let held = results.iter().filter(|(_, it)| it.gate.outcome == Outcome::Pass).count();
+    let overall = Gate {
+        outcome,
+        reasons: vec![format!("{held} of {} passed", counted(results.len() as u64, "gate"))],
+    };
+    let row = |(name, it): &(&str, Checked)| {
+        let (ok, code) = (it.gate.outcome == Outcome::Pass, it.gate.outcome.exit_code());
+        json!({ "gate": name, "ok": ok, "exitCode": code, "reasons": it.gate.reasons, "result": it.document })
+    };
+    let document = json!({ "ok": outcome == Outcome::Pass, "gates": results.iter().map(row).collect::<Vec<_>>() });
+    let views: Vec<_> =
+        results.iter().map(|(name, it)| (*name, &it.gate, it.view.as_str())).collect();
+    output.result(&document, || terminal::gates(&views, &overall))?;
+    Ok(outcome)
+}
+
+/// One gate's bad input does not keep the others from running.
+fn failed(error: Error) -> Checked {
+    Output { json: false }.error(&error);
+    let headline = error.message.lines().next().unwrap_or_default().to_owned();
+    Checked {
+        gate: Gate { outcome: error.outcome, reasons: vec![headline] },
+        view: String::new(),
+        document: Value::Null,
+    }
+}
+
+/// Looks at the stored report, and with a config gates it on the floors.
+fn with_report(args: &Args, project: &Project, config: Option<&Config>) -> Result<Checked> {
+    let file =
+        config.map(|config| FloorsFile::read(&config.floors_path(&project.root))).transpose()?;
+    let lacking = if args.require_mutation { Outcome::NotMeasured } else { Outcome::Pass };
+    let report = project.report_path(None);
+    if !report.exists() {
+        return Ok(floors::not_measured(lacking));
+    }
+    let summary = read_summary(&report, &project.root)?;
+    let mut checked = match &file {
+        Some(file) => floors::check(file, &summary, false),
+        None => {
+            let (outcome, reason) = summary
+                .undecidable()
+                .map_or((Outcome::Pass, "there is a report".into()), |why| (lacking, why));
+            Checked {
+                gate: Gate { outcome, reasons: vec![reason] },
+                view: String::new(),
+                document: Value::Null,
+            }
+        }
+    };
+    if let [first, rest @ ..] = &changed_since(&summary, project)[..] {
+        let more =
+            if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
+        checked
+            .gate
+            .note(lacking, format!("the report is stale: it no longer matches {first}{more}"));
+        output::notice(
+            "the mutation report no longer matches the sources; run `incisor mutate` again",
+        );
+    }
+    Ok(checked)
+}
+
+fn changed_since<'a>(summary: &'a Summary, project: &Project) -> Vec<&'a str> {
+    let today = |path: &str| {
+        std::fs::read_to_string(project.root.join(path)).ok().map(|text| Fingerprint::of(&text))
+    };
+    summary
+        .fingerprints
+        .iter()
+        .filter(|&(path, &then)| today(path) != Some(then))
+        .map(|(path, _)| path.as_str())
+        .collect()
+}
+
+/// Stores no report, which would replace the one that the floors are gated on.
+fn declared(project: &Project, config: &Config) -> Result<Checked> {
+    let settings =
+        Settings { kinds: vec![Kind::Declared], break_score: None, ..config.mutate.clone() };
+    let plan = incisor_lab::plan(&project.root, &project.cwd, &[], &settings, &mut |text| {
+        output::notice(&text)
+    })?;
+    let report = mutate::measure(&plan, &settings)?;
+    let row = |(path, it): (&str, &incisor_model::MutantResult)| json!({ "id": it.id, "file": path, "status": it.status, "statusReason": it.status_reason });
+    let document = json!({ "mutants": report.mutants().map(row).collect::<Vec<_>>() });
+    Ok(Checked {
+        gate: Gate::of_run(&report),
+        view: terminal::unstored_run(&report, Length::Full),
+        document,
+    })
+}

@@ -1,0 +1,155 @@
+//! `incisor score`
+
+use std::path::{Path, PathBuf};
+
+use incisor_model::{Error, Outcome, Published, Result, Row, Summary, Tallies, counted, tidy_path};
+use incisor_report::terminal::escape;
+use incisor_report::{Document, StrykerConfig, pretty, read_summary};
+use serde_json::json;
+
+use crate::config::Config;
+use crate::output::{self, Output};
+use crate::project::{Project, today};
+
+const SCORE_FILE: &str = "mutation-score.json";
+const EXAMPLES: &str = "\
+Examples:
+  incisor score                        Publish the score of the last run
+  incisor score --check                Exit 1 if the committed file is out of date
+  incisor score --show src/cart.ts     One file's published score";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// A report from incisor, Stryker, PIT or cargo-mutants [default: .incisor/report.json]
+    report: Option<PathBuf>,
+
+    /// The score file [default: mutation-score.json]
+    #[arg(long, value_name = "PATH")]
+    out: Option<PathBuf>,
+
+    /// Write nothing, and exit 1 if the score file is out of date
+    #[arg(long)]
+    check: bool,
+
+    /// Print the published score of a file or folder, and its date
+    #[arg(long, value_name = "SOURCE_PATH", conflicts_with = "check")]
+    show: Option<String>,
+}
+
+pub fn run(args: &Args, project: &Project, output: Output) -> Result<Outcome> {
+    let path = args
+        .out
+        .as_ref()
+        .map_or_else(|| project.root.join(SCORE_FILE), |out| project.cwd.join(out));
+    if let Some(source) = &args.show {
+        let published = match &args.report {
+            Some(report) => {
+                Some(Published::new(&summarise(project, Some(report))?, None, &today()))
+            }
+            None => read(&path)?,
+        };
+        return show(source, published.as_ref(), project, output);
+    }
+
+    let summary = summarise(project, args.report.as_deref())?;
+    if let Some(why) = &summary.unsound {
+        return Err(Error::unmeasured(
+            format!("no score can be published, as {why}"),
+            "Run the mutants again, to the end.",
+        ));
+    }
+    let existing = match read(&path) {
+        // It is generated, so the way to mend it is to write it again.
+        Err(_) if !args.check && path.file_name().is_some_and(|name| name == SCORE_FILE) => None,
+        Err(_)
+            if !args.check
+                && !path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0) =>
+        {
+            None
+        }
+        existing => existing?,
+    };
+    let published = Published::new(&summary, existing.as_ref(), &today());
+    let caveats = [
+        summary.undecidable(),
+        summary.gap,
+        summary.scope.map(|scope| format!("the report covers only {scope}")),
+    ];
+    caveats.iter().flatten().for_each(|caveat| output::notice(caveat));
+
+    let (name, score) = (escape(&project.shown(&path)), describe(&published.overall));
+    let measured =
+        if published.overall.score.is_some() { Outcome::Pass } else { Outcome::NotMeasured };
+    if !args.check {
+        incisor_host::write_atomically(&path, pretty(&published).as_bytes())?;
+        output.result(&published, || format!("Wrote {name}: {score}\n"))?;
+        return Ok(measured);
+    }
+    let current = existing.is_some_and(|existing| existing.says_the_same_as(&published));
+    let state = if current {
+        "is up to date".into()
+    } else {
+        format!("is out of date. Run `incisor score` to publish {score}")
+    };
+    output.result(&json!({ "ok": current, "overall": published.overall }), || {
+        format!("{name} {state}\n")
+    })?;
+    Ok(if current { measured } else { Outcome::GateFailed })
+}
+
+/// Without the files that the project's policy leaves out.
+fn summarise(project: &Project, report: Option<&Path>) -> Result<Summary> {
+    let mut summary = read_summary(&project.report_path(report), &project.root)?;
+    let (settings, stryker) =
+        (Config::load(&project.root)?.mutate, StrykerConfig::read(&project.root)?);
+    let ours = incisor_lab::Policy::new(&settings)?;
+    summary.files.retain(|path, _| !ours.excludes(path) && !stryker.excludes(path));
+    if !summary.is_ours {
+        summary.break_threshold =
+            summary.break_threshold.or(stryker.break_threshold()).or(settings.break_score);
+    }
+    Ok(summary)
+}
+
+fn read(path: &Path) -> Result<Option<Published>> {
+    let remedy = "Remove it and run `incisor score`, or name another file with --out.";
+    path.exists().then(|| Document::read(path, "a score file", remedy)?.json()).transpose()
+}
+
+fn show(
+    source: &str,
+    published: Option<&Published>,
+    project: &Project,
+    output: Output,
+) -> Result<Outcome> {
+    let typed = tidy_path(source);
+    let absolute = project.cwd.join(&typed);
+    let absolute = absolute.canonicalize().unwrap_or(absolute);
+    let from_root =
+        absolute.strip_prefix(&project.root).map(|path| path.to_string_lossy().into_owned());
+    let rows_of = |path: &String| {
+        let within = |(file, _): &(&String, &Row)| Path::new(file).starts_with(path);
+        let tallies: Tallies =
+            published?.files.iter().filter(within).map(|(_, row)| &row.tallies).sum();
+        (tallies.total() > 0).then(|| Row::from(&tallies))
+    };
+    let row = from_root
+        .iter()
+        .chain([&typed])
+        .find_map(rows_of)
+        .unwrap_or(Row::from(&Tallies::default()));
+    let date = published.map(|published| published.generated_at.as_str());
+    let document = json!({ "file": typed, "score": row.score, "mutants": row.mutants, "tallies": row.tallies, "generatedAt": date });
+    let when = date
+        .filter(|_| row.score.is_some())
+        .map(|date| format!(", as of {}", escape(date)))
+        .unwrap_or_default();
+    output.result(&document, || format!("{}: {}{when}\n", escape(&typed), describe(&row)))?;
+    Ok(Outcome::Pass)
+}
+
+fn describe(row: &Row) -> String {
+    let scored = counted(row.tallies.detected() + row.tallies.undetected(), "mutant");
+    row.score.map_or("not measured".into(), |score| format!("{score:.1}% of {scored}"))
+}

@@ -1,0 +1,57 @@
+//! cargo-mutants' `outcomes.json`.
+
+use incisor_model::{Result, Status};
+use serde::Deserialize;
+
+use super::Sink;
+use crate::document::Document;
+
+#[derive(Deserialize)]
+struct Report {
+    outcomes: Vec<Outcome>,
+    start_time: Option<String>,
+    end_time: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Outcome {
+    scenario: Scenario,
+    summary: String,
+}
+
+#[derive(Deserialize)]
+enum Scenario {
+    Baseline,
+    Mutant { file: String },
+}
+
+pub(super) fn read(document: &Document<'_>, sink: &mut Sink<'_>) -> Result<()> {
+    let report: Report = document.json()?;
+    if let Some(start) = &report.start_time {
+        sink.date(start);
+        // The file is rewritten after each mutant, and gets its end time last.
+        sink.summary.unsound = report
+            .end_time
+            .is_none()
+            .then(|| "the report is partial: its run did not finish".into());
+    }
+    for Outcome { scenario, summary } in &report.outcomes {
+        let Scenario::Mutant { file } = scenario else {
+            if summary != "Success" {
+                sink.summary.unsound = Some("the report's baseline failed".into());
+            }
+            continue;
+        };
+        let status = match summary.as_str() {
+            "CaughtMutant" => Status::Killed.name(),
+            "MissedMutant" => Status::Survived.name(),
+            "Unviable" => Status::CompileError.name(),
+            "Failure" => Status::RuntimeError.name(),
+            // It was only built, as under `--check`.
+            "Success" => Status::Pending.name(),
+            other => other,
+        };
+        sink.count(file, status);
+    }
+    Ok(())
+}

@@ -1,0 +1,45 @@
+//! PIT's `mutations.xml`. It names classes, so paths start at the source folder.
+
+use incisor_model::{Result, Status};
+use roxmltree::Node;
+
+use super::Sink;
+use crate::document::Document;
+
+pub(super) fn read(document: &Document<'_>, sink: &mut Sink<'_>) -> Result<()> {
+    let xml = roxmltree::Document::parse(document.text.trim_start())
+        .map_err(|error| document.malformed(&error.to_string()))?;
+    if !xml.root_element().has_tag_name("mutations") {
+        return Err(document.malformed("its XML does not start with <mutations>"));
+    }
+    for mutation in xml.root_element().children().filter(|node| node.has_tag_name("mutation")) {
+        let (Some(status), Some(file)) =
+            (mutation.attribute("status"), text_of(mutation, "sourceFile"))
+        else {
+            let at = xml.text_pos_at(mutation.range().start);
+            return Err(document.malformed_at(
+                at.row as usize,
+                at.col as usize,
+                "this <mutation> lacks a status or a <sourceFile>",
+            ));
+        };
+        let package = text_of(mutation, "mutatedClass").and_then(|class| class.rsplit_once('.'));
+        let path = package.map_or(file.to_owned(), |(package, _)| {
+            format!("{}/{file}", package.replace('.', "/"))
+        });
+        let known = match status.to_uppercase().as_str() {
+            "TIMED_OUT" | "MEMORY_ERROR" => Some(Status::Timeout),
+            "NON_VIABLE" => Some(Status::CompileError),
+            "RUN_ERROR" => Some(Status::RuntimeError),
+            "STARTED" | "NOT_STARTED" => Some(Status::Pending),
+            "EQUIVALENT" => Some(Status::Ignored),
+            _ => Status::named(status),
+        };
+        sink.count(&path, known.map_or(status, |known| known.name()));
+    }
+    Ok(())
+}
+
+fn text_of<'a>(parent: Node<'a, '_>, tag: &str) -> Option<&'a str> {
+    parent.children().find(|node| node.has_tag_name(tag))?.text().map(str::trim)
+}

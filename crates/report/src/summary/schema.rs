@@ -1,0 +1,109 @@
+//! mutation-testing-report-schema, as tools really write it: only `files` and `status` are relied on.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use incisor_model::{
+    FORMAT_VERSION, Fingerprint, Kind, Result, RunFacts, Status, is_too_inconclusive, tidy_path,
+};
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{Sink, below};
+use crate::document::Document;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Report<'a> {
+    #[serde(borrow)]
+    files: BTreeMap<String, File<'a>>,
+    project_root: Option<String>,
+    #[serde(default)]
+    thresholds: Value,
+    incisor: Option<RunFacts>,
+}
+
+#[derive(Deserialize)]
+struct File<'a> {
+    #[serde(default, deserialize_with = "fingerprint")]
+    source: Option<Fingerprint>,
+    #[serde(borrow)]
+    mutants: Vec<Mutant<'a>>,
+}
+
+#[derive(Deserialize)]
+struct Mutant<'a> {
+    #[serde(borrow)]
+    status: Cow<'a, str>,
+    #[serde(default)]
+    invalid: bool,
+}
+
+fn fingerprint<'de, D: serde::Deserializer<'de>>(
+    from: D,
+) -> std::result::Result<Option<Fingerprint>, D::Error> {
+    let source = Option::<String>::deserialize(from)?;
+    Ok(source.filter(|source| !source.trim().is_empty()).as_deref().map(Fingerprint::of))
+}
+
+pub(super) fn read(document: &Document<'_>, sink: &mut Sink<'_>) -> Result<()> {
+    let report: Report<'_> = document.json()?;
+    let their_root =
+        report.project_root.as_deref().map(|root| tidy_path(root.trim_start_matches("file://")));
+    for (path, file) in &report.files {
+        let path = locate(&tidy_path(path), their_root.as_deref(), sink);
+        for mutant in &file.mutants {
+            sink.count(
+                &path,
+                Status::named(&mutant.status).map_or(&mutant.status, |status| status.name()),
+            );
+        }
+        sink.summary.fingerprints.extend(file.source.map(|source| (path, source)));
+    }
+    sink.summary.break_threshold = report.thresholds["break"].as_f64();
+
+    let Some(facts) = report.incisor else { return Ok(()) };
+    if facts.format_version > FORMAT_VERSION {
+        return Err(document.malformed("a newer incisor wrote it"));
+    }
+    sink.date(&facts.started_at);
+    let summary = &mut sink.summary;
+    summary.is_ours = true;
+    summary.break_threshold = facts.break_threshold;
+    summary.unsound = if facts.void.is_some() || facts.tree.has_changed() {
+        Some("the run that wrote the report is void".into())
+    } else {
+        facts.interrupted.then(|| "the report is partial: its run was interrupted".into())
+    };
+    let invalid = report
+        .files
+        .values()
+        .flat_map(|file| &file.mutants)
+        .filter(|mutant| mutant.invalid)
+        .count();
+    summary.gap = match facts.unmeasured.first() {
+        Some(file) => Some(format!("the report has no verdicts for {}", file.path)),
+        None => is_too_inconclusive(&summary.overall(), invalid as u64),
+    };
+    let some_kinds = !facts.kinds.contains(&Kind::Standard);
+    summary.scope = (!facts.scope.is_empty()).then(|| facts.scope.join(", "));
+    summary.scope = summary.scope.take().or(some_kinds.then(|| "some kinds of mutant".into()));
+    Ok(())
+}
+
+/// From our root, if the file is under it; or else from the report's own.
+fn locate(path: &str, their_root: Option<&str>, sink: &Sink<'_>) -> String {
+    let is_absolute = |path: &str| path.starts_with('/') || path.get(1..3) == Some(":/");
+    let ours = sink.relative(path);
+    let Some(their_root) = their_root.filter(|root| is_absolute(root)) else { return ours };
+    if is_absolute(path) {
+        return below(&ours, their_root).unwrap_or(&ours).to_owned();
+    }
+    // The tool may have run in one package of this project.
+    let in_package = sink.relative(&format!("{their_root}/{path}"));
+    if !is_absolute(&in_package) && sink.root.join(&in_package).is_file() {
+        in_package
+    } else {
+        ours
+    }
+}
