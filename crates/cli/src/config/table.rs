@@ -154,7 +154,7 @@ fn suggest(given: &str, names: &[&str]) -> String {
     let given = given.to_lowercase();
     let scored =
         names.iter().map(|name| (strsim::jaro_winkler(&given, &name.to_lowercase()), name));
-    match scored.max_by(|a, b| a.0.total_cmp(&b.0)) {
+    match scored.rev().max_by(|a, b| a.0.total_cmp(&b.0)) {
         Some((likeness, name)) if likeness > CLOSE_ENOUGH => format!("Did you mean `{name}`?"),
         _ => format!("The choices are: {}.", names.join(", ")),
     }

@@ -1,6 +1,6 @@
 //! Everything that a report knows of one mutant.
 
-use incisor_model::{Engine, MutantResult, REVERT_OPERATOR, Report, Status, TestId, counted};
+use incisor_model::{Engine, Kind, MutantResult, REVERT_OPERATOR, Report, Status, TestId, counted};
 
 use super::diff::Sources;
 use super::page::{BOLD, DIM, Page, escape, place};
@@ -35,7 +35,7 @@ fn evidence(page: &mut Page, report: &Report, mutant: &MutantResult) {
     page.quote(match mutant.status {
         Status::Killed => "The tests fail with this edit.",
         Status::Timeout => "The tests do not finish with this edit.",
-        Status::Survived if mutant.status_reason.is_some() => {
+        Status::Survived if mutant.kind == Kind::Declared && mutant.status_reason.is_some() => {
             "The intended test does not notice this edit."
         }
         Status::RuntimeError if mutant.invalid => "The mutant is invalid.",

@@ -102,7 +102,7 @@ impl<'a> View<'a> {
     }
 
     fn tests_that_ran(&self, mutant: &MutantResult) -> String {
-        if let Some(reason) = &mutant.status_reason {
+        if let (Kind::Declared, Some(reason)) = (mutant.kind, &mutant.status_reason) {
             return one_line(&escape_lines(reason), 200);
         }
         if mutant.status == Status::NoCoverage {
