@@ -3,7 +3,7 @@
 import json
 import shutil
 import subprocess
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from bench.measure import Usage
@@ -16,6 +16,8 @@ REPORTER = Path(__file__).with_name("stryker-events.mjs")
 @dataclass(frozen=True)
 class Stryker:
     runner: str
+    options: dict[str, object] = field(default_factory=dict)
+    """What the runner's plugin needs in order to run the same tests as the test script."""
 
     @property
     def name(self) -> str:
@@ -34,6 +36,7 @@ class Stryker:
             "mutate": files,
             "plugins": [plugin, f"./{REPORTER.name}"],
             "reporters": ["json", "events"],
+            **self.options,
         }
         (copy / "stryker.bench.json").write_text(json.dumps(config))
         return [str(copy / "node_modules/.bin/stryker"), "run", "stryker.bench.json"]
