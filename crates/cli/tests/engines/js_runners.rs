@@ -1,1 +1,137 @@
-//! js_runners
+//! Jest, Mocha, node:test and Bun.
+
+use std::fs;
+
+use incisor_model::Status;
+
+use crate::fixture::{Fixture, toolchain};
+use crate::verdicts::Verdicts;
+
+/// What the tests of a `traps` fixture miss: a value that nothing reads, and code that never runs.
+const MISSED: &[&str] = &["src/values.js:6", "src/values.js:8"];
+
+fn fixture(name: &str, tools: &str, manifest: serde_json::Value) -> Fixture {
+    let fixture = Fixture::js(name, tools, "");
+    fixture.write("package.json", &manifest.to_string());
+    fixture
+}
+
+fn scripted(name: &str, tools: &str, script: &str) -> Fixture {
+    fixture(name, tools, serde_json::json!({ "scripts": { "test": script } }))
+}
+
+/// The reference engine runs on the first fixture only, as it starts the runner for every mutant.
+fn agree<const N: usize>(fixtures: [Fixture; N], check: impl Fn(&Verdicts) -> &Verdicts) {
+    let reference = fixtures[0].reference();
+    let killers = reference.report.test_files.values().flat_map(|file| &file.tests);
+    assert!(killers.clone().count() > 0, "{}", reference.trace);
+    assert!(killers.clone().all(|test| test.name != "(the test command)"), "{}", reference.trace);
+    for fixture in fixtures {
+        check(fixture.mutate("").agrees_with(&reference));
+        assert_eq!((fixture.processes(), fixture.copies()), (vec![], vec![]));
+    }
+}
+
+fn on_each_jest(name: &str, manifest: serde_json::Value) -> [Fixture; 2] {
+    ["jest-30", "jest-29"].map(|tools| fixture(&format!("jest/{name}"), tools, manifest.clone()))
+}
+
+fn is_clear_of_the_traps(run: &Verdicts) -> &Verdicts {
+    run.misses(MISSED).hands_over(0).notices(&[])
+}
+
+#[test]
+fn jest_is_clear_of_load_time_memos_order_failed_imports_and_children() {
+    agree(on_each_jest("traps", serde_json::json!({ "jest": {} })), is_clear_of_the_traps);
+}
+
+#[test]
+fn jest_keeps_to_projects_set_ups_mocks_and_snapshots() {
+    let fixtures = on_each_jest("projects", serde_json::json!({}));
+    // Jest 30 refuses the header that Jest 29 writes.
+    let snapshot = "test/__snapshots__/server.test.js.snap";
+    let text =
+        fixtures[0].read(snapshot).replace("goo.gl/fbAQLP", "jestjs.io/docs/snapshot-testing");
+    fixtures[0].write(snapshot, &text);
+    agree(fixtures, |run| {
+        run.misses(&["src/price.js:1", "src/values.js:4"]).hands_over(1).notices(&[])
+    });
+}
+
+#[test]
+fn jest_runs_es_modules_when_the_script_gives_node_the_flag() {
+    let script = "node --experimental-vm-modules node_modules/jest/bin/jest.js";
+    let manifest = serde_json::json!({ "type": "module", "scripts": { "test": script } });
+    agree(on_each_jest("modules", manifest), |run| run.misses(&["src/name.js:2"]).hands_over(0));
+}
+
+#[test]
+fn what_ts_jest_refuses_is_a_compile_error() {
+    let fixtures = on_each_jest("typed", serde_json::json!({ "jest": { "preset": "ts-jest" } }));
+    agree(fixtures, |run| {
+        let refused = run.places(|mutant| mutant.status == Status::CompileError);
+        assert_eq!(refused, ["src/values.ts:1", "src/values.ts:2"], "{}", run.trace);
+        run.misses(&[]).hands_over(0).notices(&[])
+    });
+}
+
+#[test]
+fn mocha_is_clear_of_load_time_memos_order_failed_imports_and_children() {
+    let make = |tools| scripted("mocha/traps", tools, "nyc mocha test/*.test.js");
+    agree(["mocha-10", "mocha-12"].map(make), |run| {
+        let is_warm_trial = |line: &str| line.contains("the Mocha run") && !line.contains("fresh");
+        assert!(run.trace.lines().any(is_warm_trial), "{}", run.trace);
+        is_clear_of_the_traps(run)
+    });
+}
+
+#[test]
+fn mocha_keeps_to_its_config_and_hooks_with_typescript_in_either_module_system() {
+    let make = |kind| {
+        let script = "NODE_OPTIONS='--import tsx' mocha";
+        let manifest = serde_json::json!({ "type": kind, "scripts": { "test": script } });
+        fixture("mocha/hooks", "mocha-12", manifest)
+    };
+    agree(["commonjs", "module"].map(make), |run| {
+        run.misses(&["src/name.ts:2"]).hands_over(0).notices(&[])
+    });
+}
+
+#[test]
+fn node_test_is_clear_of_load_time_memos_order_failed_imports_and_children() {
+    let by_script = scripted("node/traps", "mocha-10", "node --test test/*.js");
+    let mut by_imports = fixture("node/traps", "mocha-10", serde_json::json!({}));
+    // The machine's own Node, which may be older than the one of the other tests.
+    by_imports.env.push(("PATH", std::env::var_os("PATH").unwrap()));
+    agree([by_script, by_imports], is_clear_of_the_traps);
+}
+
+#[test]
+fn bun_is_clear_of_load_time_memos_order_failed_imports_and_children() {
+    // Install scripts are off, so the program is still in the package for this platform.
+    let builds = fs::read_dir(toolchain("bun").join("node_modules/@oven")).unwrap();
+    let bin = builds.map(|build| build.unwrap().path().join("bin")).min().unwrap();
+    let mut fixture = Fixture::new("bun/traps");
+    fixture.write("package.json", r#"{ "scripts": { "test": "bun test" } }"#);
+    fixture.write("incisor.toml", "[mutate]\nexclude-operators = [\"ArrowFunction\"]\n");
+    let inherited = std::env::var_os("PATH").unwrap();
+    let path = std::env::join_paths(std::iter::once(bin).chain(std::env::split_paths(&inherited)));
+    fixture.env.push(("PATH", path.unwrap()));
+    agree([fixture], is_clear_of_the_traps);
+}
+
+#[test]
+fn a_runner_that_is_not_installed_is_named_with_the_remedy() {
+    for script in ["jest", "mocha"] {
+        let fixture = Fixture::new("mocha/traps");
+        fixture.write(
+            "package.json",
+            &serde_json::json!({ "scripts": { "test": script } }).to_string(),
+        );
+        let output = fixture.command("mutate").output().unwrap();
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert_eq!(output.status.code(), Some(2), "{message}");
+        assert!(message.contains(&format!("{script} is not installed")), "{message}");
+        assert!(message.contains("npm install"), "{message}");
+    }
+}

@@ -2,6 +2,7 @@
 
 import { getHeapStatistics } from "node:v8";
 import { Probe } from "./probe.mjs";
+import { watchSourceReads } from "./source-text.mjs";
 import { MOST_FAILURES, send } from "./wire.mjs";
 
 const now = performance.now.bind(performance);
@@ -16,6 +17,9 @@ export class Ledger {
   static #firstHeap = 0;
 
   static {
+    watchSourceReads(() => {
+      if (Ledger.#open) Ledger.#open.#readsSource = true;
+    });
     // Code under test may end the process, and a plain run is then judged by its exit code.
     process.on("exit", (code) => {
       const ledger = Ledger.#open;
@@ -33,6 +37,7 @@ export class Ledger {
   /** @type {Set<number>} */
   #outside = new Set();
   #began = 0;
+  #readsSource = false;
 
   /** @param {import("./protocol.mjs").Trial} trial */
   constructor(trial) {
@@ -87,6 +92,7 @@ export class Ledger {
       fresh: Ledger.#trials === 1,
       spent: !reusable || haunted || heap > 2 * Ledger.#firstHeap + HEAP_GROWTH_LIMIT,
       escaped: escaped.slice(0, 1),
+      readsSource: this.#readsSource,
       hits,
       reached,
       runaway,

@@ -42,7 +42,8 @@ for (let trial; (trial = nextTrial()); ) {
 /** @param {string[]} args @param {object} trial */
 async function runTests(args, trial) {
   rmSync(REPORT, { force: true });
-  const exit = await runProcess(["test", ...flags, "--reporter=junit", `--reporter-outfile=${REPORT}`, ...args], trial, dir);
+  const reporter = ["--reporter=junit", `--reporter-outfile=${REPORT}`];
+  const exit = await runProcess(["test", ...flags, ...reporter, ...args], trial, dir);
   const cases = existsSync(REPORT) ? casesOf(readFileSync(REPORT, "utf8")) : [];
   const failures = cases.flatMap(({ file, name, message }) => (message === undefined ? [] : [{ file, name, message }]));
   const passed = cases.filter((test) => test.passed).length;

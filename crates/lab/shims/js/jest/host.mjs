@@ -57,6 +57,7 @@ TestRunner.prototype.runTests = async function (/** @type {any[]} */ tests, /** 
   const globalConfig = { ...this._globalConfig, verbose: false, noStackTrace: true };
   const runner = new TestRunner(globalConfig, this._context, this._options);
   const suites = suitesOf(tests);
+  await warmUp(tests[0]);
   cacheScripts();
   const leftovers = new Leftovers();
   /** @type {Globals | undefined} */
@@ -67,7 +68,7 @@ TestRunner.prototype.runTests = async function (/** @type {any[]} */ tests, /** 
     const ledger = new Ledger(trial);
     const file = fileName(test.path);
     sandbox = new Sandbox(ledger, file);
-    ledger.failures.push(...(await runFile(runner, test, watcher, file)));
+    ledger.failures.push(...(await runFile(runner, test, watcher, file, !trial.tests)));
     sandbox.leave();
     // Jest loads and patches much in its first test file, and that has to stay.
     globals ??= new Globals(SHARED);
@@ -81,7 +82,9 @@ fromJest(process.argv[1]);
 
 /** @param {any} config @returns {string | undefined} Why only plain runs can judge this project. */
 function obstacle(config) {
-  if (fromCore(config.runner).default !== TestRunner || config.runtime) return "the project has a Jest runner of its own";
+  if (fromCore(config.runner).default !== TestRunner || config.runtime) {
+    return "the project has a Jest runner of its own";
+  }
   if (!config.testRunner.includes("/jest-circus/") || process.env.JEST_JASMINE === "1") {
     return "the tests do not run on jest-circus";
   }
@@ -105,14 +108,25 @@ function suitesOf(tests) {
   return suites;
 }
 
-/** @param {any} runner @param {any} test @param {unknown} watcher @param {string} file */
-async function runFile(runner, test, watcher, file) {
+/** All workers start at once, but get their first trial in turn. @param {any} test */
+async function warmUp({ path, context: { config } }) {
+  try {
+    const transformer = await fromCore("@jest/transform").createScriptTransformer(config);
+    if (config.testEnvironment.includes("/node_modules/jest-environment-")) fromCore(config.testEnvironment);
+    transformer.transform(path, { collectCoverage: false, collectCoverageFrom: [], isInternalModule: false });
+  } catch {
+    // The trial meets the same error, and reports it.
+  }
+}
+
+/** @param {any} runner @param {any} test @param {unknown} watcher @param {string} file @param {boolean} whole */
+async function runFile(runner, test, watcher, file, whole) {
   /** @type {import("../protocol.mjs").Failure[]} */
   let failures = [];
   const listeners = [
     runner.on("test-file-failure", (/** @type {unknown[]} */ [, error]) => (failures = [fileFailure(error, file)])),
     runner.on("test-file-success", (/** @type {any[]} */ [, result]) => {
-      failures = failuresOf(result, file);
+      failures = failuresOf(result, file, whole);
       if (result.testResults.length === 0) failures.push(fileFailure("the file holds no test", file));
     }),
   ];

@@ -12,15 +12,20 @@ export function fileName(path) {
   return relative(HOME, path);
 }
 
-/** @param {any} result @param {string} file @returns {import("../protocol.mjs").Failure[]} */
-export function failuresOf(result, file) {
+/**
+ * @param {any} result @param {string} file @param {boolean} whole Whether no test was left out.
+ * @returns {import("../protocol.mjs").Failure[]}
+ */
+export function failuresOf(result, file, whole = true) {
   /** @type {any[]} */
   const failed = result.testResults.filter((/** @type {any} */ test) => test.status === "failed");
   const failures = failed.map((test) => {
     return { file, name: [...test.ancestorTitles, test.title].join(" > "), message: brief(test.failureMessages[0]) };
   });
   const error = result.testExecError;
-  return error ? [...failures, fileFailure(error.message || error.stack || error, file)] : failures;
+  if (error) return [...failures, fileFailure(error.message || error.stack || error, file)];
+  const isObsolete = whole && failures.length === 0 && result.snapshot.unchecked > 0;
+  return isObsolete ? [fileFailure("a snapshot was never checked", file)] : failures;
 }
 
 /** @param {unknown} error @param {string} file */

@@ -23,10 +23,15 @@ export function failureOf(runnable, error) {
   return { ...describe(runnable), message: describeError(error) };
 }
 
-/** @param {any} mocha @returns {(error: unknown) => import("../protocol.mjs").Failure} Names the file that was loading. */
+/**
+ * @param {any} mocha
+ * @returns {(error: unknown) => import("../protocol.mjs").Failure} Names the file that was loading.
+ */
 export function watchLoading(mocha) {
   let file = "";
-  mocha.suite.on("pre-require", (/** @type {unknown} */ _, /** @type {string} */ path) => (file = relative(HOME, path)));
+  mocha.suite.on("pre-require", (/** @type {unknown} */ _, /** @type {string} */ path) => {
+    file = relative(HOME, path);
+  });
   return (error) => ({ file, name: "(the test file)", message: describeError(error) });
 }
 

@@ -64,15 +64,15 @@ export class Modules {
       delete Module._cache[file];
     }
     for (const parent of new Set([...gone].map((module) => module?.parent))) {
-      if (parent?.children) parent.children = parent.children.filter((/** @type {unknown} */ child) => !gone.has(child));
+      if (!parent?.children) continue;
+      parent.children = parent.children.filter((/** @type {unknown} */ child) => !gone.has(child));
     }
   }
 
   /** @param {Function} load @param {any} module @param {string} file @param {Map<unknown, unknown[]>} compiling */
   #loadOwn(load, module, file, compiling) {
     // Tools such as proxyquire and rewire put a handler of their own in for one load.
-    const type = extname(file);
-    const usual = Module._extensions[type] === this.#handlers[type] && Module._extensions[".js"] === this.#handlers[".js"];
+    const usual = [extname(file), ".js"].every((type) => Module._extensions[type] === this.#handlers[type]);
     const stamp = usual ? stat(file, { throwIfNoEntry: false })?.ctimeMs : undefined;
     if (stamp === undefined) return load.call(module, file);
 

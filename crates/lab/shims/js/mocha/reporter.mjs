@@ -6,14 +6,14 @@ import { Mocha, escapedFiles, failureOf, watchLoading } from "./api.mjs";
 
 const { loadFilesAsync, run } = Mocha.prototype;
 /** @type {string[]} Mocha would add files on its command line to those of the config. */
-const only = JSON.parse(process.env.INCISOR_TEST_FILES ?? "[]").map((/** @type {string} */ file) => resolve(file));
+const only = JSON.parse(process.env.INCISOR_TEST_FILES ?? "[]");
 /** @type {import("../protocol.mjs").Failure[]} */
 const failures = [];
 let passed = 0;
 
 Mocha.prototype.loadFilesAsync = async function (/** @type {unknown[]} */ ...args) {
   Mocha.prototype.loadFilesAsync = loadFilesAsync;
-  if (only.length > 0) this.files = [...(this.options.file ?? []).map((/** @type {string} */ file) => resolve(file)), ...only];
+  if (only.length > 0) this.files = [...(this.options.file ?? []), ...only].map((file) => resolve(file));
   const loadFailure = watchLoading(this);
   try {
     await loadFilesAsync.apply(this, args);
@@ -24,8 +24,12 @@ Mocha.prototype.loadFilesAsync = async function (/** @type {unknown[]} */ ...arg
   this.run = (/** @type {unknown} */ done) => {
     const runner = run.call(this, done);
     runner.on("pass", () => passed++);
-    return runner.on("fail", (/** @type {unknown} */ test, /** @type {unknown} */ error) => failures.push(failureOf(test, error)));
+    return runner.on("fail", (/** @type {unknown} */ test, /** @type {unknown} */ error) => {
+      failures.push(failureOf(test, error));
+    });
   };
 };
 
-process.on("exit", () => send({ passed, failures: failures.slice(0, MOST_FAILURES), escaped: escapedFiles().slice(0, 1) }));
+process.on("exit", () => {
+  send({ passed, failures: failures.slice(0, MOST_FAILURES), escaped: escapedFiles().slice(0, 1) });
+});

@@ -12,7 +12,8 @@ const args = process.argv.slice(2);
 const listing = await runProcess([`--require=${LISTER}`, ...args], {});
 const suites = new Map(listing.facts.map((suite) => [relative(process.cwd(), suite.path), suite]));
 const serial = /--test-concurrency[= ]1( |$)/.test(args.join(" "));
-send(suites.size > 0 ? { suites: [...suites.keys()].toSorted(), serial } : { unsupported: "Node started no test file" });
+const unsupported = suites.size > 0 ? undefined : "Node started no test file";
+send({ suites: [...suites.keys()].toSorted(), serial, unsupported });
 
 for (let trial; (trial = nextTrial()); ) {
   const file = trial.suite;
@@ -23,7 +24,8 @@ for (let trial; (trial = nextTrial()); ) {
   const { passed = 0, failures = [], covers = [], ...facts } = exit.facts[0] ?? {};
   const result = outcome(exit, failures.slice(0, MOST_FAILURES), file);
   // Tests are not picked singly, since starting the process is most of a trial's cost.
-  const whole = { file, name: "(all tests of the file)", ms: performance.now() - began, passed: exit.code === 0, covers };
+  const ms = performance.now() - began;
+  const whole = { file, name: "(all tests of the file)", ms, passed: exit.code === 0, covers };
   // To `node --test`, a file that declares no test is one test.
   send({ ...facts, ...result, passed: passed || Number(whole.passed), tests: trial.record ? [whole] : [] });
 }

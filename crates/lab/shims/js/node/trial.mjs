@@ -5,6 +5,7 @@ import { isMainThread } from "node:worker_threads";
 import { currentTrial, tell } from "../oneshot.mjs";
 import { Probe } from "../probe.mjs";
 import { setup } from "../setup.mjs";
+import { watchSourceReads } from "../source-text.mjs";
 import { resultsOf } from "./events.mjs";
 
 const trial = currentTrial();
@@ -13,17 +14,21 @@ const exit = process.exit.bind(process);
 /** @type {import("../protocol.mjs").Failure[]} */
 const failures = [];
 let passed = 0;
+let readsSource = false;
 
 // Workers and forks inherit Node's flags, and take part through the spool instead.
 process.execArgv = process.execArgv.filter((flag) => !flag.endsWith(import.meta.url));
 if (isMainThread) {
   Probe.install(globalThis);
-  if (trial.record) probe.covers = new Set();
+  if (trial.record) {
+    probe.covers = new Set();
+    watchSourceReads(() => (readsSource = true));
+  }
   process.on("exit", () => {
     const { hits, reached, runaway } = probe;
     const loaded = Object.keys(createRequire(import.meta.url).cache);
     const escaped = loaded.filter((file) => file.startsWith(`${setup.ownerRoot}/`)).slice(0, 1);
-    tell({ passed, failures, hits, reached, runaway, escaped, covers: [...(probe.covers ?? [])] });
+    tell({ passed, failures, hits, reached, runaway, escaped, readsSource, covers: [...(probe.covers ?? [])] });
   });
 }
 

@@ -6,6 +6,7 @@ use std::time::Instant;
 
 use incisor_host::{Launch, Workspace};
 use incisor_model::{Observation, Result, Switch};
+use incisor_syntax::Language;
 
 use crate::runner::shim::{self, ShimSession};
 use crate::runner::{Attempt, Outline, Placement, PlainRun, Runner, Session, Site, Target};
@@ -57,7 +58,8 @@ impl<H: Harness> Runner for H {
         copies: &dyn Fn() -> Step<Vec<Workspace>>,
         targets: &[Target<'_>],
     ) -> Step<Vec<(Switch, String)>> {
-        if !self.may_check_types() {
+        let is_typed = |it: &Target| Language::of(&it.file.path) == Some(Language::TypeScript);
+        if !(targets.iter().any(is_typed) && self.may_check_types()) {
             return super::typecheck::ill_typed(self.site(), None, copies, targets);
         }
         let made = copies()?;

@@ -24,6 +24,7 @@ const SHIMS: &[(&str, &str)] = shims![
     "jest/sandbox.mjs",
     "jest/scripts.mjs",
     "jest/strictness.mjs",
+    "source-text.mjs",
 ];
 /// They would make a run wait, write, or depend on more than the code. Each may take a value.
 const DROPPED: &[&str] = &[

@@ -19,6 +19,7 @@ const SHIMS: &[(&str, &str)] = shims![
     "mocha/launch.mjs",
     "mocha/modules.mjs",
     "mocha/reporter.mjs",
+    "source-text.mjs",
 ];
 const CONFIG_TYPES: [&str; 7] = ["cjs", "js", "mjs", "yaml", "yml", "jsonc", "json"];
 

@@ -16,6 +16,7 @@ const SHIMS: &[(&str, &str)] = shims![
     "node/list.cjs",
     "node/reporter.mjs",
     "node/trial.mjs",
+    "source-text.mjs",
 ];
 const COVERAGE_FLAGS: &[&str] = &[
     "--test-coverage-branches",
