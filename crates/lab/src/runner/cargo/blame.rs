@@ -23,7 +23,7 @@ pub(super) struct Messages {
 
 #[derive(Deserialize)]
 #[serde(tag = "reason", rename_all = "kebab-case")]
-enum Message {
+enum Event {
     CompilerMessage { message: Diagnostic },
     CompilerArtifact(Artifact),
     BuildFinished { success: bool },
@@ -70,9 +70,9 @@ impl Messages {
         let mut all = Self::default();
         for message in stdout.lines().filter_map(|line| serde_json::from_str(line).ok()) {
             match message {
-                Message::CompilerMessage { message } => all.diagnostics.push(message),
-                Message::CompilerArtifact(artifact) => all.artifacts.push(artifact),
-                Message::BuildFinished { success } => all.built = success,
+                Event::CompilerMessage { message } => all.diagnostics.push(message),
+                Event::CompilerArtifact(artifact) => all.artifacts.push(artifact),
+                Event::BuildFinished { success } => all.built = success,
             }
         }
         all
