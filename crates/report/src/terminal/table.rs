@@ -10,7 +10,7 @@ const COLUMNS: [(&str, Status); 8] = [
     ("Survived", Status::Survived),
     ("Uncovered", Status::NoCoverage),
     ("Inconclusive", Status::RuntimeError),
-    ("Invalid", Status::CompileError),
+    ("Unviable", Status::CompileError),
     ("Ignored", Status::Ignored),
     ("Pending", Status::Pending),
 ];
