@@ -1,1 +1,127 @@
-//! pytest
+//! pytest: the ways in which a mutation tester can go wrong, on real environments.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use incisor_model::Status;
+
+use crate::fixture::{Fixture, toolchain};
+
+/// Each mutant costs the reference engine a test process, so only a few operators are left.
+const LEAN_CONFIG: &str = r#"[mutate]
+exclude-operators = [
+  "Argument", "ArrayDeclaration", "ArrowFunction", "AssignedValue", "CallExpression",
+  "ConditionalExpression", "ReturnValue", "StringLiteral",
+]
+"#;
+
+fn environment(major: &str) -> PathBuf {
+    toolchain(&format!("pytest/{major}"))
+}
+
+fn fixture(name: &str, major: &str) -> Fixture {
+    let mut fixture = Fixture::new(&format!("pytest/{name}"));
+    fixture.write("incisor.toml", LEAN_CONFIG);
+    fixture.env.push(("VIRTUAL_ENV", environment(major).into()));
+    fixture
+}
+
+fn site_packages(environment: &Path) -> PathBuf {
+    let version = std::fs::read_dir(environment.join("lib")).unwrap().next().unwrap().unwrap();
+    version.path().join("site-packages")
+}
+
+/// An environment of the fixture's own at `place`, which borrows pytest.
+fn with_environment(name: &str, place: &str) -> (Fixture, PathBuf) {
+    let mut fixture = Fixture::new(&format!("pytest/{name}"));
+    fixture.write("incisor.toml", &format!("{LEAN_CONFIG}python = {place:?}\n"));
+    fixture.env.push(("VIRTUAL_ENV", environment("none").into()));
+    let mut create = Command::new(environment("9").join("bin/python"));
+    create.args(["-m", "venv", "--without-pip"]).arg(fixture.path(place));
+    assert!(create.status().unwrap().success());
+    let packages = site_packages(&fixture.path(place));
+    let borrowed = site_packages(&environment("9"));
+    std::fs::write(packages.join("pytest.pth"), borrowed.to_str().unwrap()).unwrap();
+    (fixture, packages)
+}
+
+#[test]
+fn state_that_one_test_leaves_for_another_kills_on_every_major() {
+    let reference = fixture("state", "9").reference();
+    for major in ["7", "8", "9"] {
+        let fixture = fixture("state", major);
+        if major == "8" {
+            let options = "addopts = -n 2 --cov=app --cov-fail-under=100 -p randomly\n";
+            fixture.write("pytest.ini", &(fixture.read("pytest.ini") + options));
+        }
+        let run = fixture.mutate("");
+        run.agrees_with(&reference).misses(&["app.py:4", "app.py:22"]).hands_over(0).notices(&[]);
+        let spared = run.places(|it| it.status == Status::Survived && it.tests_completed < Some(7));
+        assert_eq!(spared, ["app.py:22"], "pytest {major}\n{}", run.trace);
+    }
+}
+
+#[test]
+fn a_pool_that_starts_on_import_has_its_threads_in_every_trial() {
+    let fixture = fixture("threads", "9");
+    let run = fixture.mutate("");
+    run.agrees_with(&fixture.reference()).misses(&["app.py:8"]).hands_over(0).notices(&[]);
+    assert_eq!(run.places(|it| it.status == Status::Timeout), [""; 0]);
+}
+
+#[test]
+fn tests_and_their_children_load_the_mutant_however_the_project_is_installed() {
+    let mut reference = None;
+    for (place, editable) in [("../outside", false), ("../outside", true), (".venv", true)] {
+        let (fixture, packages) = with_environment("installed", place);
+        if editable {
+            std::fs::write(packages.join("shop.pth"), fixture.path("src").to_str().unwrap())
+        } else {
+            std::fs::create_dir(packages.join("shop")).unwrap();
+            std::fs::write(packages.join("shop/__init__.py"), fixture.read("src/shop/__init__.py"))
+        }
+        .unwrap();
+        let reference = reference.get_or_insert_with(|| fixture.reference());
+        let run = fixture.mutate("");
+        run.agrees_with(reference).misses(&["src/shop/__init__.py:6"]).hands_over(0).notices(&[]);
+        assert_eq!(run.places(|it| it.status == Status::NoCoverage), [""; 0]);
+        for package in [packages.join("shop"), fixture.path("src/shop")] {
+            assert!(!package.join("__pycache__").exists(), "{}", package.display());
+        }
+    }
+}
+
+#[test]
+fn an_import_that_insists_on_the_owners_tree_voids_the_run() {
+    let fixture = fixture("threads", "9");
+    let backwards: String = fixture.root().to_str().unwrap().chars().rev().collect();
+    fixture.write(
+        "conftest.py",
+        &format!("import sys\nsys.path.insert(0, {backwards:?}[::-1])\nimport app\n"),
+    );
+    fixture.mutate("").is_void("from your working tree");
+    fixture.reference().is_void("from your working tree");
+}
+
+#[test]
+fn failed_imports_endless_loops_and_crashes_are_noticed_and_leave_nothing_running() {
+    let fixture = fixture("runaway", "9");
+    fixture.write("incisor.toml", &format!("{LEAN_CONFIG}timeout = 1\n"));
+    let run = fixture.mutate("");
+    run.agrees_with(&fixture.reference()).misses(&["app.py:8", "app.py:21"]).hands_over(0);
+    assert_eq!(run.places(|it| it.status == Status::Timeout), ["app.py:10", "app.py:16"]);
+    assert_eq!((fixture.processes(), fixture.copies()), (vec![], vec![]));
+}
+
+#[test]
+fn a_missing_pytest_or_interpreter_is_an_input_error_with_a_remedy() {
+    let fixture = fixture("threads", "none");
+    let complaint = || {
+        let output = fixture.command("mutate").output().unwrap();
+        assert_eq!(output.status.code(), Some(2), "{output:?}");
+        String::from_utf8_lossy(&output.stderr).into_owned()
+    };
+    assert!(complaint().contains("-m pip install"));
+    fixture.write("incisor.toml", "[mutate]\npython = \"nowhere\"\n");
+    assert!(complaint().contains("neither an interpreter nor a virtual environment"));
+}

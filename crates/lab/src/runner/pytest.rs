@@ -33,7 +33,7 @@ macro_rules! shims {
     };
 }
 const SHIMS: &[(&str, &str)] = shims!(
-    "__init__" "bytecode" "containment" "effects" "forkability" "imports" "journey" "leftovers"
+    "__init__" "bytecode" "containment" "effects" "forkability" "freezing" "imports" "journey" "leftovers"
     "messages" "objects" "observer" "plain" "probe" "recorder" "server" "setup" "spool" "start"
     "state" "station"
 );

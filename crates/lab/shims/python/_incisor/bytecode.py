@@ -26,4 +26,4 @@ def read_existing() -> None:
         folder = owner + folder[len(copy) :] if folder.startswith(copy + os.sep) else folder
         return read(self, os.path.join(folder, "__pycache__", os.path.basename(path)))
 
-    SourceFileLoader.get_data = get_data  # type: ignore[method-assign]
+    SourceFileLoader.get_data = get_data  # type: ignore[method-assign, assignment]

@@ -5,7 +5,7 @@ import sys
 from importlib.util import find_spec
 from typing import Any
 
-from .setup import IMPORT_ROOTS, OWNER_PROJECT, OWNER_ROOT, ROOT, is_installed, is_within
+from .setup import IMPORT_ROOTS, OWNER_PROJECT, OWNER_ROOT, ROOT, is_installed, is_own, is_within
 
 _redirected: set[str] = set()
 
@@ -48,13 +48,12 @@ def _better_root(name: str, root: str) -> str | None:
         sys.path.insert(0, current)
     if spec is None:
         return root if os.path.basename(root) == "src" else None
-    for place in spec.submodule_search_locations or [spec.origin or ""]:
-        place = os.path.realpath(place)
-        if is_installed(place):
-            return root
-        if is_within(place, OWNER_ROOT) and not is_within(place, ROOT):
-            return ROOT + os.path.dirname(place)[len(OWNER_ROOT) :]
-    return None
+    places = [os.path.realpath(it) for it in spec.submodule_search_locations or [spec.origin or ""]]
+    if name in sys.stdlib_module_names or any(map(is_own, places)):
+        return None
+    # Installed from the owner's tree or another checkout of it, as a link or as a copy.
+    owned = [it for it in places if is_within(it, OWNER_ROOT) and not is_installed(it)]
+    return ROOT + os.path.dirname(owned[0])[len(OWNER_ROOT) :] if owned else root
 
 
 def _pass_on_to_children(roots: list[str]) -> None:
@@ -92,10 +91,15 @@ def escaped() -> list[str]:
     found = []
     for name, module in list(sys.modules.items()):
         path = file_of(module) or ""
-        if is_installed(path):
-            twins = (os.path.join(it, path.rpartition("-packages/")[2]) for it in IMPORT_ROOTS)
-            if name.partition(".")[0] in _redirected and any(map(os.path.exists, twins)):
-                found.append(path)
-        elif is_within(path, OWNER_PROJECT) and not is_within(path, ROOT):
-            found += [] if is_within(path, sys.base_prefix) else [path]
+        if not path or is_own(path):
+            continue
+        is_library = is_installed(path) or path.startswith(os.path.dirname(os.__file__))
+        is_owners = is_within(path, OWNER_PROJECT) and not is_library
+        if is_owners or (name.partition(".")[0] in _redirected and _is_in_the_copy(name)):
+            found.append(path)
     return found
+
+
+def _is_in_the_copy(module: str) -> bool:
+    stems = (os.path.join(root, *module.split(".")) for root in IMPORT_ROOTS)
+    return any(os.path.exists(stem + end) for stem in stems for end in (".py", "/__init__.py"))

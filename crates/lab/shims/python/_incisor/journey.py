@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 
 import pytest
 
-from . import forkability, probe
+from . import forkability, freezing, probe
 from .effects import Effects
 from .imports import escaped, file_of
 from .messages import Arrival, Order, Outcome, Stage
@@ -34,6 +34,7 @@ class Journey(Observer):
         self._environment: dict[str, str] = {}
         self._items: list[pytest.Item] = []
         self._is_late_fork = False
+        self._wanted: set[str] | None = None
 
     def travel(self) -> NoReturn:
         self._take_order()
@@ -50,8 +51,12 @@ class Journey(Observer):
         self._leave()
 
     def _take_order(self) -> None:
-        if self._traveller.order and self._traveller.order.bail:
+        order = self._traveller.order
+        if order and order.bail:
             self.stop_at_first_failure()
+        if order and order.names and not order.record:
+            paths = (name.partition("[")[0].split("::") for name in _names(order))
+            self._wanted = {"::".join(it[: at + 1]) for it in paths for at in range(len(it))}
 
     def _stop(self, arrival: Arrival) -> None:
         self._traveller.stop(arrival)
@@ -68,6 +73,7 @@ class Journey(Observer):
         if self._is_bound_for(Stage.CONFIGURED):
             self._stop(Arrival(self._is_forkable(), probe.outside))
         if self._traveller.goal and self._is_bound_for(Stage.PRELOADED):
+            self._resources = forkability.shared_resources()
             for name in self._traveller.goal.preload:
                 import_module(name)
             is_clean = not any(is_own(file_of(it)) for it in list(sys.modules.values()))
@@ -84,15 +90,23 @@ class Journey(Observer):
             self._environment = dict(os.environ)
             self._effects.listening = True
 
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_pycollect_makeitem(self, collector: pytest.Collector, name: str) -> list[Any] | None:
+        """Every test module is imported, but only the tests of the order are built."""
+        is_wanted = self._wanted is None or f"{collector.nodeid}::{name}" in self._wanted
+        return None if is_wanted else []
+
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> Wrapper:
         self._items = session.items
         state = None
+        freezing.speed_up(for_forks=self._is_bound_for(Stage.COLLECTED))
         if self._is_bound_for(Stage.COLLECTED):
             self._effects.listening = False
             arrival = self._describe_collection(session)
             state = State(session) if arrival.forkable else None
-            _warm_up()
+            for item in self._items:
+                _ = item.location  # Cached, so that no fork has to look for it.
             self._stop(arrival)
             if self._traveller.order:
                 self._is_late_fork = True
@@ -156,24 +170,16 @@ class Journey(Observer):
 def _choose(items: list[pytest.Item], order: Order) -> list[pytest.Item]:
     if order.tests is None:
         return items
-    if not order.names or len(order.names) == len(items):
+    if not order.names or (order.record and len(order.names) == len(items)):
         return [items[at] for at in order.tests if at < len(items)]
-    # The mutant has changed the list of tests.
+    # A mutant may change the list of tests.
     by_name = {item.nodeid: item for item in items}
-    names = (order.names[at] for at in order.tests if at < len(order.names))
-    return [by_name[name] for name in names if name in by_name]
+    return [by_name[name] for name in _names(order) if name in by_name]
+
+
+def _names(order: Order) -> list[str]:
+    return [order.names[at] for at in order.tests or () if at < len(order.names)]
 
 
 def _general_failure(message: str) -> dict[str, str]:
     return {"file": "", "name": "(the test command)", "message": message}
-
-
-def _warm_up() -> None:
-    """Does once what every fork would otherwise do for itself."""
-    # freezegun lists the attributes of every module when it is first used.
-    api = sys.modules.get("freezegun.api")
-    if list_attributes := getattr(api, "_get_cached_module_attributes", None):
-        ignored = tuple(sys.modules["freezegun.config"].settings.default_ignore_list)
-        for name, module in list(sys.modules.items()):
-            if file_of(module) and not name.startswith(ignored):
-                list_attributes(module)

@@ -10,6 +10,7 @@ import logging
 import os
 import random
 import sys
+import threading
 import types
 import weakref
 from enum import Enum, auto
@@ -21,12 +22,15 @@ from .setup import is_own
 ATOMS = {type(None), bool, int, float, complex, str, bytes, range, type(...), type(NotImplemented)}
 _HEAP_TYPE, _IMMUTABLE_TYPE = 1 << 9, 1 << 8
 
-# The test runner's own state, and caches that give the same answer whether full or empty.
-UNWATCHED_PACKAGES = {
-    *("_pytest", "pytest", "pluggy", "_incisor", "__main__", "builtins", "sys", "importlib"),
-    *("_frozen_importlib", "_frozen_importlib_external", "abc", "_abc", "enum", "re", "typing"),
-    *("typing_extensions", "linecache", "warnings", "inspect", "functools", "freezegun"),
-    *("unittest", "tempfile", "threading", "_thread", "urllib", "fnmatch", "os", "posixpath"),
+# Their objects are the machinery of the test run or of the language.
+MACHINERY = {
+    *("_pytest", "pytest", "pluggy", "_incisor", "sys", "os", "importlib", "_frozen_importlib"),
+    *("_frozen_importlib_external", "_abc", "typing", "typing_extensions", "freezegun"),
+}
+# Their globals change as pytest runs, or are caches that give one answer whether full or empty.
+UNWATCHED_PACKAGES = MACHINERY | {
+    *("__main__", "builtins", "abc", "enum", "re", "linecache", "warnings", "inspect", "functools"),
+    *("unittest", "tempfile", "threading", "_thread", "urllib", "fnmatch", "posixpath"),
 }
 UNWATCHED_KEYS = {"__warningregistry__", "__builtins__", "__slotnames__", "__spec__", "__loader__"}
 # Types written in C whose instances cannot change, by module.
@@ -49,10 +53,14 @@ TRANSPARENT = {
     *(object, dict, list, set, frozenset, tuple, slice, property, classmethod, staticmethod),
     *(collections.OrderedDict, collections.defaultdict, collections.deque, functools.partial),
     *(types.CellType, types.MethodType, types.MethodWrapperType, types.MappingProxyType),
-    *(types.SimpleNamespace, _CACHE),
+    *(types.SimpleNamespace, threading.local, _CACHE),
 }
 READERS: dict[type, Any] = {
     **{base: base.__repr__ for base in (str, bytes, int, float, itertools.count)},
+    **{
+        type(lock): lambda it: "<locked" in repr(it)
+        for lock in (threading.Lock(), threading.RLock())
+    },
     bytearray: bytes,
     random.Random.__base__ or object: lambda it: hash(super(random.Random, it).getstate()),
     io.BytesIO: lambda it: it.closed or (it.getvalue(), it.tell()),
@@ -63,6 +71,7 @@ READERS: dict[type, Any] = {
     ],
 }
 _getcwd = os.getcwd
+_native_bases: dict[int, tuple[type, type]] = {}
 
 
 class Kind(Enum):
@@ -82,19 +91,18 @@ def classify(it: Any, is_held_by_project: bool) -> tuple[Kind, list[Any]]:
     """Its kind, and the objects to go on to."""
     kind = type(it)
     if issubclass(kind, types.ModuleType):
-        namespace = object.__getattribute__(it, "__dict__")
         if is_own(file_of(it)):
-            return Kind.CONSTANT, [namespace]
-        return Kind.LIBRARY, [namespace] if _is_watched(namespace.get("__name__")) else []
+            return Kind.CONSTANT, [object.__getattribute__(it, "__dict__")]
+        return Kind.LIBRARY, _library_globals(it) if is_held_by_project else []
     if issubclass(kind, type):
         return _classify_class(it, is_held_by_project)
     if kind is types.FunctionType:
         if not is_own(it.__globals__.get("__file__")):
-            home = sys.modules.get(it.__globals__.get("__name__", ""))
+            home = _library_globals(sys.modules.get(it.__globals__.get("__name__", "")))
             # A library's decorator may hold a function of the project, and a cache for it.
             if is_held_by_project and it.__closure__:
-                return Kind.LIBRARY, [*it.__closure__, it.__dict__, home]
-            return Kind.LIBRARY, [home] if is_held_by_project else []
+                return Kind.LIBRARY, [*it.__closure__, it.__dict__, *home]
+            return Kind.LIBRARY, home if is_held_by_project else []
         # Reading them makes these exist, which would later look like a change.
         _ = it.__dict__
         return Kind.HOLDER, visible(it, contents(it))
@@ -103,16 +111,11 @@ def classify(it: Any, is_held_by_project: bool) -> tuple[Kind, list[Any]]:
     package = _package(kind)
     if issubclass(kind, logging.Logger):
         return Kind.HIDDEN, []
-    if package in UNWATCHED_PACKAGES - {
-        "builtins",
-        "functools",
-        "unittest",
-        "threading",
-        "_thread",
-    }:
-        return Kind.CONSTANT, []
     base = _native_base(kind)
-    if issubclass(base, CONSTANT_TYPES) or _package(base) in CONSTANT_MODULES or _is_lock(base):
+    # A cache lists the keys and results of its entries itself.
+    if package in MACHINERY or kind.__name__ == "_lru_list_elem":
+        return Kind.CONSTANT, []
+    if issubclass(base, CONSTANT_TYPES) or _package(base) in CONSTANT_MODULES:
         return Kind.CONSTANT, []
     if base in TRANSPARENT or base in READERS or issubclass(base, BaseException):
         _materialise_attributes(it)
@@ -131,9 +134,16 @@ def _classify_class(it: type, is_held_by_project: bool) -> tuple[Kind, list[Any]
     parts = [*namespace, *it.__bases__, type(it)]
     if is_own(file_of(home)):
         return Kind.CONSTANT, parts
-    if not _is_watched(_package(it)):
-        return Kind.CONSTANT, []
-    return Kind.LIBRARY, [*parts, home] if is_held_by_project else parts
+    if is_held_by_project and _is_watched(_package(it)):
+        return Kind.LIBRARY, parts + _library_globals(home)
+    return Kind.CONSTANT, []
+
+
+def _library_globals(module: object) -> list[Any]:
+    if not issubclass(type(module), types.ModuleType):
+        return []
+    namespace = object.__getattribute__(module, "__dict__")
+    return [namespace] if _is_watched(namespace.get("__name__")) else []
 
 
 def _package(kind: type) -> str:
@@ -144,12 +154,15 @@ def _is_watched(module: object) -> bool:
     return str(module).partition(".")[0] not in UNWATCHED_PACKAGES
 
 
-@functools.cache
 def _native_base(kind: type) -> type:
     """The type written in C that gives its instances their layout."""
-    while kind.__base__ and _is_written_in_python(kind):
-        kind = kind.__base__
-    return kind
+    # By id, as hashing a class may run its metaclass. The entry keeps the class alive.
+    if id(kind) not in _native_bases:
+        base = kind
+        while base.__base__ and _is_written_in_python(base):
+            base = base.__base__
+        _native_bases[id(kind)] = (kind, base)
+    return _native_bases[id(kind)][1]
 
 
 def _is_written_in_python(kind: type) -> bool:
@@ -162,10 +175,6 @@ def _is_written_in_python(kind: type) -> bool:
         for it in own.values()
     )
     return not is_native
-
-
-def _is_lock(kind: type) -> bool:
-    return kind.__module__ == "_thread" and "lock" in kind.__name__.lower()
 
 
 def _materialise_attributes(it: object) -> None:

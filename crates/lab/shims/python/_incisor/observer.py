@@ -35,7 +35,7 @@ class Observer:
     def stop_at_first_failure(self) -> None:
         """Also renders no tracebacks, which would take longer than most tests."""
         self.bail = True
-        Node._repr_failure_py = _brief  # type: ignore[method-assign]
+        Node._repr_failure_py = _brief  # type: ignore[method-assign, assignment]
 
     def identify(self, nodeid: str) -> dict[str, str]:
         path, _, name = nodeid.partition("::")

@@ -27,6 +27,8 @@ class Recorder:
         self._positions = {id(item): at for at, item in enumerate(items)}
         self._record = order.record
         self._state = state if order.watch else None
+        if self._state:
+            self._state.after_fork()
         if order.record:
             self.runs = [{"ms": 0, "passed": False, "covers": []} for _ in items]
 

@@ -6,8 +6,9 @@ one pass over what those objects refer to tells whether any of it has changed.
 
 import gc
 import hashlib
-import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import chain
 from operator import is_
 from typing import Any
@@ -38,14 +39,33 @@ class State:
         self._find_modules()
         parameters = [it.callspec.params for it in session.items if hasattr(it, "callspec")]
         values = [value for params in parameters for value in params.values()]
-        self._describe([self._modules, self.fixtures, values, sys.path], "")
-        self._contents = [contents(holder) for holder in self._holders]
-        self._take_picture()
+        with self._warily():
+            self._describe([self._modules, self.fixtures, values, sys.path], "")
+            self._contents = [contents(holder) for holder in self._holders]
+            self._take_picture()
+
+    @contextmanager
+    def _warily(self) -> Iterator[None]:
+        """An object that resists being looked at must not fail the tests."""
+        try:
+            yield
+        except Exception:
+            self.is_legible = False
+
+    def after_fork(self) -> None:
+        """A fork reseeds the generator of random numbers."""
+        if self.is_legible:
+            with self._warily():
+                self._last_readings = self._read()
 
     def take_change(self) -> str | None:
         """A digest of what has changed since the last call, if anything has."""
-        if not self.is_legible:
-            return UNKNOWN
+        if self.is_legible:
+            with self._warily():
+                return self._compare()
+        return UNKNOWN
+
+    def _compare(self) -> str | None:
         self._find_modules()
         references, readings = self._references(), self._read()
         if _identical(references, self._last_references) and readings == self._last_readings:

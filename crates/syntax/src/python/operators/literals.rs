@@ -24,7 +24,9 @@ pub fn number(node: Node) -> Vec<Change> {
         Number::Float(value) => format!("{:?}", next(*value)),
         Number::Complex { imag, .. } => format!("{:?}j", next(*imag)),
     };
-    replace(node, &code)
+    // As in `0x10.real`, where the dot would become a decimal point.
+    let is_before_dot = node.tree.text[node.span().end as usize..].starts_with('.');
+    replace(node, &if is_before_dot { format!("({code})") } else { code })
 }
 
 pub fn string(node: Node) -> Vec<Change> {
