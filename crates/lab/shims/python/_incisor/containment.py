@@ -36,6 +36,8 @@ class Baseline:
             return None
         last = max(tests)
         tests.update(at for at in self._changes if at < last)
+        # One more, or the last test would be blamed for the teardown of shared fixtures.
+        tests.update([at for at in self._changes if at > last][:1])
         is_cheap = sum(self._costs[at] for at in tests) <= LARGEST_SHARE * sum(self._costs)
         return sorted(tests) if is_cheap else None
 

@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import Any, NoReturn
 
 import pytest
+from _pytest.config import default_plugins
 
 from . import forkability, freezing, probe
 from .effects import Effects
@@ -37,13 +38,20 @@ class Journey(Observer):
         self._wanted: set[str] | None = None
 
     def travel(self) -> NoReturn:
+        if self._is_bound_for(Stage.IMPORTED):
+            for name in default_plugins:
+                import_module(f"_pytest.{name}")
+            self._stop(Arrival(self._is_forkable(), probe.outside))
+            self._end_if_dismissed()
         self._take_order()
         try:
             code = self.run()
         except BaseException as error:
             self.failures.append(_general_failure(repr(error)))
         else:
-            if code and not self.failures:
+            # A mutant may rename the only tests that were to be built.
+            lost_its_tests = self._wanted is not None and code == pytest.ExitCode.NO_TESTS_COLLECTED
+            if code and not (self.failures or lost_its_tests):
                 self.failures.append(_general_failure(f"pytest exited with code {code}"))
         if not self.failures:
             threading._shutdown()  # type: ignore[attr-defined]
@@ -60,6 +68,9 @@ class Journey(Observer):
 
     def _stop(self, arrival: Arrival) -> None:
         self._traveller.stop(arrival)
+        if self._traveller.goal:
+            # Its line to the server is new.
+            self._resources = forkability.shared_resources()
         self._take_order()
 
     def _is_bound_for(self, stage: Stage) -> bool:
@@ -73,11 +84,13 @@ class Journey(Observer):
         if self._is_bound_for(Stage.CONFIGURED):
             self._stop(Arrival(self._is_forkable(), probe.outside))
         if self._traveller.goal and self._is_bound_for(Stage.PRELOADED):
-            self._resources = forkability.shared_resources()
             for name in self._traveller.goal.preload:
                 import_module(name)
             is_clean = not any(is_own(file_of(it)) for it in list(sys.modules.values()))
             self._stop(Arrival(is_clean and self._is_forkable(), probe.outside))
+        self._end_if_dismissed()
+
+    def _end_if_dismissed(self) -> None:
         if not (self._traveller.goal or self._traveller.order):
             os._exit(0)
 

@@ -10,11 +10,13 @@ class Stage(IntEnum):
 
     BARE = 0
     """Before pytest is imported."""
-    CONFIGURED = 1
+    IMPORTED = 1
+    """Before pytest reads its configuration, which may name a plugin or warning of the project."""
+    CONFIGURED = 2
     """With pytest and its plugins, before the first conftest."""
-    PRELOADED = 2
+    PRELOADED = 3
     """The same, with the libraries that the tests are known to import."""
-    COLLECTED = 3
+    COLLECTED = 4
     """With all tests collected."""
 
 

@@ -81,13 +81,14 @@ class Server:
             self._stations[stage].close()
 
     def _start(self) -> None:
+        self._open(Open(Stage.IMPORTED))
         self._open(Open(Stage.CONFIGURED))
         self._collection = self._open(Open(Stage.COLLECTED))
         self._names = self._collection.tests
 
     def _open(self, goal: Open) -> Arrival:
         self._tried.add(goal.stage)
-        start = Stage.CONFIGURED if Stage.CONFIGURED in self._stations else Stage.BARE
+        start = max(stage for stage in self._stations if stage <= Stage.CONFIGURED)
         station = self._stations[start].open(goal)
         station.arrival.asked |= _spooled()
         if station.arrival.forkable:
