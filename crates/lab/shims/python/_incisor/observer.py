@@ -50,9 +50,8 @@ class Observer:
         self._root = str(early_config.rootpath)
         options = early_config.known_args_namespace
         # A coverage threshold would fail every partial run.
-        if hasattr(options, "no_cov"):
-            options.no_cov = True
-            args.insert(0, "--no-cov")
+        if hasattr(options, "cov_source"):
+            options.cov_source = []
         if hasattr(options, "randomly_reorganize"):
             args[:0] = ["--randomly-dont-reorganize", "--randomly-seed=1"]
         self.plugins_loaded()
