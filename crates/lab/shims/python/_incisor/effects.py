@@ -4,7 +4,7 @@ import os
 import sys
 from typing import Any
 
-from .setup import TEMP, is_within
+from .setup import CACHE, TEMP, is_within
 
 PROGRAMS = {"subprocess.Popen", "os.fork", "os.forkpty", "os.posix_spawn", "os.system", "os.exec"}
 SOCKETS = {"socket.bind", "socket.connect", "socket.sendto", "socket.sendmsg"}
@@ -61,6 +61,9 @@ class Effects:
         if not isinstance(path, str | bytes | os.PathLike):
             return event != "open"
         name = os.fsdecode(path)
+        # Plugins note things there as pytest starts, which builds it under a longer name.
+        if name.startswith(CACHE) and not self.in_test:
+            return False
         # Opening the folder itself makes a file without a name.
         if (event == "open" and name == TEMP) or (event == "os.mkdir" and os.path.isdir(name)):
             return False

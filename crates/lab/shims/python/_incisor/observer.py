@@ -8,7 +8,7 @@ from typing import Any
 import pytest
 from _pytest.nodes import Node
 
-from .setup import PROJECT, TEMP, give_up
+from .setup import CACHE, PROJECT, give_up
 
 OLDEST_PYTEST = 7
 LONGEST_MESSAGE = 2000
@@ -29,7 +29,7 @@ class Observer:
     def run(self) -> int:
         if int(pytest.__version__.partition(".")[0]) < OLDEST_PYTEST:
             give_up(f"pytest {OLDEST_PYTEST} or later")
-        cache = ["-o", "cache_dir=" + os.path.join(TEMP, "pytest-cache")]
+        cache = ["-o", "cache_dir=" + CACHE]
         return int(pytest.main(cache + sys.argv[1:], plugins=[self]))
 
     def stop_at_first_failure(self) -> None:

@@ -10,7 +10,7 @@ from . import probe
 from .containment import Baseline
 from .leftovers import empty_temp
 from .messages import Arrival, Open, Order, Outcome, Stage
-from .setup import SPOOL, TEMP, send
+from .setup import CACHE, SPOOL, TEMP, send
 from .station import Station, Traveller, fork
 
 # Ending a hung trial before incisor does keeps the stations alive.
@@ -93,7 +93,7 @@ class Server:
         station.arrival.asked |= _spooled()
         if station.arrival.forkable:
             self._stations[goal.stage] = station
-            self._temp = set(os.listdir(TEMP))
+            self._temp = set(os.listdir(TEMP)) - {os.path.basename(CACHE)}
         else:
             station.close()
             empty_temp(keep=self._temp)

@@ -16,6 +16,7 @@ PROJECT: str = _setup["project"]
 SPOOL: str = _setup["spool"]
 IMPORT_ROOTS: list[str] = _setup["importRoots"]
 TEMP = os.environ["TMPDIR"]
+CACHE = os.path.join(TEMP, "pytest-cache")
 
 
 def is_within(path: str, folder: str) -> bool:
