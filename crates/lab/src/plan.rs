@@ -1,6 +1,7 @@
 //! Decides which mutants a run is about. Planning reads the project and writes nothing.
 
 mod declared;
+mod generated;
 mod globs;
 mod javascript;
 mod layout;
@@ -17,7 +18,7 @@ mod tests;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use incisor_model::{Kind, LineIndex, Mutant, MutantIds, Mutation, Position, Result, Unmeasured};
+use incisor_model::{Kind, LineIndex, Mutant, Position, Result, Unmeasured};
 use incisor_syntax::Language;
 use rayon::prelude::*;
 
@@ -138,22 +139,10 @@ fn read(
         let valid = String::from_utf8_lossy(&error.as_bytes()[..error.utf8_error().valid_up_to()]);
         format!("is not UTF-8 at {}", place(&valid, valid.len()))
     })?;
-    let mutations = incisor_syntax::mutations(path, &text, &settings.syntax).map_err(|error| {
+    let mut mutants = generated::mutants(path, &text, settings).map_err(|error| {
         format!("does not parse at {}: {}", place(&text, error.offset as usize), error.message)
     })?;
-
-    let index = LineIndex::new(&text);
-    let mut ids = MutantIds::new(path, &text);
-    let name = |mutation: Mutation| Mutant {
-        id: ids.next(&mutation),
-        kind: Kind::Standard,
-        location: index.location(mutation.span),
-        mutation,
-        particulars: None,
-    };
-    let wanted =
-        |mutant: &Mutant| settings.kinds.contains(&mutant.kind) && lines.hold(mutant.location);
-    let mutants = mutations.into_iter().map(name).filter(wanted).collect();
+    mutants.retain(|mutant| lines.hold(mutant.location));
     Ok(SourceFile::new(path, text, mutants))
 }
 

@@ -10,15 +10,21 @@ mod nesting;
 mod proposal;
 pub mod python;
 pub mod rust;
+mod security;
 
 use incisor_model::{Mutation, Switch};
 
+pub use edit::Edit;
 pub use language::Language;
+pub use security::SecurityMutation;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub excluded_operators: Vec<String>,
     pub mutate_logging: bool,
+    /// The project's own guards, each by its name or by the end of its dotted path.
+    pub guards: Vec<String>,
+    pub sanitisers: Vec<String>,
 }
 
 #[derive(Debug)]
@@ -36,7 +42,7 @@ pub struct Instrumented {
 
 pub fn operator_names() -> Vec<&'static str> {
     let all = js::operator_names().chain(python::operator_names()).chain(rust::operator_names());
-    all.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+    all.chain(security::NAMES).collect::<std::collections::BTreeSet<_>>().into_iter().collect()
 }
 
 /// In source order, without duplicates, and none that leaves the text unchanged. Excluded
@@ -50,6 +56,16 @@ pub fn mutations(path: &str, text: &str, options: &Options) -> Result<Vec<Mutati
         Language::Rust => rust::survey(text),
     })?;
     Ok(survey.into_mutations(text, options))
+}
+
+/// As [`mutations`], for the operators that take away a security guarantee.
+pub fn security_mutations(
+    path: &str,
+    text: &str,
+    options: &Options,
+) -> Result<Vec<SecurityMutation>, ParseError> {
+    let language = language_of(path)?;
+    nesting::with_room_for(text, || security::mutations(language, path, text, options))
 }
 
 /// Puts each mutation behind its switch. `runtime` is the code that answers the switches.

@@ -16,6 +16,12 @@ pub fn read(mut table: Table) -> Result<Settings> {
         syntax: incisor_syntax::Options {
             excluded_operators: table.list("exclude-operators", r#"["Regex"]"#, operator)?,
             mutate_logging: table.value("mutate-logging", "true", Ok)?.unwrap_or(false),
+            guards: table.list("guards", r#"["requireOwner"]"#, function)?,
+            sanitisers: [
+                table.list("sanitisers", r#"["cleanHtml"]"#, function)?,
+                table.list("sanitizers", r#"["cleanHtml"]"#, function)?,
+            ]
+            .concat(),
         },
         runner: table.value("runner", r#""vitest""#, runner)?,
         command: table.value("command", r#""make test""#, shell_command)?,
@@ -105,4 +111,16 @@ fn runner(name: String) -> Result<RunnerKind> {
 fn operator(name: String) -> Result<String> {
     let names = incisor_syntax::operator_names();
     one_of("operator", &name, &names).map(|at| names[at].to_owned())
+}
+
+fn function(name: String) -> Result<String> {
+    let is_name = |part: &str| {
+        !part.is_empty() && part.chars().all(|it| it.is_alphanumeric() || matches!(it, '_' | '$'))
+    };
+    let path = name.replace("::", ".");
+    if path.split('.').all(is_name) {
+        return Ok(path);
+    }
+    let remedy = r#"Give a name or a dotted path, such as "requireOwner" or "acl.check"."#;
+    Err(Error::input(format!("{name:?} is not the name of a function"), remedy))
 }

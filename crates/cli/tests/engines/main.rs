@@ -5,6 +5,7 @@ mod fixture;
 mod isolation;
 mod js_runners;
 mod pytest;
+mod security;
 mod typed;
 mod verdicts;
 mod vitest;

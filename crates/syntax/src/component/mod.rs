@@ -1,6 +1,6 @@
 //! Vue and Svelte files. Their script blocks are mutated as JavaScript; markup and styles are not.
 
-mod blocks;
+pub(crate) mod blocks;
 mod markup;
 
 use incisor_model::{Mutation, Span, Switch};
@@ -65,7 +65,7 @@ pub(crate) fn instrument(
 }
 
 impl Block {
-    fn script<'a>(&self, file: &'a str) -> Script<'a> {
+    pub fn script<'a>(&self, file: &'a str) -> Script<'a> {
         Script { text: &file[self.span.range()], dialect: self.dialect, framework: self.framework }
     }
 

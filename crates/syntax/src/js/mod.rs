@@ -1,17 +1,17 @@
 //! JavaScript and TypeScript, with or without JSX.
 
-mod comments;
+pub(crate) mod comments;
 mod framework;
 mod grammar;
 mod instrument;
-mod items;
-mod left_alone;
+pub(crate) mod items;
+pub(crate) mod left_alone;
 mod logging;
 mod operators;
-mod parse;
+pub(crate) mod parse;
 mod placers;
 mod seams;
-mod tree;
+pub(crate) mod tree;
 
 use incisor_model::Mutation;
 use oxc_allocator::Allocator;
@@ -32,7 +32,7 @@ pub struct Script<'a> {
 }
 
 impl<'a> Script<'a> {
-    fn of_file(path: &str, text: &'a str) -> Self {
+    pub fn of_file(path: &str, text: &'a str) -> Self {
         Self { text, dialect: parse::dialect_of(path), framework: Framework::of_file(path) }
     }
 }

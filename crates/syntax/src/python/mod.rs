@@ -1,14 +1,14 @@
 //! Python.
 
-mod comments;
+pub(crate) mod comments;
 mod instrument;
-mod left_alone;
+pub(crate) mod left_alone;
 mod logging;
 mod operators;
 mod placer;
 mod scope;
 mod statements;
-mod tree;
+pub(crate) mod tree;
 
 use incisor_model::Mutation;
 

@@ -1,11 +1,11 @@
 //! Rust, of any edition that `syn` reads.
 
-mod attributes;
-mod comments;
+pub(crate) mod attributes;
+pub(crate) mod comments;
 mod instrument;
 mod logging;
 mod operators;
-mod parse;
+pub(crate) mod parse;
 mod sites;
 mod values;
 

@@ -7,4 +7,5 @@ mod input;
 mod operators;
 mod placement;
 mod rust;
+mod security;
 mod support;

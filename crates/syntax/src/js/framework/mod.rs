@@ -34,7 +34,7 @@ impl Framework {
     }
 
     /// Whether this node, and so all that it holds, has no mutants.
-    pub(super) fn leaves_alone(self, node: Node) -> bool {
+    pub fn leaves_alone(self, node: Node) -> bool {
         let is_statement = matches!(node.kind(), K::ExpressionStatement(_));
         let call = node.child(0).filter(|_| is_statement).unwrap_or(node);
         match self {

@@ -1,0 +1,69 @@
+//! Security mutants: edits that each take away one guarantee, and say which.
+//!
+//! Every language is lowered to one small tree, and the operators know only that tree.
+
+mod concern;
+mod lower;
+mod names;
+mod operators;
+mod outcome;
+mod splice;
+mod tree;
+mod vocabulary;
+
+use std::collections::HashMap;
+
+use incisor_model::Mutation;
+
+use crate::proposal::{Proposal, Survey};
+use crate::{Language, Options, ParseError};
+pub(crate) use operators::NAMES;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct SecurityMutation {
+    pub mutation: Mutation,
+    /// Such as `CWE-862`.
+    pub class: String,
+    /// The guarantee that no test asserts, should the mutant survive.
+    pub description: String,
+}
+
+pub(crate) fn mutations(
+    language: Language,
+    path: &str,
+    text: &str,
+    options: &Options,
+) -> Result<Vec<SecurityMutation>, ParseError> {
+    let mut tree = tree::Tree::new(language, text, options);
+    let comments = lower::file(&mut tree, path)?;
+    let mut notes = HashMap::new();
+    let mut proposals = Vec::new();
+    for node in tree.root().subtree() {
+        for finding in operators::propose(node) {
+            let operators::Finding { operator, change: (span, replacement), .. } = &finding;
+            let mutation = Mutation {
+                span: *span,
+                replacement: replacement.clone(),
+                operator,
+                item: node.item(),
+                ignored: node.innermost(*span).ignored(),
+            };
+            notes.entry((*span, replacement.clone(), *operator)).or_insert(finding);
+            let anchor = node.span().start;
+            proposals.push(Proposal { mutation, anchor, only_affects_logging: false });
+        }
+    }
+    let all = Survey { proposals, comments }.into_mutations(text, options).into_iter();
+    // The operators do not know every corner of three grammars, so the parser has the last word.
+    let valid =
+        all.filter(|it| lower::parses(language, path, &it.span.splice(text, &it.replacement)));
+    let explain = |mutation: Mutation| {
+        let finding = &notes[&(mutation.span, mutation.replacement.clone(), mutation.operator)];
+        SecurityMutation {
+            class: format!("CWE-{}", finding.cwe),
+            description: format!("No test asserts that {}", finding.guarantee),
+            mutation,
+        }
+    };
+    Ok(valid.map(explain).collect())
+}

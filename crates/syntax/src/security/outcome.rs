@@ -1,0 +1,132 @@
+//! Whether a branch turns the caller away, and so whether an `if` is a guard clause.
+
+use super::concern::{Concern, Words, spelled_out};
+use super::tree::{Node, Shape};
+use super::vocabulary::{REFUSALS, REPLAY, TICKETS, USES};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Outcome {
+    Refuses,
+    /// Returns nothing, or goes on to the next item.
+    Leaves,
+    Admits,
+    Unknown,
+}
+
+/// The statement that a branch ends with.
+pub fn ending(branch: Node) -> Option<Node> {
+    if branch.is(Shape::Block) { ending(branch.last_child()?) } else { Some(branch) }
+}
+
+pub fn outcome(branch: Node) -> Outcome {
+    let Some(last) = ending(branch) else { return Outcome::Unknown };
+    let last = last.if_is(Shape::Statement).and_then(|it| it.child(0)).unwrap_or(last);
+    match (last.shape(), last.child(0)) {
+        (Shape::Throw, _) => Outcome::Refuses,
+        (Shape::Return, Some(value)) => of_value(value),
+        (Shape::Return | Shape::Skip, _) => {
+            let before = branch.children().rev().nth(1).filter(|_| branch.is(Shape::Block));
+            if before.is_some_and(|it| outcome(it) == Outcome::Refuses) {
+                Outcome::Refuses
+            } else {
+                Outcome::Leaves
+            }
+        }
+        // One side of a conditional expression is a value, which stops nothing.
+        _ if last.parent().is(Shape::If) => Outcome::Unknown,
+        (Shape::Call | Shape::Await | Shape::Try, _) if !is_logging(last) => of_value(last),
+        _ => Outcome::Unknown,
+    }
+}
+
+fn is_logging(call: Node) -> bool {
+    Words::of(&call.path()).has("console, log, logger, logging, tracing, warn, warnings, debug")
+        || call.path() == "error"
+}
+
+fn of_value(value: Node) -> Outcome {
+    let lenient = || value.function().is_none_or(Node::lenient_answer);
+    match value.shape() {
+        Shape::Bool(answer) if answer == lenient() => Outcome::Admits,
+        Shape::Bool(_) => Outcome::Refuses,
+        Shape::Null => Outcome::Leaves,
+        _ if value.name() == "undefined" || value.content() == Some("") => Outcome::Leaves,
+        Shape::Call if matches!(value.text(), "next()" | "Ok(())") => Outcome::Admits,
+        Shape::Call
+            if value.label() == "Ok"
+                && value.argument(0).is_some_and(|it| matches!(it.shape(), Shape::Bool(_))) =>
+        {
+            value.argument(0).map_or(Outcome::Unknown, of_value)
+        }
+        _ if Words::within(value).has(REFUSALS) => Outcome::Refuses,
+        _ => Outcome::Unknown,
+    }
+}
+
+pub struct Clause<'a> {
+    pub condition: Node<'a>,
+    /// The value of the condition that lets everyone through.
+    pub lenient: bool,
+    pub concern: &'static Concern,
+}
+
+/// `node` as a guard clause: an `if` or an assertion that decides on a matter of security.
+pub fn clause(node: Node) -> Option<Clause> {
+    let (condition, lenient, verdict, how) = match node.shape() {
+        Shape::If => {
+            let (condition, then) = (node.child(0)?, node.child(1)?);
+            match (outcome(then), node.child(2).map(|it| (it, outcome(it)))) {
+                (how @ Outcome::Refuses, _) => (condition, false, then, how),
+                (_, Some((other, how @ Outcome::Refuses))) => (condition, true, other, how),
+                (how @ Outcome::Leaves, _) => {
+                    let is_reward = condition
+                        .awaited_call()
+                        .is_some_and(|it| it.guard().is_some() && it.lenient_answer());
+                    (condition, is_reward, then, how)
+                }
+                (how @ Outcome::Admits, _) => (condition, true, then, how),
+                _ => return None,
+            }
+        }
+        Shape::Call if matches!(node.label(), "assert" | "ensure" | "invariant") => {
+            (node.argument(0)?, true, node, Outcome::Refuses)
+        }
+        _ => return None,
+    };
+    let asked = Words::within(condition);
+    let calls = || condition.subtree().filter(|it| it.is(Shape::Call)).find_map(Node::guard);
+    let own = spelled_out(condition).or_else(calls).or_else(|| asked.sure());
+    let is_spent = |it: Node| {
+        it.is(Shape::Member) && it.words().has(USES) && Words::of(&it.path()).has(TICKETS)
+    };
+    let own = own.or_else(|| condition.subtree().any(is_spent).then_some(&REPLAY));
+    let concern = if how == Outcome::Refuses {
+        // A long branch is about more than its refusal.
+        let last =
+            verdict.children().rev().take(if verdict.is(Shape::Block) { 2 } else { usize::MAX });
+        let said = last.fold(asked, |all, it| all.and(&Words::within(it)));
+        let around = || {
+            node.function()
+                .and_then(|it| said.and(&it.words()).concern().filter(|_| said.hinted().is_some()))
+        };
+        own.or_else(|| said.sure())
+            .or_else(|| node.purpose())
+            .or_else(|| said.concern())
+            .or_else(around)
+    } else if how == Outcome::Admits {
+        own.or_else(|| node.purpose())
+    } else {
+        // A guard that leaves early has let its caller through.
+        own.or_else(|| asked.concern()).filter(|_| {
+            node.function().is_none_or(|it| it.guard().is_none() || returns_a_value(it))
+        })
+    }?;
+    let is_cache = node.item().to_lowercase().contains("cache");
+    (!is_cache).then_some(Clause { condition, lenient, concern })
+}
+
+fn returns_a_value(function: Node) -> bool {
+    function
+        .subtree()
+        .any(|it| it.is(Shape::Return) && it.child(0).is_some_and(|it| !it.is(Shape::Null)))
+}
