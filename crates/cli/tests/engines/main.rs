@@ -6,6 +6,7 @@ mod isolation;
 mod js_runners;
 mod pytest;
 mod security;
+mod several;
 mod typed;
 mod verdicts;
 mod vitest;
