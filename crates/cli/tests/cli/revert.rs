@@ -32,7 +32,7 @@ fn a_fix_is_undone_in_all_its_source_files_on_todays_code_and_its_tests_stay() {
     let report = project.run("mutate --revert fix --json", 0).json();
     assert_eq!(
         (each(&report, "status"), each(&report, "replacement")),
-        (vec!["Killed"], vec!["exports.safe = 0;\r\n"])
+        (vec!["Killed"], vec!["exports.safe = 0;"])
     );
     project.run(&format!("show {} --patch", each(&report, "id")[0]), 0).says("+++ b/src/moved.js");
 }

@@ -114,6 +114,9 @@ fn difference(before: &str, after: &str) -> (Span, String) {
     let head = shared(before.split_inclusive('\n').zip(after.split_inclusive('\n')));
     let (old, new) = (&before[head..], &after[head..]);
     let tail = shared(old.split_inclusive('\n').rev().zip(new.split_inclusive('\n').rev()));
+    let ends_both =
+        |ending: &&str| [old, new].iter().all(|text| text[..text.len() - tail].ends_with(ending));
+    let tail = tail + ["\r\n", "\n"].into_iter().find(ends_both).map_or(0, str::len);
     (Span::new(head as u32, (before.len() - tail) as u32), new[..new.len() - tail].to_owned())
 }
 
@@ -128,6 +131,6 @@ mod tests {
             let (span, replacement) = difference(before, after);
             assert_eq!(span.splice(before, &replacement), *after);
         }
-        assert_eq!(difference("a\nb\nc\n", "a\nx\nc\n"), (Span::new(2, 4), "x\n".into()));
+        assert_eq!(difference("a\nb\nc\n", "a\nx\nc\n"), (Span::new(2, 3), "x".into()));
     }
 }
