@@ -166,9 +166,8 @@ impl<'r, 'a> Examination<'r, 'a> {
         let spoilable = !first.seen.fresh || self.care != self.suite.care();
         for selection in selections {
             let tests = selection.as_deref();
-            let is_prefix = tests.is_some_and(|tests| tests.len() > 1);
             let expected = in_order && tests.is_none_or(|tests| tests.first() == Some(&0));
-            if (spoilable || is_prefix) && !self.without_mutant(tests)?.is_sound() {
+            if spoilable && !self.without_mutant(tests)?.is_sound() {
                 if tests.is_none() {
                     self.explain_failed_control()?;
                 }

@@ -155,7 +155,11 @@ mod tests {
             kills: 0.into(),
         };
         let took = Duration::from_secs_f64((times.iter().sum::<f64>() + 5.0) / 1000.0);
-        Suite { tests: times.iter().map(test).collect(), ..Suite::new(name, took) }
+        Suite {
+            overhead: Some(Duration::from_millis(5)),
+            tests: times.iter().map(test).collect(),
+            ..Suite::new(name, took)
+        }
     }
 
     #[test]

@@ -23,6 +23,8 @@ pub(super) struct Suite {
     /// The slowest and the quickest run without a mutant.
     pub slowest: Duration,
     pub quickest: Duration,
+    /// What a trial of next to no tests takes, where that was measured.
+    pub overhead: Option<Duration>,
     pub hits: u64,
     /// Without a mutant, at least once.
     pub has_passed: bool,
@@ -103,12 +105,15 @@ impl Suite {
     /// Whether a trial of `few` is cheap enough to try before one of `many`, or of all.
     pub fn narrowing_pays(&self, few: &[u32], many: Option<&[u32]>) -> bool {
         let whole = self.quickest.as_secs_f64() * 1000.0;
-        let in_tests: f64 = self.tests.iter().map(|test| test.ms).sum();
-        // Tests were timed cold, and the whole perhaps warm.
-        let scale = (whole / in_tests).min(1.0);
-        let overhead = (whole - in_tests).max(0.0);
+        let overhead = self.overhead.map_or(whole, |fixed| whole.min(fixed.as_secs_f64() * 1000.0));
+        let timed: f64 = self.tests.iter().map(|test| test.ms).sum();
+        // The runner spends time on each test that the test's own time leaves out.
+        let untimed = (whole - overhead - timed).max(0.0) / self.tests.len() as f64;
+        // And tests may have been timed cold, but the whole warm.
+        let scale = ((whole - overhead) / timed).min(1.0);
         let cost = |tests: &[u32]| {
-            overhead + scale * tests.iter().map(|&at| self.tests[at as usize].ms).sum::<f64>()
+            overhead
+                + tests.iter().map(|&at| untimed + scale * self.tests[at as usize].ms).sum::<f64>()
         };
         2.0 * cost(few) + NEGLIGIBLE_MS < many.map_or(whole, cost)
     }

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicU32;
+use std::time::Duration;
 
 use incisor_model::{Judgement, Observation, Switch};
 
@@ -96,6 +97,9 @@ impl Survey {
                 rigs[0].job.test_id(file.unwrap_or(""), "(imports, hooks and child processes)"),
             );
         }
+        if !repeats.is_empty() {
+            suite.overhead = overhead(&mut rigs[0], &suite)?;
+        }
         self.passed += first.seen.passed.unwrap_or(0);
         self.coverage.add(
             self.suites.len() as u32,
@@ -123,6 +127,15 @@ fn clean_run(rigs: &mut [Rig<'_>], suite: &mut Suite) -> Step<Option<Run>> {
         run = rigs[0].run(trial.clone(), Care::FULL)?;
     }
     Ok(None)
+}
+
+/// Times a trial of the quickest test.
+fn overhead(rig: &mut Rig<'_>, suite: &Suite) -> Step<Option<Duration>> {
+    let running = (0..).zip(&suite.tests).filter(|(_, test)| test.runs);
+    let quickest = running.min_by(|(_, a), (_, b)| a.ms.total_cmp(&b.ms));
+    let Some((at, _)) = quickest.filter(|_| suite.tests.len() > 1) else { return Ok(None) };
+    let only = [at];
+    Ok(Some(rig.run(Trial { tests: Some(&only), ..rig.control(suite) }, suite.care())?.took))
 }
 
 fn tests_of(rig: &Rig<'_>, first: &Observation, runs: &[&Run]) -> Vec<SuiteTest> {
