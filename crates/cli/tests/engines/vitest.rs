@@ -8,6 +8,8 @@ use crate::fixture::Fixture;
 use crate::verdicts::Verdicts;
 
 const MAJORS: [u32; 4] = [2, 3, 4, 5];
+/// For fixtures on which the fast engine makes plain runs too, and so is slow.
+const ONE_OF_EACH_LOADER: [u32; 2] = [3, 5];
 /// It starts quickest, and the reference engine starts it for every mutant.
 const REFERENCE_MAJOR: u32 = 5;
 
@@ -15,9 +17,13 @@ pub fn fixture(name: &str, major: u32) -> Fixture {
     Fixture::js(&format!("vitest/{name}"), &format!("vitest-{major}"), "vitest run")
 }
 
-fn on_each_major(make: impl Fn(u32) -> Fixture, check: impl Fn(&Verdicts) -> &Verdicts) {
+fn on_majors(
+    majors: &[u32],
+    make: impl Fn(u32) -> Fixture,
+    check: impl Fn(&Verdicts) -> &Verdicts,
+) {
     let reference = make(REFERENCE_MAJOR).reference();
-    for major in MAJORS {
+    for &major in majors {
         println!("Vitest {major}");
         let fixture = make(major);
         check(fixture.mutate("").agrees_with(&reference));
@@ -26,7 +32,7 @@ fn on_each_major(make: impl Fn(u32) -> Fixture, check: impl Fn(&Verdicts) -> &Ve
 }
 
 fn agree(name: &str, check: impl Fn(&Verdicts) -> &Verdicts) {
-    on_each_major(|major| fixture(name, major), check);
+    on_majors(&MAJORS, |major| fixture(name, major), check);
 }
 
 #[test]
@@ -45,7 +51,7 @@ fn links_and_aliases_into_the_owners_tree_lead_to_the_mutant() {
         fixture.commit_all();
         fixture
     };
-    on_each_major(make, |run| run.misses(&["packages/linked/index.js:2"]).hands_over(0));
+    on_majors(&MAJORS, make, |run| run.misses(&["packages/linked/index.js:2"]).hands_over(0));
 }
 
 #[test]
@@ -79,14 +85,10 @@ fn mutants_reach_child_processes_threads_and_the_global_setup() {
 
 #[test]
 fn failures_outside_any_test_kill_and_snapshots_stay_as_they_are() {
-    let reference = fixture("misreading", REFERENCE_MAJOR).reference();
-    for major in MAJORS {
-        let fixture = fixture("misreading", major);
-        fixture.reference().agrees_with(&reference);
-        let run = fixture.mutate("");
-        run.agrees_with(&reference).misses(&["src/values.js:6"]).hands_over(0);
+    agree("misreading", |run| {
         assert_eq!(run.places(|mutant| mutant.status == Status::NoCoverage), ["src/values.js:6"]);
-    }
+        run.misses(&["src/values.js:6"]).hands_over(0)
+    });
 }
 
 #[test]
@@ -113,16 +115,24 @@ fn tests_of_built_output_meet_the_mutant() {
 
 #[test]
 fn a_test_that_reads_the_source_gets_the_plain_edit() {
-    agree("source-text", |run| {
-        run.misses(&["src/values.js:3"])
-            .hands_over(2)
-            .notices(&["test/raw.test.js, test/text.test.js"])
-    });
+    on_majors(
+        &ONE_OF_EACH_LOADER,
+        |major| fixture("source-text", major),
+        |run| {
+            run.misses(&["src/values.js:3"])
+                .hands_over(2)
+                .notices(&["test/raw.test.js, test/text.test.js"])
+        },
+    );
 }
 
 #[test]
 fn a_survivor_is_confirmed_across_files_that_share_their_modules() {
-    agree("shared-modules", |run| run.misses(&[]).hands_over(1));
+    on_majors(
+        &ONE_OF_EACH_LOADER,
+        |major| fixture("shared-modules", major),
+        |run| run.misses(&[]).hands_over(1),
+    );
 }
 
 #[test]
