@@ -91,7 +91,7 @@ impl<'r, 'a> Examination<'r, 'a> {
     }
 
     /// One run that goes on after a failure, and reports each test.
-    pub fn to_the_end(self, tests: Option<&[u32]>) -> Step<Run> {
+    pub fn run_through(self, tests: Option<&[u32]>) -> Step<Run> {
         let trial = Trial { bail: false, record: true, ..self.trial(tests) };
         self.rig.run(trial, self.care)
     }

@@ -43,9 +43,9 @@ impl Matrix {
             } else {
                 covers.iter().map(|it| it.test).collect()
             };
-            let run = Examination::new(rig, suite, switch).to_the_end(None)?;
+            let run = Examination::new(rig, suite, switch).run_through(None)?;
             if let Judgement::Failed(_) = run.judgement {
-                let again = Examination::new(rig, suite, switch).to_the_end(None)?;
+                let again = Examination::new(rig, suite, switch).run_through(None)?;
                 let twice =
                     failed(rig, &run).into_iter().filter(|test| failed(rig, &again).contains(test));
                 killers.extend(twice.filter(|&test| !rig.job.bench.tests.is_flaky(test)));
@@ -55,7 +55,7 @@ impl Matrix {
                 // A run that was cut short says nothing of the tests that it did not get to.
                 let unreached = !passes(rig, &run, suite, at) && !failed(rig, &run).contains(&test);
                 let passed = if unreached && !lock(&self.excused).contains(&test) {
-                    let alone = Examination::new(rig, suite, switch).to_the_end(Some(&[at]))?;
+                    let alone = Examination::new(rig, suite, switch).run_through(Some(&[at]))?;
                     passes(rig, &alone, suite, at)
                 } else {
                     passes(rig, &run, suite, at)
