@@ -136,14 +136,15 @@ fn a_survivor_is_confirmed_across_files_that_share_their_modules() {
 }
 
 #[test]
-fn every_pool_gives_the_same_verdicts() {
-    let reference = fixture("test-order", REFERENCE_MAJOR).reference();
-    for (major, pool) in [(2, "threads"), (3, "vmThreads"), (4, "vmForks"), (5, "threads")] {
+fn threads_are_served_like_forks_and_a_vm_pool_falls_back() {
+    for major in ONE_OF_EACH_LOADER {
         fixture("test-order", major)
-            .mutate(&format!("-- --pool {pool}"))
-            .agrees_with(&reference)
+            .mutate("-- --pool threads")
+            .misses(&["src/counter.js:3"])
             .hands_over(0);
     }
+    let run = fixture("matrix", REFERENCE_MAJOR).mutate("-- --pool vmThreads");
+    run.misses(&[]).hands_over(1).notices(&["vmThreads"]);
 }
 
 #[test]

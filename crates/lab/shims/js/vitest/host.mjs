@@ -65,8 +65,8 @@ function obstacle(config) {
   if (config.runner) return "the project has a Vitest runner of its own";
   if (config.experimental?.viteModuleRunner === false) return "Vite's module runner is turned off";
   const pools = [config.pool, ...(config.poolMatchGlobs ?? []).map((/** @type {string[]} */ rule) => rule[1])];
-  const pool = pools.find((name) => !["forks", "threads", "vmForks", "vmThreads"].includes(name));
-  return pool && `the project uses the pool "${pool}"`;
+  const pool = pools.find((name) => !["forks", "threads"].includes(name));
+  return pool && `the pool is "${pool}"; if your tests allow it, pass \`-- --pool forks\``;
 }
 
 /** @param {any} config */
@@ -77,7 +77,7 @@ function isSerial(config) {
 
 /** @param {any} config */
 function sharesModules(config) {
-  return !config.pool.startsWith("vm") && !(config.poolOptions?.[config.pool]?.isolate ?? config.isolate);
+  return !(config.poolOptions?.[config.pool]?.isolate ?? config.isolate);
 }
 
 /** Each lane is one long test file to Vitest, and several lanes stay open at once. @param {any} config */
@@ -86,11 +86,10 @@ function prepareForLanes(config) {
   // One to spare, for the lane that is on its way out.
   const most = MOST_LANES + 1;
   Object.assign(config, { runner, bail: 0, fileParallelism: true, minWorkers: 1, maxWorkers: most });
-  if (!config.pool.startsWith("vm")) config.isolate = true;
-  for (const [pool, options] of Object.entries(config.poolOptions ?? {})) {
+  config.isolate = true;
+  for (const options of Object.values(config.poolOptions ?? {})) {
     const counts = { minForks: 1, maxForks: most, minThreads: 1, maxThreads: most };
-    Object.assign(options, counts, { singleFork: false, singleThread: false });
-    if (!pool.startsWith("vm")) options.isolate = true;
+    Object.assign(options, counts, { singleFork: false, singleThread: false, isolate: true });
   }
 }
 

@@ -15,6 +15,7 @@ import { setup } from "../setup.mjs";
  */
 
 export const MOST_LANES = 3;
+const START_PATIENCE_MS = 120_000;
 const EXIT_PATIENCE_MS = 2000;
 
 export class Lanes {
@@ -65,7 +66,7 @@ export class Lanes {
     if (this.#open.size === MOST_LANES) await this.#retire([...this.#open.keys()][0]);
     const connected = once(this.#server, "connection");
     const done = this.#pool.runTests([suite.spec], []).catch(describeError);
-    const first = await Promise.race([connected, done]);
+    const first = await Promise.race([connected, done, sleep(START_PATIENCE_MS, "it took too long", { ref: false })]);
     if (!Array.isArray(first) || !first[0]?.setEncoding) throw new Error(`no test worker started: ${first}`);
     return { channel: new Channel(first[0]), done };
   }

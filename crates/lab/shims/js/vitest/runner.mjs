@@ -68,8 +68,7 @@ export function runnerOf(VitestRunner, vi) {
       const { ctx, environment } = this.workerState;
       await worker.leftovers.settle();
       this.#probe.end();
-      // A context made for a vm pool holds dependencies too, and is never used twice.
-      const fit = (await worker.reset()) && !this.#probe.pinned && !ctx.pool.startsWith("vm");
+      const fit = (await worker.reset()) && !this.#probe.pinned;
       worker.channel.send({
         ...this.#result(files[0]),
         // A module is compiled once, so only a new lane would notice the next such suite.
