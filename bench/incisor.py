@@ -16,7 +16,7 @@ class Incisor:
     def prepare(self, copy: Path, files: list[str]) -> list[str]:
         # With a break score of 0, only a run that measured too little can fail.
         options = ["--fresh", "--kind=standard", "--break=0", f"--jobs={WORKERS}"]
-        return [str(self.binary), "mutate", "--kind=standard", *options, *files]
+        return [str(self.binary), "mutate", *options, *files]
 
     def work(self, copy: Path, usage: Usage) -> Work:
         if usage.exit_code != 0:
