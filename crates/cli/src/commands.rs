@@ -3,6 +3,7 @@
 mod check;
 mod floors;
 mod mutate;
+mod payloads;
 mod score;
 mod show;
 
@@ -21,6 +22,8 @@ pub enum Command {
     Score(score::Args),
     /// Gate a report on the lowest score allowed in each area
     Floors(floors::Args),
+    /// Put hostile and harmless inputs to your real guards
+    Payloads(payloads::Args),
     /// Run every configured gate, for a pull request
     Check(check::Args),
 }
@@ -31,6 +34,7 @@ impl Command {
             Self::Mutate(args) => mutate::run(&args, project, output),
             Self::Score(args) => score::run(&args, project, output),
             Self::Floors(args) => floors::run(&args, project, output),
+            Self::Payloads(args) => payloads::run(&args, project, output),
             Self::Check(args) => check::run(&args, project, output),
             Self::Show(args) => show::run(&args, project, output),
         }

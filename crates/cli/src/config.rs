@@ -2,6 +2,7 @@
 
 mod mutant;
 mod mutate;
+mod payloads;
 mod table;
 
 use std::path::{Path, PathBuf};
@@ -11,6 +12,7 @@ use incisor_lab::{CONFIG_FILE, Settings};
 use incisor_model::{Error, Result, tidy_path};
 
 pub use mutate::{job_count, percentage};
+pub use payloads::cases_path;
 use table::Table;
 
 pub struct Config {
@@ -40,6 +42,7 @@ impl Config {
         let mut top = Table::parse(&path, text.trim_start_matches('\u{feff}'))?;
         let mut mutate = mutate::read(top.table("mutate")?)?;
         mutate.declared = mutant::read(top.tables("mutant")?)?;
+        mutate.payloads = payloads::read(top.table("payloads")?, root)?;
         let mut table = top.table("floors")?;
         let floors = table
             .value("file", r#""mutation-floors.json""#, |path: String| Ok(tidy_path(&path)))?;

@@ -81,6 +81,38 @@ impl<'a> Commit<'a> {
     }
 }
 
+/// The commit at which `HEAD` and another revision parted.
+pub struct MergeBase<'a> {
+    dir: &'a Path,
+    pub id: String,
+}
+
+impl<'a> MergeBase<'a> {
+    pub fn find(dir: &'a Path, revision: &str) -> Result<Self> {
+        let text = |args: &[&str], why: &str| {
+            let remedy = "Name a branch or commit that has been fetched. In a shallow clone, run `git fetch --unshallow` first; with actions/checkout, set `fetch-depth: 0`.";
+            let printed = run(dir, args).map_err(|_| {
+                Error::input(format!("{revision}: {why} in {}", dir.display()), remedy)
+            });
+            printed.map(|out| String::from_utf8_lossy(&out).trim().to_owned())
+        };
+        let name = format!("{revision}^{{commit}}");
+        let other = text(
+            &["rev-parse", "--verify", "--quiet", "--end-of-options", &name],
+            "no such commit",
+        )?;
+        Ok(Self { dir, id: text(&["merge-base", "HEAD", &other], "no history shared with HEAD")? })
+    }
+
+    /// `None` if it had no such file. The path starts at the folder that was asked about.
+    pub fn read(&self, path: &str) -> Result<Option<Vec<u8>>> {
+        if run(self.dir, ["--literal-pathspecs", "ls-tree", &self.id, "--", path])?.is_empty() {
+            return Ok(None);
+        }
+        run(self.dir, ["cat-file", "blob", &format!("{}:./{path}", self.id)]).map(Some)
+    }
+}
+
 /// Both sets of changes to `base`, or `None` if they conflict.
 pub fn merge(dir: &Path, base: &str, ours: &str, theirs: &str) -> Result<Option<String>> {
     let folder = tempfile::tempdir().context("create", &std::env::temp_dir())?;

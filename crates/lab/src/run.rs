@@ -1,6 +1,7 @@
 //! One whole run: guards the owner's tree, judges every project's mutants, and writes up the report.
 
 use std::collections::HashMap;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use incisor_host::{Scratch, Tree};
@@ -8,6 +9,7 @@ use incisor_model::{Engine, MutantResult, Report, Result, Status, TreeCheck, Unm
 
 use crate::bench::Bench;
 use crate::engine::{Job, Verdict};
+use crate::payloads::{Harness, rematch};
 use crate::project::{self, Project};
 use crate::runner::Target;
 use crate::stop::{Step, Stop};
@@ -37,6 +39,17 @@ pub fn run(
             reason: "no test runner was found for it".into(),
         });
     }
+
+    let harness = settings.payloads.as_ref().map(|it| Harness::new(&plan.root, settings, it));
+    let harness = harness.transpose()?;
+    // Mutants that go on to the payload cases have been counted already.
+    let rematching = AtomicBool::new(false);
+    let progress = &|event: Progress| {
+        let is_repeat = matches!(event, Progress::Judged { .. } | Progress::Phase(_));
+        if !(is_repeat && rematching.load(Ordering::Relaxed)) {
+            progress(event);
+        }
+    };
 
     let tree = Tree::containing(&plan.root, &settings.copy_exclude)?;
     let before = tree.snapshot()?;
@@ -71,6 +84,19 @@ pub fn run(
             Err(Stop::Failed(error)) => return Err(error),
         }
         break;
+    }
+    let any_missed = verdicts.values().any(|verdict| verdict.status.is_undetected());
+    if let Some(harness) =
+        harness.filter(|_| any_missed && facts.void.is_none() && !facts.interrupted)
+    {
+        bench.phase("Trying the payload cases on what the tests missed");
+        rematching.store(true, Ordering::Relaxed);
+        match rematch(&bench, &harness, &assignment.projects, &mut verdicts) {
+            Ok(()) => {}
+            Err(Stop::Failed(error)) if !incisor_host::interrupt::requested() => return Err(error),
+            Err(Stop::Void(why) | Stop::NoTests(why)) => facts.void = Some(why),
+            Err(Stop::Interrupted | Stop::Failed(_)) => facts.interrupted = true,
+        }
     }
     facts.flaky_tests = bench.tests.flaky();
     for verdict in verdicts.values_mut() {

@@ -16,7 +16,7 @@ use incisor_model::{Mutant, Observation, Switch};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use command::CommandRunner;
-pub(crate) use process::{Site, telling_line};
+pub(crate) use process::{Site, ending_of, telling_line};
 
 use crate::SourceFile;
 use crate::stop::Step;

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use incisor_model::{Engine, Kind};
 
-use crate::Declaration;
+use crate::{Declaration, Payloads};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RunnerKind {
@@ -53,6 +53,8 @@ pub struct Settings {
     pub exclude: Vec<String>,
     pub kinds: Vec<Kind>,
     pub declared: Vec<Declaration>,
+    /// Cases to try on the mutants that the tests miss.
+    pub payloads: Option<Payloads>,
     /// Commits whose source changes are to be undone, each as one mutant.
     pub reverts: Vec<String>,
     /// Try every test on every mutant that it covers.
@@ -89,6 +91,7 @@ impl Default for Settings {
             exclude: Vec::new(),
             kinds: vec![Kind::Standard, Kind::Security, Kind::Declared],
             declared: Vec::new(),
+            payloads: None,
             reverts: Vec::new(),
             matrix: false,
             syntax: incisor_syntax::Options::default(),

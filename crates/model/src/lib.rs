@@ -7,6 +7,7 @@ mod gate;
 mod mutant;
 mod observation;
 mod outcome;
+mod payloads;
 mod published;
 mod report;
 mod score;
@@ -21,6 +22,7 @@ pub use mutant::{
 };
 pub use observation::{Ending, Failure, Judgement, Observation, TestRun, judge};
 pub use outcome::Outcome;
+pub use payloads::{Answered, Case, PayloadRun, Removal, Ruling, TargetRow};
 pub use published::{Published, Row};
 pub use report::{
     Engine, Evidence, FORMAT_VERSION, FileResult, Framework, MutantResult, Report, RunFacts, Test,

@@ -6,10 +6,10 @@ use incisor_model::{Error, Result};
 use serde::Deserialize;
 
 pub struct Document<'a> {
-    path: &'a Path,
+    pub(crate) path: &'a Path,
     /// Such as "a floors file".
-    what: &'static str,
-    remedy: &'static str,
+    pub(crate) what: &'static str,
+    pub(crate) remedy: &'static str,
     pub text: String,
 }
 

@@ -1,5 +1,6 @@
 //! Reads stored results and renders them. Every view is a function of the report alone.
 
+mod cases_file;
 mod document;
 mod edit;
 mod floors_file;
@@ -9,6 +10,7 @@ mod stryker_config;
 mod summary;
 pub mod terminal;
 
+pub use cases_file::{past_cases, read_cases};
 pub use document::{Document, pretty};
 pub use edit::patch;
 pub use floors_file::FloorsFile;

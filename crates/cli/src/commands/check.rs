@@ -7,7 +7,7 @@ use incisor_report::terminal::{self, Length};
 use incisor_report::{FloorsFile, read_summary};
 use serde_json::{Value, json};
 
-use super::{floors, mutate};
+use super::{floors, mutate, payloads};
 use crate::config::Config;
 use crate::output::{self, Output};
 use crate::project::Project;
@@ -28,11 +28,16 @@ pub struct Args {
     /// Exit 3 if the mutation report is missing, or no longer matches the sources
     #[arg(long)]
     require_mutation: bool,
+
+    /// Fail if a payload case was deleted or weakened since the merge base with REF
+    #[arg(long, value_name = "REF")]
+    since: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum Name {
     Floors,
+    Payloads,
     Declared,
 }
 
@@ -48,6 +53,7 @@ impl Name {
     fn text(self) -> &'static str {
         match self {
             Self::Floors => "floors",
+            Self::Payloads => "payloads",
             Self::Declared => "declared",
         }
     }
@@ -55,6 +61,7 @@ impl Name {
     fn is_configured(self, config: &Config, project: &Project) -> bool {
         match self {
             Self::Floors => config.floors.is_some() || config.floors_path(&project.root).exists(),
+            Self::Payloads => config.mutate.payloads.is_some(),
             Self::Declared => !config.mutate.declared.is_empty(),
         }
     }
@@ -81,6 +88,7 @@ pub fn run(args: &Args, project: &Project, output: Output) -> Result<Outcome> {
     for &name in &names {
         let checked = match name {
             Name::Floors => with_report(args, project, Some(&config)),
+            Name::Payloads => payloads::check(project, &config, args.since.as_deref()),
             Name::Declared => declared(project, &config),
         };
         results.push((name.text(), checked.unwrap_or_else(failed)));
@@ -168,8 +176,14 @@ fn changed_since<'a>(summary: &'a Summary, project: &Project) -> Vec<&'a str> {
 
 /// Stores no report, which would replace the one that the floors are gated on.
 fn declared(project: &Project, config: &Config) -> Result<Checked> {
-    let settings =
-        Settings { kinds: vec![Kind::Declared], break_score: None, ..config.mutate.clone() };
+    // A fault in the cases file is for the payloads gate to report.
+    let payloads = config.mutate.payloads.clone().filter(|it| it.cases.is_ok());
+    let settings = Settings {
+        kinds: vec![Kind::Declared],
+        break_score: None,
+        payloads,
+        ..config.mutate.clone()
+    };
     let plan = incisor_lab::plan(&project.root, &project.cwd, &[], &settings, &mut |text| {
         output::notice(&text)
     })?;

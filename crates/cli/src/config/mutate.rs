@@ -72,7 +72,7 @@ pub fn job_count(jobs: i64) -> Result<usize> {
     within(jobs as f64, 1.0..=1024.0, "a number of jobs").map(|jobs| jobs as usize)
 }
 
-fn seconds(seconds: f64) -> Result<Duration> {
+pub fn seconds(seconds: f64) -> Result<Duration> {
     within(seconds, 0.001..=604_800.0, "a number of seconds").map(Duration::from_secs_f64)
 }
 
@@ -97,7 +97,7 @@ fn glob(pattern: String) -> Result<String> {
     Ok(pattern.replace('\\', "/"))
 }
 
-fn shell_command(command: String) -> Result<String> {
+pub fn shell_command(command: String) -> Result<String> {
     if command.trim().is_empty() {
         return Err(Error::input("the command is empty", "Write a command, or remove the key."));
     }

@@ -7,6 +7,7 @@ mod dry_run;
 mod exit_codes;
 mod flags;
 mod floors;
+mod payloads;
 mod project;
 mod revert;
 mod score;

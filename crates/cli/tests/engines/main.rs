@@ -4,6 +4,7 @@ mod cargo;
 mod fixture;
 mod isolation;
 mod js_runners;
+mod payloads;
 mod pytest;
 mod security;
 mod several;

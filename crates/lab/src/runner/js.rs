@@ -7,6 +7,7 @@ mod jest;
 mod manifest;
 mod mocha;
 mod node;
+mod payloads;
 mod typecheck;
 mod vitest;
 
@@ -23,6 +24,7 @@ pub(crate) use jest::Jest;
 pub(crate) use manifest::Manifest;
 pub(crate) use mocha::Mocha;
 pub(crate) use node::NodeTest;
+pub(crate) use payloads::Loaders;
 pub(crate) use vitest::Vitest;
 
 use super::process::{path_with_local_tools, telling_line};

@@ -1,6 +1,7 @@
 //! pytest. Both engines start it through a shim, in the project's own interpreter.
 
 mod interpreter;
+mod payloads;
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;

@@ -1,0 +1,137 @@
+//! Puts payload cases to a project's real guards, in a copy.
+
+mod dialogue;
+mod harness;
+mod rematch;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use incisor_host::{Scratch, Tree};
+use incisor_model::{Answered, Case, Error, PayloadRun, Result, TreeCheck};
+
+pub(crate) use harness::Harness;
+pub(crate) use rematch::rematch;
+
+use crate::bench::Bench;
+use crate::stop::{Step, Stop};
+use crate::{Progress, Settings};
+
+/// The `[payloads]` table of the config.
+#[derive(Clone, Debug)]
+pub struct Payloads {
+    /// The cases file, from the root.
+    pub file: String,
+    /// A fault in the file concerns only the commands that use it.
+    pub cases: Result<Vec<Case>>,
+    pub guards: Guards,
+    /// For one case.
+    pub timeout: Duration,
+    pub start_timeout: Duration,
+    /// Why each of these cases was deleted or weakened, by id.
+    pub removed: BTreeMap<String, String>,
+}
+
+/// What leads to the guards. Paths are from the root.
+#[derive(Clone, Debug)]
+pub enum Guards {
+    JavaScript { file: String, loader: Option<Loader> },
+    Python { file: String },
+    Command(String),
+}
+
+/// What loads a JavaScript or TypeScript harness, in order of preference.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Loader {
+    Vitest,
+    Vite,
+    Tsx,
+    Jiti,
+    Bun,
+    TypeScript,
+    Node,
+}
+
+impl Loader {
+    pub const ALL: [Self; 7] =
+        [Self::Vitest, Self::Vite, Self::Tsx, Self::Jiti, Self::Bun, Self::TypeScript, Self::Node];
+
+    /// As the config spells it, and npm.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Vitest => "vitest",
+            Self::Vite => "vite",
+            Self::Tsx => "tsx",
+            Self::Jiti => "jiti",
+            Self::Bun => "bun",
+            Self::TypeScript => "typescript",
+            Self::Node => "node",
+        }
+    }
+}
+
+impl Payloads {
+    pub fn cases(&self) -> Result<&[Case]> {
+        self.cases.as_deref().map_err(Clone::clone)
+    }
+
+    pub fn is_harness(&self, path: &str) -> bool {
+        matches!(&self.guards, Guards::JavaScript { file, .. } | Guards::Python { file } if file == path)
+    }
+}
+
+/// Runs every case. A changed tree still gives a result, which says so.
+pub fn run_payloads(
+    root: &Path,
+    settings: &Settings,
+    payloads: &Payloads,
+    progress: &(dyn Fn(Progress) + Sync),
+) -> Result<PayloadRun> {
+    let harness = Harness::new(root, settings, payloads)?;
+    let tree = Tree::containing(root, &settings.copy_exclude)?;
+    let before = tree.snapshot()?;
+    let bench = Bench::new(root, settings, Scratch::create(&tree)?, 0, progress)?;
+    let run = ask_all(&bench, &harness);
+    // Every process has to be gone before the tree is checked.
+    drop(bench);
+    let after = tree.snapshot()?;
+    let tree = TreeCheck {
+        changed: after.changes_since(&before),
+        before: before.state(),
+        after: after.state(),
+    };
+    match run {
+        Ok(run) => Ok(PayloadRun { tree, ..run }),
+        Err(_) if tree.has_changed() => Ok(PayloadRun { tree, ..PayloadRun::default() }),
+        Err(Stop::Failed(error)) => Err(error),
+        Err(Stop::Interrupted) => Err(Error::unmeasured("interrupted", "Run it again.")),
+        Err(Stop::Void(why) | Stop::NoTests(why)) => Err(Error::unmeasured(
+            why,
+            "No case was judged. Correct that, or see `loader` and `start-timeout` under [payloads].",
+        )),
+    }
+}
+
+fn ask_all(bench: &Bench<'_>, harness: &Harness<'_>) -> Step<PayloadRun> {
+    let copy = bench.copies(1)?.swap_remove(0);
+    let deadline = Instant::now() + bench.settings.baseline_timeout;
+    if let Some(failed) = harness.site.build(&copy, deadline)? {
+        let message = format!("the build fails.\n\n{}", failed.output);
+        return Err(Error::unmeasured(message, "Correct `build` under [mutate].").into());
+    }
+    let start = || harness.open(&copy, None)?.map_err(|it| Stop::Void(harness.explain(&it)));
+    let mut dialogue = start()?;
+    harness.notice().into_iter().for_each(|text| bench.notice(text));
+    let targets = dialogue.targets.clone();
+    harness.check_targets(&targets)?;
+    let mut answers = Vec::new();
+    for case in harness.cases {
+        if !dialogue.is_running() {
+            dialogue = start()?;
+        }
+        let reply = dialogue.ask(case, harness.payloads.timeout)?;
+        answers.push(Answered { case: case.clone(), answer: reply.map_err(|it| it.why) });
+    }
+    Ok(PayloadRun { targets, answers, ..PayloadRun::default() })
+}
