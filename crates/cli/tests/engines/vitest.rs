@@ -105,7 +105,7 @@ fn projects_environments_setup_files_and_mocks_are_honoured() {
 
 #[test]
 fn instrumentation_does_not_change_the_program() {
-    agree("instrumentation", |run| run.hands_over(2).notices(&[]));
+    agree("instrumentation", |run| run.hands_over(1).notices(&[]));
 }
 
 #[test]
