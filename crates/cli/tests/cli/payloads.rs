@@ -206,3 +206,13 @@ fn cases_kill_a_declared_mutant_unless_it_names_its_killer_or_they_are_red() {
     set_cases(&project, &[case("good", "reject")]);
     project.run("mutate --kind declared", 1).warns("they kill nothing");
 }
+
+#[test]
+fn the_harness_is_never_mutated() {
+    let project = guarded(SOUND, &pair());
+    project.write("src/harness.cjs", project.read("tests/harness.cjs"));
+    project.write("incisor.toml", TABLE.replace("tests/", "src/"));
+    let report = project.run("mutate --dry-run --json", 0).json();
+    assert_eq!(report["files"].as_object().unwrap().keys().collect::<Vec<_>>(), ["src/flags.js"]);
+    project.run("mutate --dry-run src/harness.cjs", 2);
+}

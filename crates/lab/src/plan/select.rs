@@ -94,6 +94,7 @@ fn candidates<'a>(
         .iter()
         .filter_map(|path| layout.classify(path).map(|role| (&**path, role)))
         .filter(|&(path, role)| role != Role::Test && is_plain_file(path))
+        .filter(|&(path, _)| !settings.payloads.as_ref().is_some_and(|it| it.is_harness(path)))
         .collect();
 
     let mut included: Vec<bool> = files
