@@ -257,7 +257,7 @@ fn the_full_matrix_names_every_killer_and_the_tests_that_check_nothing() {
             .map(|test| &*test.name)
             .collect::<Vec<_>>()
     };
-    let (_, mutant) = run.report.mutants().next().unwrap();
+    let (_, mutant) = run.report.mutants().find(|(_, it)| it.status == Status::Killed).unwrap();
     assert_eq!(names(&mutant.killed_by), ["checks", "checks too, but comes second"]);
     assert_eq!(names(run.report.incisor.idle_tests.as_ref().unwrap()), ["checks nothing"]);
 }

@@ -21,9 +21,11 @@ export function watchSourceReads(onRead) {
     }
     return Reflect.apply(read, receiver, args);
   }
-  fs.readFileSync = new Proxy(fs.readFileSync, { apply });
-  fs.readFile = new Proxy(fs.readFile, { apply });
-  fs.promises.readFile = new Proxy(fs.promises.readFile, { apply });
+  /** @param {any} owner @param {string} name */
+  const watch = (owner, name) => (owner[name] = new Proxy(owner[name], { apply }));
+  watch(fs, "readFileSync");
+  watch(fs, "readFile");
+  watch(fs.promises, "readFile");
   syncBuiltinESMExports();
 }
 

@@ -26,6 +26,8 @@ export class Loader {
   #loading = 0;
   #since;
   #globals;
+  /** @type {Map<string, any> | undefined} */
+  #modules;
 
   /**
    * @param {any} runner @param {import("../globals.mjs").Globals} globals
@@ -45,12 +47,18 @@ export class Loader {
       remember(executor, "_resolveUrl");
       this.#watchImports(executor, "importExternalModule");
     } else {
+      this.#modules = runner.moduleRunner.evaluatedModules.idToModuleMap;
       this.#watchImports(runner.moduleRunner.evaluator, "runExternalModule");
     }
     this.#watchRequires();
   }
 
-  forgetRequiredFiles() {
+  /** What Vitest's own reset of the modules leaves. */
+  forget() {
+    // A module that one test file mocked would stay tied to that mock.
+    for (const module of this.#modules?.values() ?? []) {
+      if (module.meta && "mockedModule" in module.meta) module.meta = undefined;
+    }
     for (const file in requireCache) {
       if (!isDependency(file) && !file.endsWith(".node")) delete requireCache[file];
     }

@@ -66,7 +66,7 @@ export class Worker {
     try {
       this.#vi.useRealTimers().restoreAllMocks().unstubAllEnvs().unstubAllGlobals();
       this.#equalityTesters?.splice(0);
-      this.loader.forgetRequiredFiles();
+      this.loader.forget();
       const restored = this.#globals.restore() && this.#restorePage();
       const heap = getHeapStatistics().used_heap_size;
       this.#firstHeap ||= heap;
