@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use incisor_lab::{CONFIG_FILE, Settings};
-use incisor_model::{Error, Result, tidy_path};
+use incisor_model::{Error, Result, plain_text, tidy_path};
 
 pub use dependencies::choose_advisories;
 pub use mutate::{job_count, percentage};
@@ -48,17 +48,17 @@ impl Config {
     }
 
     fn read(path: PathBuf, root: &Path) -> Result<Self> {
-        let text = match fs::read_to_string(&path) {
-            Ok(text) => text,
+        let text = match fs::read(&path) {
+            Ok(bytes) => plain_text(bytes),
             Err(error) if error.kind() == io::ErrorKind::NotFound && !path.is_symlink() => {
                 String::new()
             }
             Err(error) => {
                 let message = format!("{}: {error}", path.display());
-                return Err(Error::input(message, "Make it a readable text file in UTF-8."));
+                return Err(Error::input(message, "Make it a readable text file."));
             }
         };
-        let mut top = Table::parse(&path, text.trim_start_matches('\u{feff}'))?;
+        let mut top = Table::parse(&path, &text)?;
         let mut mutate = mutate::read(top.table("mutate")?)?;
         mutate.declared = mutant::read(top.tables("mutant")?)?;
         mutate.payloads = payloads::read(top.table("payloads")?, root)?;

@@ -39,8 +39,8 @@ impl Output {
 }
 
 /// Prints text for another program, byte for byte.
-pub fn verbatim(text: &str) -> Result<()> {
-    delivered(io::stdout().write_all(text.as_bytes()))
+pub fn verbatim(text: &(impl AsRef<[u8]> + ?Sized)) -> Result<()> {
+    delivered(io::stdout().write_all(text.as_ref()))
 }
 
 pub fn notice(text: &str) {

@@ -1,7 +1,7 @@
 //! Small file operations, and the wording of their failures.
 
-use std::fs::{self, Metadata, Permissions};
-use std::io::{self, ErrorKind, Write};
+use std::fs::{self, File, Metadata, Permissions};
+use std::io::{self, BufWriter, ErrorKind, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
@@ -12,20 +12,32 @@ pub(crate) const OUTPUT_DIR: &str = ".incisor";
 
 /// Readers see the old content or the new, never a part. Creates missing parents.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
+    write_atomically_with(path, |file| file.write_all(bytes))
+}
+
+/// Like [`write_atomically`], for content that is too large to hold twice.
+pub fn write_atomically_with(
+    path: &Path,
+    content: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
+) -> Result<()> {
+    let fill = |file: &File| {
+        let mut writer = BufWriter::with_capacity(1 << 16, file);
+        content(&mut writer).and_then(|()| writer.flush())
+    };
     let write = || {
         let existing = fs::metadata(path).ok();
         // A device or a pipe, such as /dev/stdout, must not be replaced by a file.
         if existing.as_ref().is_some_and(|found| !found.is_file()) {
-            return fs::write(path, bytes);
+            return fill(&File::create(path)?);
         }
         let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
         let folder = path.parent().unwrap_or(&path);
         fs::create_dir_all(folder)?;
-        let mut file = tempfile::Builder::new()
+        let file = tempfile::Builder::new()
             .prefix(".incisor-")
             .permissions(Permissions::from_mode(0o666))
             .tempfile_in(folder)?;
-        file.write_all(bytes)?;
+        fill(file.as_file())?;
         if let Some(existing) = existing {
             file.as_file().set_permissions(existing.permissions())?;
         }

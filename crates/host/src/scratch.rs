@@ -13,7 +13,7 @@ use crate::copy::Master;
 use crate::files::{Context, remove};
 use crate::supervise::RunId;
 use crate::watchdog::Watchdog;
-use crate::{Tree, Workspace};
+use crate::{Tree, Workspace, overlay};
 
 const PREFIX: &str = "incisor-";
 /// Locked for as long as the run lives.
@@ -27,14 +27,15 @@ pub struct Scratch {
 }
 
 impl Scratch {
-    /// Reads the tree now: later edits by the owner reach no copy.
+    /// Reads the tree now: later edits by the owner reach no copy, except in a folder that is lent.
     pub fn create(tree: &Tree) -> Result<Scratch> {
         let temp = temp_outside(tree.root())?;
         for entry in fs::read_dir(&temp).into_iter().flatten().flatten() {
             sweep(&entry.path(), |lock| lock.try_lock().is_ok());
         }
         let claim = Claim::new(&temp).context("create a folder", &temp)?;
-        let master = Arc::new(Master::capture(tree, &claim.path.join("store"))?);
+        let lends = overlay::works_in(&claim.path);
+        let master = Arc::new(Master::capture(tree, &claim.path.join("store"), lends)?);
         Ok(Scratch { master, copies: AtomicUsize::new(0), claim })
     }
 
@@ -98,6 +99,7 @@ pub(crate) fn sweep(path: &Path, acquire: impl Fn(&File) -> bool) {
 /// The lock file goes last, so that a later sweep finishes a removal that was cut short.
 fn clear(run: RunId, path: &Path) {
     run.end_processes();
+    overlay::unmount_below(path);
     let entries = fs::read_dir(path).into_iter().flatten().flatten();
     let failures =
         entries.filter(|entry| entry.file_name() != LOCK && remove(&entry.path()).is_err());

@@ -26,6 +26,7 @@ pub struct Tree {
 pub(crate) struct Contents {
     pub kind: Folder,
     pub entries: Vec<(PathBuf, Metadata)>,
+    pub skipped: Vec<PathBuf>,
 }
 
 impl Tree {
@@ -72,12 +73,12 @@ impl Tree {
         if kind == Folder::Cache {
             return Ok(None);
         }
-        let entries = (listed.iter())
+        let (entries, skipped): (_, Vec<_>) = (listed.iter())
             .filter_map(|entry| Some((entry.path(), entry.metadata().ok()?)))
             .filter(|(_, found)| found.is_file() || found.is_dir() || found.is_symlink())
-            .filter(|(path, _)| !self.skips(path))
-            .collect();
-        Ok(Some(Contents { kind, entries }))
+            .partition(|(path, _)| !self.skips(path));
+        let skipped = skipped.into_iter().map(|(path, _)| path).collect();
+        Ok(Some(Contents { kind, entries, skipped }))
     }
 
     fn skips(&self, path: &Path) -> bool {

@@ -5,15 +5,15 @@ use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::{scratch, supervise};
+use crate::{overlay, scratch, supervise};
 
 const ARGUMENT: &str = "--internal-watchdog";
 
 /// Only an executable that calls [`serve_watchdog`] can be started again as one.
 static AVAILABLE: AtomicBool = AtomicBool::new(false);
 
-/// The first call in `main`. If this process was started as the watchdog, does that job and
-/// returns true.
+/// The first call in `main`. If this process was started as the watchdog or another helper, does
+/// that job and returns true.
 pub fn serve_watchdog() -> bool {
     let args: Vec<_> = std::env::args_os().skip(1).collect();
     match args.as_slice() {
@@ -23,6 +23,7 @@ pub fn serve_watchdog() -> bool {
             scratch::sweep(Path::new(folder), |lock| lock.lock().is_ok());
             true
         }
+        _ if overlay::serve_trial() => true,
         _ => {
             AVAILABLE.store(true, Ordering::Relaxed);
             false
@@ -42,6 +43,7 @@ impl Watchdog {
         command.arg(ARGUMENT).arg(folder).current_dir("/");
         command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
         supervise::in_own_session(&mut command);
+        overlay::let_unmount(&mut command);
         command.spawn().map(|child| Some(Watchdog(child)))
     }
 }

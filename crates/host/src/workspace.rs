@@ -6,12 +6,14 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
 
-use incisor_model::Result;
+use incisor_model::{Encoding, Result};
 
 use crate::copy::{Master, Mirror};
 use crate::files::{Context, remove};
 use crate::supervise::{Launch, Process, RunId};
-use crate::{git, paths};
+use crate::{git, overlay, paths};
+
+const LEAST_ROOM: u64 = 4 << 20;
 
 /// Dropping it removes the copy.
 pub struct Workspace {
@@ -46,6 +48,23 @@ impl Workspace {
     /// mtime in a later whole second than the file had before.
     pub fn write(&mut self, owner_path: &Path, bytes: &[u8]) -> Result<()> {
         self.mirror.write(&self.locate(owner_path), bytes)
+    }
+
+    /// Like [`write`](Self::write), in the encoding that the file has.
+    pub fn write_text(&mut self, owner_path: &Path, text: &str) -> Result<()> {
+        let present = std::fs::read(self.locate(owner_path)).unwrap_or_default();
+        self.write(owner_path, &Encoding::of(&present).encode(text))
+    }
+
+    /// Fails if the disk is all but full, as a test that fails then says nothing of the code.
+    pub fn check_room(&self) -> Result<()> {
+        let dir = &self.launcher.dir;
+        let is_full = rustix::fs::statvfs(dir).is_ok_and(|disk| {
+            let has_no_bytes = disk.f_blocks > 0 && disk.f_bavail * disk.f_frsize < LEAST_ROOM;
+            has_no_bytes || (disk.f_files > 0 && disk.f_ffree == 0)
+        });
+        let room = if is_full { Err(std::io::ErrorKind::StorageFull.into()) } else { Ok(()) };
+        room.context("run the tests", dir)
     }
 
     /// Makes the present content the one that [`restore`](Self::restore) returns to.
@@ -144,6 +163,7 @@ impl Launcher {
 impl Drop for Workspace {
     fn drop(&mut self) {
         self.mirror.stop_watching();
+        overlay::unmount_below(&self.launcher.dir);
         // What a live process keeps us from removing goes with the scratch folder.
         let _ = remove(&self.launcher.dir);
     }

@@ -4,8 +4,9 @@ use std::path::Path;
 use std::sync::{Mutex, Once, OnceLock};
 
 use incisor_host::{Scratch, Tree, Workspace};
-use incisor_model::Status;
+use incisor_model::{Stage, Status};
 
+use crate::clock::Clock;
 use crate::engine::{each, lock};
 use crate::repoint::Repointer;
 use crate::roster::Roster;
@@ -16,6 +17,7 @@ pub(crate) struct Bench<'a> {
     pub root: &'a Path,
     pub settings: &'a Settings,
     pub tests: Roster,
+    pub clock: &'a Clock,
     tree: &'a Tree,
     /// Made for the first copy, as a run that reuses every verdict needs none.
     original: OnceLock<incisor_model::Result<(Scratch, Repointer)>>,
@@ -30,6 +32,7 @@ impl<'a> Bench<'a> {
         root: &'a Path,
         settings: &'a Settings,
         tree: &'a Tree,
+        clock: &'a Clock,
         mutants: usize,
         progress: &'a (dyn Fn(Progress) + Sync),
     ) -> Self {
@@ -37,6 +40,7 @@ impl<'a> Bench<'a> {
             root,
             settings,
             tests: Roster::default(),
+            clock,
             tree,
             original: OnceLock::new(),
             progress,
@@ -48,14 +52,17 @@ impl<'a> Bench<'a> {
 
     /// One copy per worker, but no more than there is work for.
     pub fn copies(&self, work: usize) -> Step<Vec<Workspace>> {
+        let stage = self.clock.enter(Stage::Copy);
         let capture = || Ok((Scratch::create(self.tree)?, Repointer::survey(self.root)?));
         let (scratch, repointer) =
             self.original.get_or_init(capture).as_ref().map_err(Clone::clone)?;
-        each(&mut vec![(); self.settings.jobs.min(work).max(1)], |()| {
+        let copies = each(&mut vec![(); self.settings.jobs.min(work).max(1)], |()| {
             let mut copy = scratch.copy()?;
             repointer.apply(&mut copy)?;
             Ok(copy)
-        })
+        });
+        self.clock.enter(stage);
+        copies
     }
 
     pub fn phase(&self, name: &str) {

@@ -15,9 +15,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError, RwLock};
 use std::time::Duration;
 
-use incisor_model::{Engine, Evidence, Status, Switch, TestId};
+use incisor_model::{Engine, Evidence, Stage, Status, Switch, TestId};
 
 use crate::bench::Bench;
+use crate::clock::JUDGING;
 use crate::journal::Chapter;
 use crate::runner::{Runner, Target};
 use crate::stop::Step;
@@ -103,6 +104,9 @@ impl<'a> Job<'a> {
 
     fn record(&self, switch: Switch, verdict: Verdict) {
         let status = verdict.status;
+        if !verdict.evidence.reused {
+            self.bench.clock.judged(status, verdict.duration);
+        }
         self.journal.inspect(|journal| journal.record(&self.targets[switch as usize], &verdict));
         if lock(&self.verdicts)[switch as usize].replace(verdict).is_none() {
             self.bench.judged(status);
@@ -117,6 +121,7 @@ impl<'a> Job<'a> {
         judge: impl Fn(&mut W, Switch) -> Step<()> + Sync,
     ) -> Step<()> {
         self.bench.start_judging();
+        self.bench.clock.enter(JUDGING);
         let mut open = switches.to_vec();
         while !open.is_empty() {
             share(workers, &open, |worker, &switch| judge(worker, switch))?;
@@ -129,6 +134,7 @@ impl<'a> Job<'a> {
             };
             open = switches.iter().copied().filter(|switch| revoke(switch)).collect();
         }
+        self.bench.clock.enter(Stage::Controls);
         Ok(())
     }
 }

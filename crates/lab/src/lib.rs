@@ -1,6 +1,7 @@
 //! Plans, runs and judges experiments.
 
 mod bench;
+mod clock;
 mod engine;
 mod journal;
 mod payloads;

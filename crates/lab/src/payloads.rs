@@ -92,7 +92,8 @@ pub fn run_payloads(
     let harness = Harness::new(root, settings, payloads)?;
     let tree = Tree::containing(root, &settings.copy_exclude)?;
     let before = tree.snapshot()?;
-    let bench = Bench::new(root, settings, &tree, 0, progress);
+    let clock = crate::clock::Clock::start();
+    let bench = Bench::new(root, settings, &tree, &clock, 0, progress);
     let run = ask_all(&bench, &harness);
     // Every process has to be gone before the tree is checked.
     drop(bench);
@@ -107,7 +108,7 @@ pub fn run_payloads(
         Err(_) if tree.has_changed() => Ok(PayloadRun { tree, ..PayloadRun::default() }),
         Err(Stop::Failed(error)) => Err(error),
         Err(Stop::Interrupted) => Err(Error::unmeasured("interrupted", "Run it again.")),
-        Err(Stop::Void(why) | Stop::NoTests(why)) => Err(Error::unmeasured(
+        Err(Stop::Void(why) | Stop::Spoiled(why) | Stop::NoTests(why)) => Err(Error::unmeasured(
             why,
             "No case was judged. Correct that, or see `loader` and `start-timeout` under [payloads].",
         )),

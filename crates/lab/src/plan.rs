@@ -20,7 +20,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use incisor_host::Changes;
-use incisor_model::{Kind, LineIndex, Mutant, Position, Result, Share, Since, Unmeasured};
+use incisor_model::{
+    Encoding, Kind, LineIndex, Mutant, Position, Result, Share, Since, Unmeasured,
+};
 use incisor_syntax::Language;
 use rayon::prelude::*;
 
@@ -31,6 +33,8 @@ use layout::Layout;
 pub use policy::Policy;
 use select::Selection;
 use target::{Lines, Target};
+
+const LARGEST_SOURCE_MIB: u64 = 16;
 
 #[derive(Debug)]
 pub struct SourceFile {
@@ -161,16 +165,25 @@ fn read(
     lines: &Lines,
     settings: &Settings,
 ) -> std::result::Result<SourceFile, String> {
-    let bytes = fs::read(root.join(path)).map_err(|error| format!("cannot be read: {error}"))?;
-    let text = String::from_utf8(bytes).map_err(|error| {
-        let valid = String::from_utf8_lossy(&error.as_bytes()[..error.utf8_error().valid_up_to()]);
-        format!("is not UTF-8 at {}", place(&valid, valid.len()))
-    })?;
+    let text = read_source(&root.join(path))?;
     let mut mutants = generated::mutants(path, &text, settings).map_err(|error| {
         format!("does not parse at {}: {}", place(&text, error.offset as usize), error.message)
     })?;
     mutants.retain(|mutant| lines.hold(mutant.location));
     Ok(SourceFile::new(path, text, mutants))
+}
+
+fn read_source(path: &Path) -> std::result::Result<String, String> {
+    if fs::metadata(path).is_ok_and(|found| found.len() > LARGEST_SOURCE_MIB << 20) {
+        return Err(format!("is larger than {LARGEST_SOURCE_MIB} MiB"));
+    }
+    let bytes = fs::read(path).map_err(|error| format!("cannot be read: {error}"))?;
+    let encoding = Encoding::of(&bytes);
+    let text = encoding.decode(&bytes);
+    if encoding.encode(&text) != bytes {
+        return Err("starts as UTF-16, but is not".into());
+    }
+    Ok(text.into_owned())
 }
 
 fn place(text: &str, offset: usize) -> String {

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use incisor_model::{Error, Result};
 use incisor_syntax::Language;
 
-use crate::runner::{CommandRunner, Runner, Site, Target};
+use crate::runner::{CommandRunner, Runner, Site, Target, TestCommand, pytest};
 use crate::{Plan, RunnerKind, Settings, SourceFile};
 
 pub(crate) struct Project<'a> {
@@ -20,6 +20,21 @@ pub(crate) struct Project<'a> {
     pub kind: RunnerKind,
     pub runner: Box<dyn Runner + 'a>,
     pub targets: Vec<Target<'a>>,
+    pub notice: Option<String>,
+}
+
+/// Where a file's tests run, from the root, and what runs them.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Home {
+    dir: PathBuf,
+    tester: Tester,
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+enum Tester {
+    Known(RunnerKind),
+    Script(String),
+    Django,
 }
 
 pub(crate) struct Assignment<'a> {
@@ -30,7 +45,7 @@ pub(crate) struct Assignment<'a> {
 
 pub(crate) fn assign<'a>(plan: &'a Plan, settings: &'a Settings) -> Result<Assignment<'a>> {
     let mut homes = HashMap::new();
-    let mut groups = BTreeMap::<(PathBuf, &str), (RunnerKind, Vec<Target<'a>>)>::new();
+    let mut groups = BTreeMap::<Home, Vec<Target<'a>>>::new();
     let mut orphans = Vec::new();
     let all = plan
         .files
@@ -48,9 +63,7 @@ pub(crate) fn assign<'a>(plan: &'a Plan, settings: &'a Settings) -> Result<Assig
             Entry::Vacant(new) => new.insert(any_home(&plan.root, key.0, key.1, settings)?),
         };
         match home.clone() {
-            Some((dir, kind)) => {
-                groups.entry((dir, kind.name())).or_insert((kind, Vec::new())).1.push(target)
-            }
+            Some(home) => groups.entry(home).or_default().push(target),
             None => orphans.push(target.file),
         }
     }
@@ -61,15 +74,19 @@ pub(crate) fn assign<'a>(plan: &'a Plan, settings: &'a Settings) -> Result<Assig
             "Add the runner to the project's manifest, or set `runner` or `command` under [mutate] in incisor.toml.",
         ));
     }
-    let projects = groups.into_iter().map(|((dir, _), (kind, targets))| {
+    let projects = groups.into_iter().map(|(Home { dir, tester }, targets)| {
         let site =
             Site { root: &plan.root, dir: plan.root.join(&dir).components().collect(), settings };
-        Ok(Project {
-            folder: dir.to_string_lossy().into(),
-            kind,
-            runner: runner(kind, site)?,
-            targets,
-        })
+        let (kind, shown) = match &tester {
+            Tester::Known(kind) => (*kind, None),
+            Tester::Script(line) => (RunnerKind::Command, Some(line.as_str())),
+            Tester::Django => (RunnerKind::Command, Some("manage.py test")),
+        };
+        let notice = shown.map(|line| {
+            format!("Running `{line}` whole for each mutant, as the fast engine does not know this runner. To use another command, set `command` in incisor.toml.")
+        });
+        let folder = dir.to_string_lossy().into();
+        Ok(Project { folder, kind, runner: runner(tester, site)?, targets, notice })
     });
     Ok(Assignment { projects: projects.collect::<Result<_>>()?, orphans })
 }
@@ -80,25 +97,27 @@ fn any_home(
     folder: &Path,
     language: Option<&str>,
     settings: &Settings,
-) -> Result<Option<(PathBuf, RunnerKind)>> {
+) -> Result<Option<Home>> {
     let languages =
         language.map_or(vec!["javascript", "python", "rust"], |language| vec![language]);
     let homes = languages.into_iter().map(|language| home(root, folder, language, settings));
     let homes: Vec<_> = homes.collect::<Result<_>>()?;
-    let rank = |(dir, kind): &(PathBuf, RunnerKind)| {
-        (Some(*kind) == settings.runner, dir.components().count())
+    let rank = |Home { dir, tester }: &Home| {
+        let is_configured = settings.runner.map(Tester::Known).as_ref() == Some(tester);
+        (is_configured, !matches!(tester, Tester::Script(_)), dir.components().count())
     };
     Ok(homes.into_iter().flatten().rev().max_by_key(rank))
 }
 
 /// The folder, from the root, whose runner tests the files of `folder` that are in `language`.
-fn home(
-    root: &Path,
-    folder: &Path,
-    language: &str,
-    settings: &Settings,
-) -> Result<Option<(PathBuf, RunnerKind)>> {
+fn home(root: &Path, folder: &Path, language: &str, settings: &Settings) -> Result<Option<Home>> {
     use RunnerKind::{Cargo, Command, Pytest};
+    if language == "python"
+        && !matches!(settings.runner, Some(Command | Pytest))
+        && let Some(dir) = python::django_home(root, folder)
+    {
+        return Ok(Some(Home { dir, tester: Tester::Django }));
+    }
     // A configured runner speaks for its own language only.
     let (found, configured) = match (settings.runner, language) {
         (Some(Command), _) => (None, Some(Command)),
@@ -112,18 +131,28 @@ fn home(
             (js::home(root, folder, configured)?, configured)
         }
     };
-    Ok(found.or(configured.map(|kind| (PathBuf::new(), kind))))
+    match found.or(configured.map(|kind| (PathBuf::new(), kind))) {
+        Some((dir, kind)) => Ok(Some(Home { dir, tester: Tester::Known(kind) })),
+        None if ["python", "rust"].contains(&language) => Ok(None),
+        None => Ok(js::test_script(root, folder)?
+            .map(|(dir, line)| Home { dir, tester: Tester::Script(line) })),
+    }
 }
 
-fn runner<'a>(kind: RunnerKind, site: Site<'a>) -> Result<Box<dyn Runner + 'a>> {
-    match (kind, &site.settings.command) {
-        (RunnerKind::Command, Some(line)) => Ok(Box::new(CommandRunner { site, line })),
-        (RunnerKind::Command, None) => Err(Error::input(
-            "incisor.toml: runner = \"command\" needs a command",
-            "Add `command = \"...\"` under [mutate].",
-        )),
-        (RunnerKind::Pytest, _) => python::runner(site),
-        (RunnerKind::Cargo, _) => rust::runner(site),
-        _ => js::runner(kind, site),
-    }
+fn runner<'a>(tester: Tester, site: Site<'a>) -> Result<Box<dyn Runner + 'a>> {
+    let command = match (tester, &site.settings.command) {
+        (Tester::Script(line), _) => TestCommand::Line(line),
+        (Tester::Django, _) => TestCommand::Django(pytest::interpreter::find(&site)?),
+        (Tester::Known(RunnerKind::Command), Some(line)) => TestCommand::Line(line.clone()),
+        (Tester::Known(RunnerKind::Command), None) => {
+            return Err(Error::input(
+                "incisor.toml: runner = \"command\" needs a command",
+                "Add `command = \"...\"` under [mutate].",
+            ));
+        }
+        (Tester::Known(RunnerKind::Pytest), _) => return python::runner(site),
+        (Tester::Known(RunnerKind::Cargo), _) => return rust::runner(site),
+        (Tester::Known(kind), _) => return js::runner(kind, site),
+    };
+    Ok(Box::new(CommandRunner { site, command }))
 }

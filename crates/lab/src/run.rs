@@ -5,9 +5,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use incisor_host::Tree;
-use incisor_model::{Engine, MutantResult, Report, Result, Status, TreeCheck, Unmeasured};
+use incisor_model::{Engine, MutantResult, Report, Result, Stage, Status, TreeCheck, Unmeasured};
 
 use crate::bench::Bench;
+use crate::clock::Clock;
 use crate::engine::{Job, Verdict};
 use crate::journal::{Chapter, Journal};
 use crate::payloads::{Harness, rematch};
@@ -30,7 +31,7 @@ pub fn run(
     settings: &Settings,
     progress: &(dyn Fn(Progress) + Sync),
 ) -> Result<Report> {
-    let began = Instant::now();
+    let (began, clock) = (Instant::now(), Clock::start());
     let mut report = plan.listing(settings);
     let facts = &mut report.incisor;
     let assignment = project::assign(plan, settings)?;
@@ -55,7 +56,7 @@ pub fn run(
     let tree = Tree::containing(&plan.root, &settings.copy_exclude)?;
     let before = tree.snapshot()?;
     let mutants = assignment.projects.iter().map(|project| project.targets.len()).sum();
-    let bench = Bench::new(&plan.root, settings, &tree, mutants, progress);
+    let bench = Bench::new(&plan.root, settings, &tree, &clock, mutants, progress);
     // A full matrix needs more than a verdict holds.
     let journal = (settings.journal && !settings.matrix).then(|| {
         Journal::open(plan, settings, (&tree, &before), &assignment.projects, &|it| {
@@ -64,11 +65,15 @@ pub fn run(
     });
     let journal = journal.flatten();
     let mut verdicts = HashMap::new();
+    let mut is_spoiled = false;
     for project in &assignment.projects {
         let folder = if project.folder.is_empty() { "." } else { &project.folder };
+        project.notice.iter().for_each(|notice| bench.notice(notice.clone()));
         facts.test_commands.entry(folder.into()).or_insert_with(|| project.runner.test_command());
         let chapter = journal.as_ref().map(|journal| journal.chapter(project, &bench.tests));
-        match judge(&bench, project, chapter, &mut verdicts) {
+        let judged = judge(&bench, project, chapter, &mut verdicts);
+        is_spoiled = matches!(judged, Err(Stop::Spoiled(_)));
+        match judged {
             Ok(()) => continue,
             // In a repository of several projects, one without tests does not void the others.
             Err(Stop::NoTests(_)) if assignment.projects.len() > 1 => {
@@ -80,10 +85,12 @@ pub fn run(
                 }));
                 continue;
             }
-            Err(Stop::Void(why) | Stop::NoTests(why)) if project.folder.is_empty() => {
+            Err(Stop::Void(why) | Stop::Spoiled(why) | Stop::NoTests(why))
+                if project.folder.is_empty() =>
+            {
                 facts.void = Some(why)
             }
-            Err(Stop::Void(why) | Stop::NoTests(why)) => {
+            Err(Stop::Void(why) | Stop::Spoiled(why) | Stop::NoTests(why)) => {
                 facts.void = Some(format!("in {folder}, {why}"))
             }
             Err(Stop::Interrupted) => facts.interrupted = true,
@@ -103,7 +110,9 @@ pub fn run(
         match rematch(&bench, &harness, &assignment.projects, &mut verdicts) {
             Ok(()) => {}
             Err(Stop::Failed(error)) if !incisor_host::interrupt::requested() => return Err(error),
-            Err(Stop::Void(why) | Stop::NoTests(why)) => facts.void = Some(why),
+            Err(Stop::Void(why) | Stop::Spoiled(why) | Stop::NoTests(why)) => {
+                facts.void = Some(why)
+            }
             Err(Stop::Interrupted | Stop::Failed(_)) => facts.interrupted = true,
         }
     }
@@ -122,16 +131,19 @@ pub fn run(
     facts.notices = bench.notices();
     report.test_files = bench.tests.test_files();
     // Every process has to be gone before the tree is checked.
+    clock.enter(Stage::Copy);
     drop(bench);
+    clock.enter(Stage::TreeCheck);
     let after = tree.snapshot()?;
     facts.tree = TreeCheck {
         changed: after.changes_since(&before),
         before: before.state(),
         after: after.state(),
     };
-    if facts.tree.has_changed() {
+    if facts.tree.has_changed() || is_spoiled {
         journal.inspect(Journal::discard);
     }
+    facts.timings = settings.timings.then(|| clock.timings());
     facts.duration_ms = began.elapsed().as_millis() as u64;
     for mutant in report.files.values_mut().flat_map(|file| &mut file.mutants) {
         if let Some(verdict) = verdicts.remove(mutant.id.as_str()) {
@@ -163,6 +175,7 @@ fn judge<'a>(
     if !generated.is_empty() {
         let copies = || {
             bench.phase("Checking types");
+            bench.clock.enter(Stage::TypeCheck);
             // The compiler may read any file, and a change to any may mend a mutant's types.
             journal.inspect(|journal| journal.note_reads("", Vec::new(), None));
             bench.copies(generated.len())

@@ -15,7 +15,7 @@ use incisor_host::Workspace;
 use incisor_model::{Mutant, Observation, Switch};
 use serde::{Deserialize, Serialize};
 
-pub(crate) use command::CommandRunner;
+pub(crate) use command::{CommandRunner, TestCommand};
 pub(crate) use process::{Site, ending_of, telling_line};
 
 use crate::SourceFile;
@@ -168,6 +168,8 @@ pub(crate) struct LoopLimit {
 pub(crate) struct PlainRun<'a> {
     /// Test files, relative to the project's folder. Empty for the whole suite.
     pub files: &'a [PathBuf],
+    /// The user named the files, so no others may run.
+    pub are_named: bool,
     pub bail: bool,
     pub time_limit: Duration,
 }

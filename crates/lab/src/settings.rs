@@ -7,7 +7,7 @@ use incisor_model::{Engine, Kind, Shard};
 
 use crate::{Declaration, Payloads};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum RunnerKind {
     Vitest,
     Jest,
@@ -85,6 +85,8 @@ pub struct Settings {
     pub typecheck: bool,
     /// Tell of every trial.
     pub trace: bool,
+    /// Put into the report where the time went.
+    pub timings: bool,
     /// Keep verdicts in the journal, and reuse those that still hold.
     pub journal: bool,
     /// Reuse none.
@@ -119,6 +121,7 @@ impl Default for Settings {
             python: None,
             typecheck: false,
             trace: false,
+            timings: false,
             journal: false,
             fresh: false,
         }

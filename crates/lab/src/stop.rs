@@ -9,6 +9,8 @@ pub(crate) enum Stop {
     Interrupted,
     /// No verdict can be trusted, as with a red baseline.
     Void(String),
+    /// The tests stopped passing during the run, so the verdicts that were kept are void too.
+    Spoiled(String),
     /// The runner found no tests to run.
     NoTests(String),
     Failed(Error),

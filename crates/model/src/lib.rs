@@ -4,6 +4,7 @@ mod admission;
 pub mod bench;
 mod catchers;
 pub mod cells;
+mod encoding;
 mod error;
 mod expectation;
 mod finding;
@@ -20,12 +21,14 @@ mod score;
 mod shard;
 mod summary;
 mod text;
+mod timings;
 
 pub use admission::{
     Admission, Applicant, Check, CheckResult, Decision, DeleteTest, NotGenerated, Rewrite,
     SeededExample, Seeding, Worth,
 };
 pub use catchers::{Catcher, Catchers, Chase, ClassRow};
+pub use encoding::{Encoding, json_fault, plain_text, source_text};
 pub use error::{Error, Result};
 pub use finding::{Band, Finding, Severity, Step};
 pub use floors::{Area, DEFAULT_AREA, Floors};
@@ -46,3 +49,4 @@ pub use score::{Score, Status, Tallies};
 pub use shard::{Shard, Share, merge};
 pub use summary::{Fingerprint, Summary, tidy_path};
 pub use text::{LineIndex, Location, Position, Span};
+pub use timings::{Cost, Stage, Timings};

@@ -95,6 +95,9 @@ pub struct RunFacts {
     /// After a run with detectors: who would catch each security mutant.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub catchers: Option<crate::Catchers>,
+    /// After a run with `--timings`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub timings: Option<crate::Timings>,
     pub notices: Vec<String>,
     pub interrupted: bool,
     /// Why no verdict in this report can be trusted, such as a red baseline.

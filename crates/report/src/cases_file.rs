@@ -71,7 +71,7 @@ pub fn past_cases(name: &str, bytes: &[u8]) -> Result<Vec<(String, Ruling)>> {
         path: Path::new(name),
         what: WHAT,
         remedy: "Compare with a commit in which the file is sound.",
-        text: encoding_rs::UTF_8.decode(bytes).0.into_owned(),
+        text: incisor_model::plain_text(bytes.to_vec()),
     };
     Ok(document.json::<Vec<Past>>()?.into_iter().map(|it| (it.id, it.expected)).collect())
 }

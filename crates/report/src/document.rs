@@ -2,8 +2,10 @@
 
 use std::path::Path;
 
-use incisor_model::{Error, Result};
+use incisor_model::{Error, Result, json_fault, plain_text};
 use serde::Deserialize;
+
+const LARGEST_GIB: u64 = 1;
 
 pub struct Document<'a> {
     pub(crate) path: &'a Path,
@@ -14,26 +16,21 @@ pub struct Document<'a> {
 }
 
 impl<'a> Document<'a> {
-    /// A byte order mark decides the encoding, as Windows tools write UTF-16.
     pub fn read(path: &'a Path, what: &'static str, remedy: &'static str) -> Result<Self> {
-        let unreadable = |why: &dyn std::fmt::Display| {
+        let unreadable = |why: &dyn std::fmt::Display, remedy| {
             Error::input(format!("{}: cannot read {what}: {why}", path.display()), remedy)
         };
-        let bytes = std::fs::read(path).map_err(|error| unreadable(&error))?;
-        let text = match encoding_rs::Encoding::for_bom(&bytes) {
-            Some((encoding, _)) => encoding.decode_with_bom_removal(&bytes).0.into_owned(),
-            None => String::from_utf8(bytes).map_err(|error| unreadable(&error))?,
-        };
-        Ok(Self { path, what, remedy, text })
+        if std::fs::metadata(path).is_ok_and(|found| found.len() > LARGEST_GIB << 30) {
+            let why = format!("it is larger than {LARGEST_GIB} GiB");
+            return Err(unreadable(&why, "Measure each package of the project on its own."));
+        }
+        let bytes = std::fs::read(path).map_err(|error| unreadable(&error, remedy))?;
+        Ok(Self { path, what, remedy, text: plain_text(bytes) })
     }
 
     pub fn json<'t, T: Deserialize<'t>>(&'t self) -> Result<T> {
-        serde_json::from_str(&self.text).map_err(|error| {
-            let message = error.to_string();
-            let why = message.rsplit_once(" at line ").map_or(&*message, |(why, _)| why);
-            let why = if error.is_eof() { "it is cut short" } else { why };
-            self.malformed_at(error.line(), error.column(), why)
-        })
+        serde_json::from_str(&self.text)
+            .map_err(|error| self.malformed_at(error.line(), error.column(), &json_fault(&error)))
     }
 
     pub fn malformed_at(&self, line: usize, column: usize, why: &str) -> Error {

@@ -15,6 +15,7 @@ mod run;
 mod scan;
 mod table;
 mod test_names;
+mod timings;
 
 pub use admission::admission;
 pub use bench::{bench, inventory, scored};
@@ -28,3 +29,4 @@ pub use page::{escape, escape_lines};
 pub use payloads::payloads;
 pub use run::{Length, run, unstored_run};
 pub use scan::{requests, scan};
+pub use timings::timings;

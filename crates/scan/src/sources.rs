@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use encoding_rs::{Encoding, WINDOWS_1252};
 use globset::GlobSet;
 
 /// A file's text, or why it has none.
@@ -118,11 +117,7 @@ impl Sources {
 }
 
 pub(crate) fn decode(bytes: &[u8]) -> Arc<str> {
-    let text = match (Encoding::for_bom(bytes), str::from_utf8(bytes)) {
-        (Some((encoding, _)), _) => encoding.decode(bytes).0,
-        (None, Ok(text)) => text.into(),
-        (None, Err(_)) => WINDOWS_1252.decode(bytes).0,
-    };
+    let text = incisor_model::plain_text(bytes.to_vec());
     if text.contains('\r') {
         text.replace("\r\n", "\n").replace('\r', "\n").into()
     } else {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use incisor_model::{Error, Result};
+use incisor_model::{Error, Result, json_fault};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
@@ -36,8 +36,7 @@ impl Format {
         }
         let fail = |why: String| Error::input(format!("{}:{why}", path.display()), self.remedy);
         let malformed = |error: serde_json::Error| {
-            let message = error.to_string();
-            let why = message.rsplit_once(" at line ").map_or(&*message, |(why, _)| why);
+            let why = json_fault(&error);
             fail(format!("{}:{}: not {}: {why}", error.line(), error.column(), self.what))
         };
         let text = decode(bytes);

@@ -7,6 +7,7 @@ mod ignore;
 mod js;
 mod language;
 mod layers;
+mod literal;
 mod nesting;
 pub mod outline;
 mod proposal;
@@ -20,6 +21,7 @@ use incisor_model::{Mutation, Switch};
 pub use code::{Dialect, code_blocks};
 pub use edit::Edit;
 pub use language::Language;
+pub use literal::exported_literal;
 pub use rewrite::{Rewritten, rewrites};
 pub use security::SecurityMutation;
 

@@ -34,7 +34,7 @@ pub fn with_room_for<T: Send>(
 }
 
 pub fn too_deep(offset: u32) -> ParseError {
-    ParseError { offset, message: "the code is nested too deeply to be mutated".into() }
+    ParseError { offset, message: "the code is nested too deeply".into() }
 }
 
 /// A parser goes at most one step deeper per token, and comes back at a separator or a closing

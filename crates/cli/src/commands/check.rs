@@ -172,7 +172,8 @@ fn with_report(args: &Args, project: &Project, config: Option<&Config>) -> Resul
 
 pub fn changed_since<'a>(summary: &'a Summary, project: &Project) -> Vec<&'a str> {
     let today = |path: &str| {
-        std::fs::read_to_string(project.root.join(path)).ok().map(|text| Fingerprint::of(&text))
+        let bytes = std::fs::read(project.root.join(path)).ok()?;
+        Some(Fingerprint::of(&incisor_model::source_text(&bytes)))
     };
     summary
         .fingerprints

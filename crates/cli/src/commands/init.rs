@@ -1,7 +1,6 @@
 //! `incisor init`
 
 mod import;
-mod literal;
 mod tools;
 mod workflow;
 
@@ -94,8 +93,8 @@ fn create(path: &Path, text: &str) -> io::Result<()> {
 
 /// A file's text, or `None` if there is no such file.
 fn read(root: &Path, name: &str) -> Result<Option<String>> {
-    match fs::read_to_string(root.join(name)) {
-        Ok(text) => Ok(Some(text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))),
+    match fs::read(root.join(name)) {
+        Ok(bytes) => Ok(Some(incisor_model::plain_text(bytes).replace("\r\n", "\n"))),
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
         Err(error) => Err(malformed(name, error)),
     }

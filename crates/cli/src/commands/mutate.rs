@@ -86,6 +86,10 @@ pub struct Args {
     #[arg(long)]
     trace: bool,
 
+    /// Show where the time went, and the least that the run could have taken
+    #[arg(long, conflicts_with = "dry_run")]
+    timings: bool,
+
     /// Write the report here [default: .incisor/report.json]
     #[arg(long, value_name = "PATH", conflicts_with = "no_report")]
     report: Option<PathBuf>,
@@ -151,8 +155,7 @@ pub fn run(args: &Args, project: &Project, output: Output) -> Result<Outcome> {
     }
 
     // A report that has nowhere to go should come to light before the run, not after it.
-    let destination =
-        (!args.no_report).then(|| prepare(project, args.report.as_deref())).transpose()?;
+    let destination = args.destination(project)?;
     let mut report = measure(&plan, &settings)?;
     detectors.inspect(|it| it.add_to(&mut report));
     tell_of_reuse(&report);
@@ -168,12 +171,26 @@ pub fn run(args: &Args, project: &Project, output: Output) -> Result<Outcome> {
         let seconds = began.elapsed().as_secs_f64();
         output::aside(&format!("Wrote {} after {seconds:.1} s", escape(&shown)));
     }
+    report.incisor.timings.iter().for_each(|it| output::aside(&terminal::timings(it)));
     let length = if args.all { Length::Full } else { Length::Abridged };
     output.result(&report, || terminal::run(&report, length))?;
     Ok(Gate::of_run(&report).outcome)
 }
 
 impl Args {
+    fn destination(&self, project: &Project) -> Result<Option<PathBuf>> {
+        let named = self.report.as_deref();
+        match (!self.no_report).then(|| prepare(project, named)).transpose() {
+            // An older report that stayed would pass for this run's.
+            Err(error) if named.is_none() && !project.report_path(None).exists() => {
+                let remedy = "No report is written; name a file with --report to get one";
+                output::notice(&format!("{}. {remedy}.", error.message));
+                Ok(None)
+            }
+            prepared => prepared,
+        }
+    }
+
     /// Flags outrank the config.
     fn over(&self, config: Settings) -> Settings {
         let all_kinds = self.kind.is_empty() && self.revert.is_empty();
@@ -188,6 +205,7 @@ impl Args {
             reverts: self.revert.clone(),
             matrix: self.matrix,
             trace: self.trace,
+            timings: self.timings,
             journal: !self.no_report,
             fresh: self.fresh,
             engine: match self.engine {
@@ -220,8 +238,7 @@ fn tell_of_reuse(report: &Report) {
 }
 
 pub fn store(report: &Report, path: &Path) -> Result<()> {
-    let json = serde_json::to_vec(report).expect("a report has only text for keys");
-    incisor_host::write_atomically(path, &json)
+    incisor_host::write_atomically_with(path, |file| Ok(serde_json::to_writer(file, report)?))
 }
 
 /// Makes the report's folder, and returns the report's path.
@@ -237,6 +254,8 @@ pub fn prepare(project: &Project, named: Option<&Path>) -> Result<PathBuf> {
     if path.exists() && !path.is_file() {
         return Err(unusable(&"it is not a regular file"));
     }
-    path.parent().map_or(Ok(()), fs::create_dir_all).map_err(|error| unusable(&error))?;
+    let folder = path.parent().unwrap_or(&path);
+    let is_writable = fs::create_dir_all(folder).and_then(|()| tempfile::tempfile_in(folder));
+    is_writable.map_err(|error| unusable(&error))?;
     Ok(path)
 }

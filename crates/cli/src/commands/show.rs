@@ -4,7 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use clap::builder::NonEmptyStringValueParser;
-use incisor_model::{Outcome, Report, Result, TestId};
+use incisor_model::{Encoding, Outcome, Report, Result, TestId};
 use incisor_report::{find_mutant, patch, read_report, terminal};
 use serde_json::{Value, json};
 
@@ -15,6 +15,8 @@ const EXAMPLES: &str = "\
 Examples:
   incisor show 3f9a                        The diff and the evidence
   incisor show 3f9a --patch | git apply    Plant it in your own tree";
+
+const LATIN: Encoding = Encoding::Windows1252;
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -40,10 +42,17 @@ pub fn run(args: &Args, project: &Project, output: Output) -> Result<Outcome> {
     let patch = patch(path, source, mutant)?;
 
     if args.patch && !output.json {
-        return output::verbatim(&patch).map(|()| Outcome::Pass);
+        // git compares bytes.
+        let is_latin = fs::read(project.root.join(path)).is_ok_and(|it| Encoding::of(&it) == LATIN);
+        let (names, hunks) =
+            patch.split_at(patch.find("\n@@").filter(|_| is_latin).unwrap_or(patch.len()));
+        return output::verbatim(&[names.as_bytes(), &LATIN.encode(hunks)].concat())
+            .map(|()| Outcome::Pass);
     }
     let on_disk = project.root.join(path);
-    if !on_disk.is_file() || fs::read(on_disk).is_ok_and(|bytes| bytes != source.as_bytes()) {
+    if !on_disk.is_file()
+        || fs::read(on_disk).is_ok_and(|bytes| incisor_model::source_text(&bytes) != *source)
+    {
         output::notice(&format!("{path} has changed since this report was written"));
     }
     let document = json!({

@@ -57,8 +57,7 @@ pub fn read(mut table: Table, root: &Path) -> Result<Option<Payloads>> {
 
 /// Where an earlier config kept the cases. Today's rules for the rest of it do not matter.
 pub fn cases_path(config: &[u8]) -> Option<String> {
-    let text = String::from_utf8_lossy(config);
-    let top: toml::Table = text.trim_start_matches('\u{feff}').parse().ok()?;
+    let top: toml::Table = incisor_model::plain_text(config.to_vec()).parse().ok()?;
     top.get("payloads")?.get("cases")?.as_str().map(tidy_path)
 }
 

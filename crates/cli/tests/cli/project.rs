@@ -101,6 +101,10 @@ impl Printed {
     }
 }
 
+pub fn repository() -> PathBuf {
+    PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../..")
+}
+
 /// One field of every mutant in a report.
 pub fn each<'a>(report: &'a Value, field: &str) -> Vec<&'a str> {
     let files = report["files"].as_object().unwrap().values();

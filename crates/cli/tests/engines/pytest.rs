@@ -135,3 +135,12 @@ fn a_missing_pytest_or_interpreter_is_an_input_error_with_a_remedy() {
     fixture.write("incisor.toml", "[mutate]\npython = \"nowhere\"\n");
     assert!(complaint().contains("neither an interpreter nor a virtual environment"));
 }
+
+#[test]
+fn a_django_project_without_pytest_is_tested_by_its_own_runner() {
+    let mut fixture = Fixture::new("django");
+    fixture.env.push(("VIRTUAL_ENV", environment("django").into()));
+    let run = fixture.mutate_on(1, "shop");
+    run.misses(&["shop/rules.py:2"]).notices(&["manage.py test"]);
+    assert_eq!(run.places(|it| it.status == Status::Killed), ["shop/rules.py:1"]);
+}

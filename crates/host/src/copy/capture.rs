@@ -1,12 +1,15 @@
 //! Reads the owner's tree once, so that every workspace of a run starts from the same content.
 
+use std::collections::BTreeMap;
 use std::fs::{self, Metadata};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
 use incisor_model::Result;
 use rayon::prelude::*;
 
+use super::loan::Loan;
 use super::node::{Children, Content, Node, Stamp};
 use super::repository;
 use super::store::Store;
@@ -25,12 +28,15 @@ pub(crate) struct Master {
     /// Stands for `/`: the tree at its absolute path, amid links to its surroundings.
     pub(super) top: Node,
     pub(super) store: Store,
+    /// By place.
+    pub(super) loans: BTreeMap<PathBuf, Loan>,
     /// The shared files mended so far, by path in a mirror.
     pub(super) mended: Mutex<Vec<PathBuf>>,
 }
 
 impl Master {
-    pub fn capture(tree: &Tree, store_dir: &Path) -> Result<Master> {
+    /// With `lends`, dependency folders are only listed, for overlays to show.
+    pub fn capture(tree: &Tree, store_dir: &Path, lends: bool) -> Result<Master> {
         let root = tree.root();
         let store = Store::create(store_dir.to_owned()).context("create", store_dir)?;
         let mut moves = Moves::default();
@@ -38,7 +44,12 @@ impl Master {
         for (alias, real) in &tree.aliases {
             moves.add(alias, real);
         }
-        let capture = Capture { tree, store: &store, moves: RwLock::new(moves) };
+        let capture = Capture {
+            tree,
+            store: &store,
+            moves: RwLock::new(moves),
+            loans: lends.then(Mutex::default),
+        };
         let found = fs::metadata(root).context("read", root)?;
         let mut top = (capture.folder(root, root, &found, false)?)
             .unwrap_or_else(|| Node::folder(Children::new()));
@@ -48,7 +59,8 @@ impl Master {
             top = Node::folder(children);
         }
         let moves = capture.moves.into_inner().unwrap_or_else(PoisonError::into_inner);
-        Ok(Master { root: root.to_owned(), moves, top, store, mended: Mutex::default() })
+        let loans = capture.loans.and_then(|loans| loans.into_inner().ok()).unwrap_or_default();
+        Ok(Master { root: root.to_owned(), moves, top, store, loans, mended: Mutex::default() })
     }
 }
 
@@ -58,6 +70,7 @@ struct Capture<'a> {
     tree: &'a Tree,
     store: &'a Store,
     moves: RwLock<Moves>,
+    loans: Option<Mutex<BTreeMap<PathBuf, Loan>>>,
 }
 
 impl Capture<'_> {
@@ -90,19 +103,43 @@ impl Capture<'_> {
     ) -> Result<Option<Node>> {
         interrupt::check()?;
         let Some(contents) = self.tree.contents(path)? else { return Ok(None) };
+        if !shared && contents.kind == Folder::Dependencies {
+            self.lend(path, place);
+        }
         let shared = shared || contents.kind == Folder::Dependencies;
+        let is_lent = shared && self.loans.is_some();
+        // Python is given another folder for these, and they are too many to hide one by one.
+        let hidden = contents.skipped.iter().filter(|it| is_lent && !it.ends_with("__pycache__"));
+        hidden.filter_map(|it| it.file_name()).for_each(|name| self.patch(&place.join(name)));
         let children: Result<Children> = (contents.entries.par_iter())
-            .filter_map(|(child, found)| {
+            .filter_map(|(child, inner)| {
                 let name = child.file_name()?;
                 let place = place.join(name);
-                if shared && has_cache_name(&place) {
-                    return None;
+                let is_cache = shared && has_cache_name(&place);
+                let node =
+                    if is_cache { Ok(None) } else { self.entry(child, &place, inner, shared) };
+                if is_lent && !node.as_ref().is_ok_and(|it| shows_through(it, child, inner, found))
+                {
+                    self.patch(&place);
                 }
-                let node = self.entry(child, &place, found, shared).transpose()?;
-                Some(node.map(|node| (name.to_owned(), node)))
+                Some(node.transpose()?.map(|node| (name.to_owned(), node)))
             })
             .collect();
         Ok(Some(Node::Folder { stamp: Stamp::of(found), children: Arc::new(children?) }))
+    }
+
+    fn lend(&self, original: &Path, place: &Path) {
+        if let Some(mut loans) = self.loans.as_ref().and_then(|loans| loans.lock().ok()) {
+            loans.insert(place.to_owned(), Loan { original: original.into(), patches: Vec::new() });
+        }
+    }
+
+    fn patch(&self, place: &Path) {
+        if let Some(mut loans) = self.loans.as_ref().and_then(|loans| loans.lock().ok()) {
+            for (folder, loan) in loans.iter_mut() {
+                loan.patches.extend(place.strip_prefix(folder).map(Path::to_owned));
+            }
+        }
     }
 
     fn file(&self, path: &Path, found: &Metadata, shared: bool) -> std::io::Result<Node> {
@@ -112,6 +149,10 @@ impl Capture<'_> {
             if !text.contains(&0) && self.moves().rewrite(&text, Path::new("/")).is_some() {
                 return Ok(Node::File { stamp, content: Content::Launcher(text) });
             }
+        }
+        if shared && self.loans.is_some() {
+            let content = Content::Lent { size: found.len(), original: path.to_owned() };
+            return Ok(Node::File { stamp, content });
         }
         let (slot, size) = self.store.keep(path, stamp)?;
         let content = if shared {
@@ -149,6 +190,7 @@ impl Capture<'_> {
         let real = paths::resolve(place);
         let found = fs::metadata(&real).context("read", &real)?;
         self.moves.write().unwrap_or_else(PoisonError::into_inner).add(&real, place);
+        self.lend(&real, place);
         self.folder(&real, place, &found, true)
     }
 
@@ -175,6 +217,17 @@ impl Capture<'_> {
 
     fn moves(&self) -> std::sync::RwLockReadGuard<'_, Moves> {
         self.moves.read().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Whether an overlay shows the entry at `path` just as a copy is to have it.
+fn shows_through(node: &Option<Node>, path: &Path, found: &Metadata, parent: &Metadata) -> bool {
+    match node {
+        Some(Node::File { content: Content::Lent { .. }, .. }) => true,
+        Some(Node::Link(target)) => fs::read_link(path).is_ok_and(|actual| actual == *target),
+        // It does not show what is mounted inside the folder.
+        Some(Node::Folder { .. }) => found.dev() == parent.dev() && !path.ends_with(".git"),
+        _ => false,
     }
 }
 

@@ -11,7 +11,7 @@ use incisor_model::Result;
 use rayon::prelude::*;
 
 use super::Master;
-use super::node::{Content, Node, Stamp};
+use super::node::{Children, Content, Node, Stamp};
 use super::store::{apply, write_new};
 use crate::files::{Context, mode, set_mode};
 
@@ -22,6 +22,28 @@ pub(super) struct Layout {
 }
 
 impl Layout {
+    /// Creates the whole mirror, with overlays for the folders that are lent.
+    pub fn create_all(&self) -> Result<()> {
+        let mut top = self.master.top.clone();
+        let loans = self.master.loans.iter().filter_map(|(place, loan)| {
+            let at = place.strip_prefix("/").ok()?;
+            Some((at, loan, self.master.top.get(at)?))
+        });
+        let loans: Vec<_> = loans.collect();
+        loans.iter().for_each(|(at, ..)| top.set(at, Some(Node::folder(Children::new()))));
+        self.create(&self.base, &top)?;
+        loans.iter().enumerate().try_for_each(|(number, (at, loan, node))| {
+            let (path, layers) = (self.base.join(at), self.base.with_extension(number.to_string()));
+            loan.mount(self, node, &path, &layers).or_else(|_| {
+                // Some file systems cannot lie under an overlay.
+                with_writable_parent(&path, || {
+                    fs::remove_dir(&path).context("remove", &path)?;
+                    self.create(&path, node)
+                })
+            })
+        })
+    }
+
     /// Creates `node`, and all below it, at a free `path`.
     pub fn create(&self, path: &Path, node: &Node) -> Result<()> {
         match node {
@@ -43,6 +65,7 @@ impl Layout {
         match content {
             Content::Private { slot, .. } => store.copy(&store.path(*slot), path, stamp).map(drop),
             Content::Shared { slot, .. } => store.share(*slot, path, stamp),
+            Content::Lent { original, .. } => store.copy(original, path, stamp).map(drop),
             _ => write_new(path, &self.bytes(content)?, stamp),
         }
     }
@@ -55,9 +78,9 @@ impl Layout {
         };
         found.is_file()
             && match content {
-                Content::Private { size, .. } | Content::Shared { size, .. } => {
-                    found.len() == *size && (!closely || same_bytes())
-                }
+                Content::Private { size, .. }
+                | Content::Shared { size, .. }
+                | Content::Lent { size, .. } => found.len() == *size && (!closely || same_bytes()),
                 _ => same_bytes(),
             }
     }
@@ -65,7 +88,9 @@ impl Layout {
     fn bytes<'a>(&self, content: &'a Content) -> io::Result<Cow<'a, [u8]>> {
         Ok(match content {
             Content::Private { slot, .. } => fs::read(self.master.store.path(*slot))?.into(),
-            Content::Shared { original, .. } => fs::read(original)?.into(),
+            Content::Shared { original, .. } | Content::Lent { original, .. } => {
+                fs::read(original)?.into()
+            }
             Content::Launcher(text) => {
                 self.master.moves.rewrite(text, &self.base).map_or(text.into(), Cow::Owned)
             }

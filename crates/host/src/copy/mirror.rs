@@ -38,7 +38,7 @@ impl Mirror {
         let mended_seen = master.mended.lock().unwrap_or_else(PoisonError::into_inner).len();
         let settled = master.top.clone();
         let layout = Layout { master, base };
-        layout.create(&layout.base, &settled)?;
+        layout.create_all()?;
         let mut mirror = Mirror {
             layout,
             settled: settled.clone(),

@@ -3,6 +3,7 @@
 
 mod capture;
 mod layout;
+mod loan;
 mod mirror;
 mod node;
 mod repository;

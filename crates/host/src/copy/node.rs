@@ -46,6 +46,11 @@ pub(super) enum Content {
         size: u64,
         original: PathBuf,
     },
+    /// Read from the owner's own file, through an overlay.
+    Lent {
+        size: u64,
+        original: PathBuf,
+    },
     /// Text that names the owner's tree; each workspace gets it with its own path.
     Launcher(Vec<u8>),
     Literal(Vec<u8>),

@@ -1,4 +1,4 @@
-//! The steps taken in a child between fork and exec. All of the crate's unsafe code is here.
+//! The steps taken in a child between fork and exec, and the rest of the crate's unsafe code.
 
 #![allow(unsafe_code)]
 
@@ -49,3 +49,23 @@ pub(super) fn with_tag(command: &mut Command, tag: u64) {
 
 #[cfg(not(target_os = "linux"))]
 pub(super) fn with_tag(_: &mut Command, _: u64) {}
+
+#[cfg(target_os = "linux")]
+pub(crate) fn with_capability(command: &mut Command, capability: rustix::thread::CapabilitySet) {
+    use rustix::thread::{self, CapabilitySets};
+
+    // SAFETY: three system calls, with no allocation and no lock.
+    unsafe {
+        command.pre_exec(move || {
+            let held = thread::capabilities(None)?;
+            thread::set_capabilities(None, CapabilitySets { inheritable: capability, ..held })?;
+            Ok(thread::configure_capability_in_ambient_set(capability, true)?)
+        })
+    };
+}
+
+#[cfg(target_os = "linux")]
+pub(crate) fn unshare(flags: rustix::thread::UnshareFlags) -> std::io::Result<()> {
+    // SAFETY: the one hazard is a table of descriptors that other threads do not share.
+    Ok(unsafe { rustix::thread::unshare_unsafe(flags - rustix::thread::UnshareFlags::FILES) }?)
+}

@@ -11,6 +11,8 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 pub(crate) use before_exec::in_own_session;
+#[cfg(target_os = "linux")]
+pub(crate) use before_exec::{unshare, with_capability};
 pub(crate) use family::RunId;
 pub use process::Process;
 

@@ -18,6 +18,9 @@ const MOST_DIAGNOSES: u32 = 3;
 /// Messages of failures that another worker could have caused.
 const CONTENTION: [&str; 5] =
     ["EADDRINUSE", "ddress already in use", "EBUSY", "SQLITE_BUSY", "database is locked"];
+/// Messages of builds that the machine ended, and not the compiler.
+const CUT_SHORT: [&str; 5] =
+    ["SIGKILL", "SIGTERM", "terminated with signal", "No space left on device", "ENOSPC:"];
 
 pub(super) enum Finding {
     Passed {
@@ -110,6 +113,10 @@ impl<'r, 'a> Examination<'r, 'a> {
                 // The mutant ran, and what it did was to leave the runner no tests to fail.
                 Judgement::Empty if run.seen.reached == Some(true) => return Ok(passed(&run)),
                 Judgement::Empty => return Ok(Finding::Unclear("no test ran".into())),
+                Judgement::Unbuildable(why) if was_cut_short(&run.seen.output) => {
+                    doubt = format!("the build was cut short: {why}");
+                    self.care = Care::FULL;
+                }
                 Judgement::Unbuildable(why) => return Ok(Finding::Unbuildable(why.clone())),
                 Judgement::Flaked => doubt = "only flaky tests failed".into(),
                 Judgement::Runaway if self.without_mutant(None)?.is_sound() => return Ok(runaway()),
@@ -195,6 +202,7 @@ impl<'r, 'a> Examination<'r, 'a> {
                     continue;
                 }
             };
+            self.suite.leans_on_baseline.fetch_or(!spoilable, Ordering::Relaxed);
             let message = again.seen.failures.iter().find(|other| self.rig.test_id(other) == by);
             let message = message.map(|failure| failure.message.clone()).unwrap_or_default();
             return Ok(
@@ -308,4 +316,9 @@ fn runaway() -> Finding {
 
 fn is_contention(failure: &Failure) -> bool {
     CONTENTION.iter().any(|sign| failure.message.contains(sign))
+}
+
+fn was_cut_short(output: &str) -> bool {
+    CUT_SHORT.iter().any(|sign| output.contains(sign))
+        || output.lines().any(|line| ["Killed", "Terminated"].contains(&line))
 }

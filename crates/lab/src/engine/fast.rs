@@ -4,16 +4,18 @@
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Mutex;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use incisor_model::{Status, Switch, TestId};
+use incisor_model::{Stage, Status, Switch, TestId};
 
 use super::coverage::Cover;
 use super::examine::{Examination, Finding};
+use super::health::check_still_sound;
 use super::matrix::Matrix;
-use super::order::{Killers, Stage};
+use super::order::{Killers, Try};
 use super::reference::{self, Batch, Referral};
 use super::rig::Rig;
+use super::suite::SuiteTest;
 use super::survey::Survey;
 use super::{Job, Verdict, each, lock};
 use crate::runner::spool::Spool;
@@ -37,17 +39,23 @@ pub(super) fn run(job: &Job<'_>) -> Step<Vec<Batch>> {
 fn attempt(job: &Job<'_>) -> Step<Attempt<Vec<Batch>>> {
     job.bench.phase("Copying and instrumenting");
     let mut copies = job.bench.copies(job.targets.len())?;
+    job.bench.clock.enter(Stage::Instrument);
+    let began = Instant::now();
     let placement = match job.runner.instrument(&mut copies, job.targets)? {
         Ok(placement) => placement,
         Err(reason) => return Ok(Err(reason)),
     };
     job.bench.phase("Running the tests, and recording coverage");
+    job.bench.clock.enter(Stage::Baseline);
     let mut rigs = Rig::switched(job, copies);
     let outline = match start(&mut rigs)? {
         Ok(outline) => outline,
         Err(reason) => return Ok(Err(reason)),
     };
-    let survey = Survey::take(&mut rigs, &outline.suites)?;
+    let firsts = Survey::run_once(&mut rigs, &outline.suites)?;
+    let set_up = began.elapsed();
+    job.bench.clock.enter(Stage::Controls);
+    let survey = Survey::take(&mut rigs, &outline.suites, firsts)?;
     if survey.passed == 0 {
         return Ok(Err("no test passes on the instrumented code".into()));
     }
@@ -81,6 +89,7 @@ fn attempt(job: &Job<'_>) -> Step<Attempt<Vec<Batch>>> {
         killers: Killers::new(job.targets.len()),
         matrix: job.bench.settings.matrix.then(Matrix::default),
         shared: outline.shared,
+        workers: rigs.len() as u32,
         unconfirmed: placement.unconfirmed.into_iter().collect(),
         whole: Mutex::new(Batch {
             referrals: referred.into_iter().map(refer).collect(),
@@ -94,10 +103,14 @@ fn attempt(job: &Job<'_>) -> Step<Attempt<Vec<Batch>>> {
     {
         job.bench.notice("No test reaches any mutant. If the tests load built output, set `build` in incisor.toml.".into());
     }
+    job.bench.clock.needed(set_up);
+    let began = Instant::now();
     job.judge_all(&mut rigs, &switched, |rig, switch| engine.judge(rig, switch))?;
+    check_still_sound(&mut rigs, &engine.survey.suites, began.elapsed())?;
     if let Some(matrix) = &engine.matrix {
         job.bench.tests.add_idle(matrix.idle());
     }
+    job.bench.clock.enter(Stage::Copy);
     // Ending a runner and removing its copy takes a while, so all do it at once.
     std::thread::scope(|scope| rigs.into_iter().for_each(|rig| drop(scope.spawn(|| drop(rig)))));
     let batches = [Some(engine.whole), engine.partial].into_iter().flatten();
@@ -153,6 +166,7 @@ struct Fast<'a> {
     killers: Killers,
     matrix: Option<Matrix>,
     shared: bool,
+    workers: u32,
     unconfirmed: HashMap<Switch, String>,
     /// For plain runs of all tests.
     whole: Mutex<Batch>,
@@ -166,18 +180,20 @@ impl Fast<'_> {
         let covered_by = self.covered_by(switch);
         let found = self.recall(switch).map_or_else(|| self.try_covering_suites(rig, switch), Ok);
         let mut verdict = Verdict { covered_by, ..found? };
+        let reaching = || self.tests_reaching(switch).map(|test| test.id).collect::<Vec<_>>();
         match &self.matrix {
             Some(matrix) if verdict.status.is_detected() => {
                 verdict.other_killers = matrix.fill(rig, &self.survey, switch)?;
                 verdict.other_killers.retain(|&test| Some(test) != verdict.killed_by);
             }
-            Some(matrix) if verdict.status == Status::Survived => {
-                matrix.passed(&self.tests_reaching(switch))
-            }
-            Some(matrix) => matrix.excuse(&self.tests_reaching(switch)),
+            Some(matrix) if verdict.status == Status::Survived => matrix.passed(&reaching()),
+            Some(matrix) => matrix.excuse(&reaching()),
             None => {}
         }
         verdict.duration += began.elapsed();
+        if self.job.bench.settings.timings && !verdict.evidence.reused {
+            self.job.bench.clock.needed(self.own_time(switch, &verdict) / self.workers);
+        }
         let survived = verdict.status == Status::Survived;
         let doubt = if verdict.status == Status::RuntimeError {
             verdict.reason.clone()
@@ -206,6 +222,17 @@ impl Fast<'_> {
         Ok(())
     }
 
+    /// What the tests that decide a verdict take by themselves: the killer, or all that reach a survivor.
+    fn own_time(&self, switch: Switch, verdict: &Verdict) -> Duration {
+        let reaching = self.tests_reaching(switch);
+        let ms: f64 = match verdict.killed_by {
+            Some(killer) => reaching.filter(|it| it.id == killer).take(1).map(|it| it.ms).sum(),
+            None if verdict.status == Status::Survived => reaching.map(|it| it.ms).sum(),
+            None => 0.0,
+        };
+        Duration::try_from_secs_f64(ms / 1000.0).unwrap_or_default()
+    }
+
     fn recall(&self, switch: Switch) -> Option<Verdict> {
         let target = &self.job.targets[switch as usize];
         self.job.journal?.recall_for(target, &self.covering_suites(switch))
@@ -228,15 +255,15 @@ impl Fast<'_> {
         let mut unclear = None;
         let mut cleared = Vec::new();
         let source = &self.job.targets[switch as usize].file.path;
-        for stage in self.killers.stages(switch, source, covers, suites) {
-            let (Stage::Some { suite, .. } | Stage::Whole { suite }) = stage;
+        for next in self.killers.tries(switch, source, covers, suites) {
+            let (Try::Some { suite, .. } | Try::Whole { suite }) = next;
             if cleared.contains(&suite) {
                 continue;
             }
             let examination = Examination::new(rig, &suites[suite as usize], switch);
-            let finding = match &stage {
-                Stage::Whole { .. } => examination.whole()?,
-                Stage::Some { tests, covering, .. } => match examination.shortcut(tests)? {
+            let finding = match &next {
+                Try::Whole { .. } => examination.whole()?,
+                Try::Some { tests, covering, .. } => match examination.shortcut(tests)? {
                     Some(Finding::Passed { contained, .. }) if !(*covering && contained) => {
                         continue;
                     }
@@ -269,13 +296,17 @@ impl Fast<'_> {
     }
 
     /// Code that runs while a suite loads is reached by all its tests.
-    fn tests_reaching(&self, switch: Switch) -> Vec<TestId> {
+    fn tests_reaching(&self, switch: Switch) -> impl Iterator<Item = &SuiteTest> {
         let tests = |cover: &Cover| {
             let all = &self.survey.suites[cover.suite as usize].tests;
             all.get(cover.test as usize).map_or(&all[..], std::slice::from_ref)
         };
-        let tests = self.survey.coverage.of(switch).iter().flat_map(tests);
-        tests.filter(|test| test.runs).map(|test| test.id).collect()
+        let covers = self.survey.coverage.of(switch).chunk_by(|a, b| a.suite == b.suite);
+        let widest = covers.flat_map(|covers| match covers {
+            [.., last] if last.test == Cover::OUTSIDE => std::slice::from_ref(last),
+            _ => covers,
+        });
+        widest.flat_map(tests).filter(|test| test.runs)
     }
 
     fn covered_by(&self, switch: Switch) -> Vec<TestId> {

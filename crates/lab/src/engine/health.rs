@@ -6,17 +6,19 @@ use std::time::{Duration, Instant};
 
 use incisor_model::{Failure, TestId};
 
-use super::each;
 use super::rig::{Rig, Run};
 use super::suite::{Care, Suite};
+use super::{each, share};
 use crate::runner::Trial;
-use crate::stop::Step;
+use crate::stop::{Step, Stop};
 
 const STRESS_BUDGET: Duration = Duration::from_millis(200);
 const MOST_STRESS_ROUNDS: usize = 4;
 const TRIES_AFTER_A_PASS: usize = 5;
 const DIAGNOSIS_BUDGET: Duration = Duration::from_secs(4);
 const DIAGNOSIS_RUNS: (usize, usize) = (4, 20);
+/// A baseline counts as recent for this many times the time that it took.
+const BASELINE_LIFE: u32 = 4;
 
 /// Runs a suite on all workers at once, and returns each worker's runs.
 pub(super) fn stress(rigs: &mut [Rig<'_>], suite: &Suite, record: bool) -> Step<Vec<Vec<Run>>> {
@@ -103,4 +105,27 @@ pub(super) fn allow_for_failure(rig: &mut Rig<'_>, suite: &Suite) -> Step<Option
         }
     }
     Ok(None)
+}
+
+/// Tests that broke midway, as when their database went down, would have killed every later mutant.
+pub(super) fn check_still_sound(rigs: &mut [Rig<'_>], suites: &[Suite], age: Duration) -> Step<()> {
+    let is_due = |suite: &&Suite| {
+        suite.leans_on_baseline.load(Ordering::Relaxed) && age > suite.quickest * BASELINE_LIFE
+    };
+    let due: Vec<&Suite> = suites.iter().filter(is_due).collect();
+    share(rigs, &due, |rig, suite| {
+        let mut run = rig.run(rig.control(suite), suite.care())?;
+        for _ in 0..TRIES_AFTER_A_PASS {
+            if run.is_sound() {
+                return Ok(());
+            }
+            run = rig.run(rig.control(suite), Care::FULL)?;
+        }
+        let failure = run.seen.failures.first().map(|it| format!("{}: {}", it.name, it.message));
+        Err(Stop::Spoiled(format!(
+            "the tests passed at the start, but now fail with no mutant in place.\n\n{}",
+            failure.as_deref().unwrap_or(run.seen.output.trim_end())
+        )))
+    })
+    .map(drop)
 }

@@ -16,7 +16,7 @@ const GUESSES: usize = 4;
 
 /// One trial to make.
 #[derive(Debug, PartialEq, Eq)]
-pub(super) enum Stage {
+pub(super) enum Try {
     /// Tests that may give a quick kill. `covering` says that they are all that reach the mutant.
     Some {
         suite: u32,
@@ -46,13 +46,13 @@ impl Killers {
     }
 
     /// The trials for a mutant. Every suite that reaches it ends up being run whole.
-    pub fn stages(
+    pub fn tries(
         &self,
         switch: Switch,
         source: &str,
         covers: &[Cover],
         suites: &[Suite],
-    ) -> Vec<Stage> {
+    ) -> Vec<Try> {
         let nearby = self.nearby(switch as usize);
         let mut leads: Vec<_> = covers
             .chunk_by(|a, b| a.suite == b.suite)
@@ -71,7 +71,7 @@ impl Killers {
             )
         });
 
-        let (mut stages, mut confirmations) = (Vec::new(), Vec::new());
+        let (mut tries, mut confirmations) = (Vec::new(), Vec::new());
         for Lead { suite, tests, outside, nearness, .. } in leads {
             let known = &suites[suite as usize];
             let narrow = !tests.is_empty() && known.narrowing_pays(&tests, None);
@@ -79,17 +79,17 @@ impl Killers {
             let mut guesses = (1..=most.min(tests.len())).rev().map(|count| &tests[..count]);
             let pays = |few: &&[u32]| known.narrowing_pays(few, narrow.then_some(&tests));
             if let Some(few) = guesses.find(pays).filter(|_| nearness < usize::MAX) {
-                stages.push(Stage::Some { suite, tests: few.to_vec(), covering: false });
+                tries.push(Try::Some { suite, tests: few.to_vec(), covering: false });
             }
             if narrow {
-                stages.push(Stage::Some { suite, tests, covering: !outside });
-                confirmations.push(Stage::Whole { suite });
+                tries.push(Try::Some { suite, tests, covering: !outside });
+                confirmations.push(Try::Whole { suite });
             } else {
-                stages.push(Stage::Whole { suite });
+                tries.push(Try::Whole { suite });
             }
         }
-        stages.extend(confirmations);
-        stages
+        tries.extend(confirmations);
+        tries
     }
 
     /// The killers of the mutants around this one, nearest first.
@@ -171,11 +171,11 @@ mod tests {
         let killers = Killers::new(2);
         killers.credit(0, covers[2], &suites);
         let expected = [
-            Stage::Some { suite: 1, tests: vec![1], covering: false },
-            Stage::Some { suite: 1, tests: vec![1, 0], covering: true },
-            Stage::Whole { suite: 0 },
-            Stage::Whole { suite: 1 },
+            Try::Some { suite: 1, tests: vec![1], covering: false },
+            Try::Some { suite: 1, tests: vec![1, 0], covering: true },
+            Try::Whole { suite: 0 },
+            Try::Whole { suite: 1 },
         ];
-        assert_eq!(killers.stages(1, "src/a.ts", &covers, &suites), expected);
+        assert_eq!(killers.tries(1, "src/a.ts", &covers, &suites), expected);
     }
 }

@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use incisor_model::{Ending, Engine, Evidence, Judgement, Status, Switch};
+use incisor_model::{Ending, Engine, Evidence, Judgement, Stage, Status, Switch};
 
 use super::examine::Examination;
-use super::health::{allow_for_failure, stress};
+use super::health::{allow_for_failure, check_still_sound, stress};
 use super::rig::{Rig, Run};
 use super::suite::{Care, Suite};
 use super::{Job, Verdict, each};
@@ -67,12 +67,14 @@ pub(super) fn run(job: &Job<'_>, batch: &Batch) -> Step<()> {
         return Ok(());
     }
     let mut rigs = Rig::plain(job, job.bench.copies(batch.referrals.len())?, &batch.files);
+    job.bench.clock.enter(Stage::Baseline);
     let suite = baseline(&mut rigs)?;
     batch.notice.iter().for_each(|notice| job.bench.notice(notice.clone()));
     let referrals: HashMap<Switch, &Referral> =
         batch.referrals.iter().map(|it| (it.switch, it)).collect();
     let mut switches: Vec<Switch> = referrals.keys().copied().collect();
     switches.sort_unstable();
+    let began = Instant::now();
     job.judge_all(&mut rigs, &switches, |rig, switch| {
         let began = Instant::now();
         let Referral { reason, so_far, .. } = referrals[&switch];
@@ -87,10 +89,13 @@ pub(super) fn run(job: &Job<'_>, batch: &Batch) -> Step<()> {
         };
         let (reached, fallback) = (verdict.evidence.reached, reason.clone());
         let evidence = Evidence { engine: Engine::Reference, reached, fallback, reused: false };
-        let duration = began.elapsed();
+        let duration = began.elapsed() + so_far.as_ref().map_or(Duration::ZERO, |it| it.duration);
         job.record(switch, Verdict { duration, evidence, suites: Vec::new(), ..verdict });
         Ok(())
-    })
+    })?;
+    check_still_sound(&mut rigs, &[suite], began.elapsed())?;
+    job.bench.clock.enter(Stage::Copy);
+    Ok(())
 }
 
 /// Checks that these test files, or all, pass as they are.
@@ -110,9 +115,7 @@ fn baseline(rigs: &mut [Rig<'_>]) -> Step<Suite> {
         return Err(red(&runs[0]));
     }
     let mut suite = Suite::new("", runs[0].took);
-    if runs.iter().all(Run::is_sound)
-        && suite.runs_within(std::time::Duration::from_millis(500)) > 0
-    {
+    if runs.iter().all(Run::is_sound) && suite.runs_within(Duration::from_millis(500)) > 0 {
         runs.extend(stress(rigs, &suite, false)?.into_iter().flatten());
     }
     if !runs.iter().all(Run::is_sound) {

@@ -112,6 +112,9 @@ impl<'a> Rig<'a> {
         let _alone = care.alone.then(|| turn.write().unwrap_or_else(PoisonError::into_inner));
         let _beside = (!care.alone).then(|| turn.read().unwrap_or_else(PoisonError::into_inner));
         let (seen, took) = self.observe(&Trial { fresh: care.fresh, ..trial.clone() })?;
+        if seen.ending != Ending::Finished || !seen.failures.is_empty() {
+            self.copy.check_room()?;
+        }
         self.note_reads(trial.suite, &seen.modules);
         self.copy.restore()?;
         self.copy.forget_opened();
@@ -169,13 +172,14 @@ impl<'a> Rig<'a> {
                 if let Some(switch) = trial.mutant {
                     let target = self.job.targets[switch as usize];
                     let path = self.job.bench.root.join(&target.file.path);
-                    self.copy.write(&path, target.mutated_text().as_bytes())?;
+                    self.copy.write_text(&path, &target.mutated_text())?;
                     for edit in target.particulars().iter().flat_map(|it| &it.other_edits) {
-                        self.copy
-                            .write(&self.job.bench.root.join(&edit.path), edit.after.as_bytes())?;
+                        self.copy.write_text(&self.job.bench.root.join(&edit.path), &edit.after)?;
                     }
                 }
-                let run = PlainRun { files, bail: trial.bail, time_limit: trial.time_limit };
+                let are_named = self.job.targets.first().is_some_and(|it| it.mutant.is_handmade());
+                let run =
+                    PlainRun { files, are_named, bail: trial.bail, time_limit: trial.time_limit };
                 self.job.runner.run_plain(&self.copy, &run)?
             }
             Mode::Switched(Some(session))

@@ -39,6 +39,8 @@ pub(super) struct Suite {
     /// It fails beside another worker, as over a fixed port.
     pub contested: AtomicBool,
     pub has_flaky_tests: AtomicBool,
+    /// A kill was believed on the strength of the baseline, with no control of its own.
+    pub leans_on_baseline: AtomicBool,
     pub diagnoses: AtomicU32,
 }
 

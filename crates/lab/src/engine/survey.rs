@@ -32,18 +32,22 @@ pub(super) struct Survey {
 }
 
 impl Survey {
-    pub fn take(rigs: &mut [Rig<'_>], names: &[String]) -> Step<Self> {
+    /// Each suite's first run, with the number of the worker that made it.
+    pub fn run_once(rigs: &mut [Rig<'_>], names: &[String]) -> Step<Vec<(usize, Run)>> {
         let record = |rig: &mut Rig<'_>, name: &String| {
             Ok((rig.number, rig.run(Trial { record: true, ..rig.first_trial(name) }, Care::NONE)?))
         };
-        let firsts = if let [only] = names {
+        if let [only] = names {
             // The other workers would sit idle now, and have to warm up later.
             let mut runs = each(rigs, |rig| record(rig, only))?;
             let sound = runs.iter().position(|(_, run)| run.is_sound());
-            vec![runs.swap_remove(sound.unwrap_or(0))]
+            Ok(vec![runs.swap_remove(sound.unwrap_or(0))])
         } else {
-            share(rigs, names, record)?
-        };
+            share(rigs, names, record)
+        }
+    }
+
+    pub fn take(rigs: &mut [Rig<'_>], names: &[String], firsts: Vec<(usize, Run)>) -> Step<Self> {
         let mut survey = Self {
             suites: Vec::new(),
             coverage: Coverage::new(rigs[0].job.targets.len()),

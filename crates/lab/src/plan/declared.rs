@@ -24,10 +24,10 @@ pub struct Declaration {
 impl Declaration {
     /// Its file, holding just this mutant, which is invalid if it no longer fits the project.
     pub(super) fn resolve(&self, root: &Path) -> SourceFile {
-        let read = std::fs::read_to_string(root.join(&self.file));
+        let read = super::read_source(&root.join(&self.file));
         let text = read.as_deref().unwrap_or_default();
         let found = match (&read, self.tests.iter().find(|test| !root.join(test).exists())) {
-            (Err(error), _) => Err(format!("{} cannot be read: {error}", self.file)),
+            (Err(error), _) => Err(format!("{} {error}", self.file)),
             (_, Some(test)) => Err(format!("its test file {test} does not exist")),
             _ => self.locate(text),
         };

@@ -33,7 +33,7 @@ impl Plan {
         let mut digest = blake3::Hasher::new();
         for path in listed.iter().filter(|it| Language::of(it).is_some() || *it == CONFIG_FILE) {
             let bytes = fs::read(self.root.join(path)).unwrap_or_default();
-            let text = Fingerprint::of(&String::from_utf8_lossy(&bytes));
+            let text = Fingerprint::of(&incisor_model::source_text(&bytes));
             digest.update(format!("{path:?}{text:?}").as_bytes());
         }
         for mutant in self.files.iter().flat_map(|file| &file.mutants) {

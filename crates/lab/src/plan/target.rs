@@ -100,7 +100,7 @@ impl Target {
                 return Err(fail("only a file has lines", "Name one file, or drop the range."));
             }
             // A file that cannot be read is reported later, as not measured.
-            let length = std::fs::read_to_string(&full).map_or(usize::MAX, |text| {
+            let length = super::read_source(&full).map_or(usize::MAX, |text| {
                 text.replace("\r\n", "\n").split_terminator(['\n', '\r']).count()
             });
             if furthest > length {

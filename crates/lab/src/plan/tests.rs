@@ -101,9 +101,9 @@ fn an_argument_that_selects_nothing_is_bad_input() {
 fn a_file_that_cannot_be_understood_is_named_with_the_place() {
     let project = Project::with("good.ts");
     project.write("broken.ts", "\nconst = 1;");
-    project.write("latin.ts", b"\n// caf\xe9");
+    project.write("odd.ts", b"\xff\xfea");
     let plan = project.plan("", "").unwrap();
     assert_eq!(plan.files.len(), 1);
     assert!(plan.unmeasured[0].reason.starts_with("does not parse at 2:7"), "{plan:?}");
-    assert_eq!(plan.unmeasured[1].reason, "is not UTF-8 at 2:7");
+    assert_eq!(plan.unmeasured[1].reason, "starts as UTF-16, but is not");
 }

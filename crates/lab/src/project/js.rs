@@ -61,6 +61,16 @@ pub(super) fn home(
     Ok(configured.or_else(|| packages.into_iter().find_map(importing)))
 }
 
+/// The nearest package, if its `test` script tests anything, and that part of the script.
+pub(super) fn test_script(root: &Path, folder: &Path) -> Result<Option<(PathBuf, String)>> {
+    for dir in folder.ancestors() {
+        if let Some(manifest) = Manifest::read(&root.join(dir))? {
+            return Ok(manifest.test_line().map(|line| (dir.into(), line)));
+        }
+    }
+    Ok(None)
+}
+
 fn has_config(dir: &Path, stems: &[&str]) -> bool {
     let extensions = ["js", "mjs", "cjs", "ts", "mts", "cts", "json", "jsonc", "yml", "yaml"];
     stems.iter().any(|stem| {

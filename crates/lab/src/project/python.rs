@@ -29,10 +29,26 @@ pub(super) fn home(root: &Path, folder: &Path) -> Result<Option<PathBuf>> {
     Ok(found.map(Path::to_owned))
 }
 
+/// The folder of `manage.py`, if nothing says that this Django project is tested with pytest.
+pub(super) fn django_home(root: &Path, folder: &Path) -> Option<PathBuf> {
+    let home =
+        folder.ancestors().find(|dir| mentions(&root.join(dir).join("manage.py"), "django"))?;
+    let uses_pytest = |dir: &Path| {
+        let dir = root.join(dir);
+        let lists = ["pyproject.toml", "requirements.txt", "requirements-dev.txt", "Pipfile"];
+        is_configured(&dir)
+            || ["conftest.py", "tests/conftest.py"].iter().any(|name| dir.join(name).is_file())
+            || lists.iter().any(|name| mentions(&dir.join(name), "pytest"))
+    };
+    (!folder.ancestors().any(uses_pytest)).then(|| home.into())
+}
+
+fn mentions(file: &Path, sign: &str) -> bool {
+    std::fs::read(file).is_ok_and(|bytes| incisor_model::plain_text(bytes).contains(sign))
+}
+
 fn is_configured(dir: &Path) -> bool {
-    CONFIGS.iter().any(|(name, sign)| {
-        std::fs::read(dir.join(name)).is_ok_and(|it| String::from_utf8_lossy(&it).contains(sign))
-    })
+    CONFIGS.iter().any(|(name, sign)| mentions(&dir.join(name), sign))
 }
 
 /// Beside the code, in a folder of tests, or among the files of a package right below.

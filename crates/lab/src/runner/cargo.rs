@@ -8,6 +8,7 @@ mod libtest;
 mod lints;
 mod manifest;
 mod prune;
+mod selection;
 mod session;
 mod suites;
 mod units;
@@ -94,7 +95,15 @@ impl<'a> Cargo<'a> {
         };
         let flags = ["--message-format=short", "--no-fail-fast"];
         let flags = &flags[..if run.bail { 1 } else { 2 }];
-        let mut process = copy.spawn(workshop.cargo_test(self, copy, flags, lints))?;
+        let mut launch = workshop.cargo_test(self, copy, flags, lints);
+        if run.are_named {
+            let in_copy = |file: &PathBuf| copy.locate(&self.site.dir.join(file));
+            let files: Vec<_> = run.files.iter().map(in_copy).collect();
+            launch.args.truncate(launch.args.len() - self.args.len());
+            let args = selection::narrowed(&self.args, &workshop.metadata, &files);
+            launch.args.extend(args.into_iter().map(Into::into));
+        }
+        let mut process = copy.spawn(launch)?;
         let exit = process.wait(deadline);
         let output = process.take_output();
         if matches!(exit, Exit::Code(code) if code != 0) && !libtest::tests_began(&output) {

@@ -1,25 +1,67 @@
 //! Any test command. Its exit status is the only evidence, so only the reference engine can use it.
 
+use std::ffi::OsString;
+use std::path::PathBuf;
 use std::time::Instant;
 
-use incisor_host::Workspace;
+use incisor_host::{Launch, Workspace};
 use incisor_model::Observation;
 
-use super::process::with_exit;
+use super::process::{path_with_local_tools, shell_args, with_exit};
 use super::{Attempt, Outline, Placement, PlainRun, Runner, Session, Site, Target};
 use crate::stop::Step;
 
 const NO_PROBES: &str = "a plain command cannot report coverage";
+const DJANGO_ARGS: [&str; 3] = ["manage.py", "test", "--noinput"];
+
+#[derive(Clone)]
+pub(crate) enum TestCommand {
+    /// For the shell, from the config or from a package's `test` script.
+    Line(String),
+    /// Django's own runner, in this interpreter.
+    Django(PathBuf),
+}
 
 pub(crate) struct CommandRunner<'a> {
     pub site: Site<'a>,
-    pub line: &'a str,
+    pub command: TestCommand,
+}
+
+impl CommandRunner<'_> {
+    fn launch(&self, copy: &Workspace, run: &PlainRun<'_>) -> Launch {
+        let mut args = self.site.settings.runner_args.clone();
+        let files = run.files.iter().map(|file| file.display().to_string());
+        let mut launch = match &self.command {
+            TestCommand::Line(line) => {
+                args = shell_args(line, &[args, files.collect()].concat());
+                self.site.launch(copy, "sh")
+            }
+            TestCommand::Django(python) => {
+                args.splice(0..0, DJANGO_ARGS.map(String::from));
+                args.extend(run.bail.then(|| "--failfast".into()));
+                args.extend(files.map(|file| file.trim_end_matches(".py").replace('/', ".")));
+                let mut launch = self.site.launch(copy, python);
+                let cache = copy.private_dir().join("pyc");
+                launch.env.push(("PYTHONPYCACHEPREFIX".into(), Some(cache.into())));
+                launch
+            }
+        };
+        launch.args = args.into_iter().map(OsString::from).collect();
+        launch.env.push(path_with_local_tools(&launch.dir));
+        launch
+    }
 }
 
 impl Runner for CommandRunner<'_> {
     fn test_command(&self) -> Vec<String> {
-        let launch = super::process::shell_args(self.line, &self.site.settings.runner_args);
-        std::iter::once("sh".to_owned()).chain(launch).collect()
+        let args = &self.site.settings.runner_args;
+        match &self.command {
+            TestCommand::Line(line) => [vec!["sh".into()], shell_args(line, args)].concat(),
+            TestCommand::Django(python) => {
+                let python = python.strip_prefix(&self.site.dir).unwrap_or(python);
+                [&[python.display().to_string()], &DJANGO_ARGS.map(String::from)[..], args].concat()
+            }
+        }
     }
 
     fn run_plain(&self, copy: &Workspace, run: &PlainRun<'_>) -> Step<Observation> {
@@ -27,9 +69,7 @@ impl Runner for CommandRunner<'_> {
         if let Some(failed) = self.site.build(copy, deadline)? {
             return Ok(failed);
         }
-        let mut args = self.site.settings.runner_args.clone();
-        args.extend(run.files.iter().map(|file| file.display().to_string()));
-        let mut process = copy.spawn(self.site.shell(copy, self.line, &args))?;
+        let mut process = copy.spawn(self.launch(copy, run))?;
         let exit = process.wait(deadline);
         with_exit(Observation::default(), exit, process.take_output())
     }

@@ -8,6 +8,7 @@ mod manifest;
 mod mocha;
 mod node;
 mod payloads;
+mod script;
 mod typecheck;
 mod vitest;
 
@@ -144,11 +145,9 @@ fn instrument(
             .unplaced
             .extend(done.unplaced.into_iter().map(|(switch, why)| (switch, why.to_owned())));
         for copy in copies.iter_mut() {
-            let spool = serde_json::json!(Spool::dir(copy).to_string_lossy()).to_string();
-            copy.write(
-                &site.root.join(&file.path),
-                done.text.replace(SPOOL_PLACEHOLDER, &spool).as_bytes(),
-            )?;
+            let spool = ascii_literal(&Spool::dir(copy).to_string_lossy());
+            let text = done.text.replace(SPOOL_PLACEHOLDER, &spool);
+            copy.write_text(&site.root.join(&file.path), &text)?;
         }
     }
     let builds = crate::engine::each(copies, |copy| {
@@ -161,6 +160,15 @@ fn instrument(
         }
         None => Ok(placement),
     })
+}
+
+/// A string that means the same in a file of any encoding.
+fn ascii_literal(text: &str) -> String {
+    let escape = |unit: u16| match u8::try_from(unit) {
+        Ok(byte) if byte.is_ascii() => char::from(byte).to_string(),
+        _ => format!("\\u{unit:04x}"),
+    };
+    serde_json::json!(text).to_string().encode_utf16().map(escape).collect()
 }
 
 /// Without its comments, whose types a compiler would otherwise check.

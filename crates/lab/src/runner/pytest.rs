@@ -1,6 +1,6 @@
 //! pytest. Both engines start it through a shim, in the project's own interpreter.
 
-mod interpreter;
+pub(crate) mod interpreter;
 mod payloads;
 
 use std::collections::BTreeSet;
@@ -156,7 +156,7 @@ impl Runner for Pytest<'_> {
             placement.unplaced.extend(done.unplaced.iter().map(|&(it, why)| (it, why.to_owned())));
             for copy in copies.iter_mut() {
                 let text = done.text.replacen(RUNTIME_PLACEHOLDER, &runtime(copy), 1);
-                copy.write(&self.site.root.join(&file.path), text.as_bytes())?;
+                copy.write_text(&self.site.root.join(&file.path), &text)?;
             }
         }
         let builds = crate::engine::each(copies, |copy| {

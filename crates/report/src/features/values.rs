@@ -33,14 +33,7 @@ struct Entry {
 }
 
 pub fn read_values(path: &Path) -> Result<Vec<Valued>> {
-    let bytes = std::fs::read(path).map_err(|error| {
-        Error::input(format!("{}: cannot read {WHAT}: {error}", path.display()), REMEDY)
-    })?;
-    // Excel's plain "CSV" is in Windows-1252. A byte order mark overrides either choice.
-    let is_utf8 = str::from_utf8(&bytes).is_ok();
-    let encoding = if is_utf8 { encoding_rs::UTF_8 } else { encoding_rs::WINDOWS_1252 };
-    let text = encoding.decode(&bytes).0.into_owned();
-    let document = Document { path, what: WHAT, remedy: REMEDY, text };
+    let document = Document::read(path, WHAT, REMEDY)?;
     let (entries, usual_mark) = if document.text.trim_start().starts_with(['{', '[']) {
         (from_json(&document.json()?), Some('.'))
     } else {

@@ -6,7 +6,13 @@ use roxmltree::Node;
 use super::Sink;
 use crate::document::Document;
 
+/// The XML parser recurses for each level.
+const DEEPEST: usize = 128;
+
 pub(super) fn read(document: &Document<'_>, sink: &mut Sink<'_>) -> Result<()> {
+    if is_too_deep(&document.text) {
+        return Err(document.malformed(&format!("its XML nests more than {DEEPEST} levels deep")));
+    }
     let xml = roxmltree::Document::parse(document.text.trim_start())
         .map_err(|error| document.malformed(&error.to_string()))?;
     if !xml.root_element().has_tag_name("mutations") {
@@ -42,4 +48,31 @@ pub(super) fn read(document: &Document<'_>, sink: &mut Sink<'_>) -> Result<()> {
 
 fn text_of<'a>(parent: Node<'a, '_>, tag: &str) -> Option<&'a str> {
     parent.children().find(|node| node.has_tag_name(tag))?.text().map(str::trim)
+}
+
+fn is_too_deep(xml: &str) -> bool {
+    let mut depth = 0usize;
+    let mut rest = xml;
+    while let Some((_, tag)) = rest.split_once('<') {
+        let openings = [("!--", "-->"), ("![CDATA[", "]]>"), ("?", "?>"), ("!", ">"), ("/", ">")];
+        if let Some((start, end)) = openings.into_iter().find(|(start, _)| tag.starts_with(start)) {
+            depth = depth.saturating_sub(usize::from(start == "/"));
+            rest = tag[start.len()..].split_once(end).map_or("", |(_, after)| after);
+            continue;
+        }
+        let mut quote = None;
+        let ends_tag = |it: char| {
+            if matches!(it, '"' | '\'') && quote.is_none_or(|open| open == it) {
+                quote = quote.xor(Some(it));
+            }
+            it == '>' && quote.is_none()
+        };
+        let (inside, after) = tag.split_once(ends_tag).unwrap_or((tag, ""));
+        depth += usize::from(!inside.ends_with('/'));
+        if depth > DEEPEST {
+            return true;
+        }
+        rest = after;
+    }
+    false
 }

@@ -181,7 +181,7 @@ fn read_member(
 }
 
 fn parse(path: &Path, bytes: &[u8]) -> Result<Vec<Advisory>, String> {
-    let text = encoding_rs::UTF_8.decode(bytes).0;
+    let text = incisor_model::plain_text(bytes.to_vec());
     let document = if format_of(path) == Some(Format::Yaml) {
         let documents =
             Node::yaml(&text).map_err(|it| format!("line {}: {}", it.line, it.message))?;

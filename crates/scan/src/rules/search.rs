@@ -129,7 +129,7 @@ impl<'a> Search<'a> {
             return Err(format!("{}: too large to parse, at over {} MB", self.path, LARGEST >> 20));
         }
         let blocks = code_blocks(self.path, self.text).map_err(|error| {
-            let why = error.message.replace(" to be mutated", "");
+            let why = error.message;
             format!("{}: does not parse: {why}", self.place(error.offset as usize))
         })?;
         for (dialect, span) in blocks {

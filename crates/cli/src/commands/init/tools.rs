@@ -6,7 +6,7 @@ use incisor_model::Result;
 use serde_json::{Map, Value};
 
 use super::import::Import;
-use super::{literal, malformed, read};
+use super::{malformed, read};
 
 const NO_EQUIVALENT: &str = "incisor has no such setting";
 
@@ -66,7 +66,7 @@ fn parse(name: &str, text: &str) -> Result<Value> {
         Some("json") => serde_json::from_str(text).map_err(|error| malformed(name, error)),
         Some("toml") => toml::from_str(text).map_err(|error| malformed(name, error)),
         Some("cfg") => Ok(ini(text)),
-        _ => Ok(literal::exported(text)),
+        _ => incisor_syntax::exported_literal(text).map_err(|error| malformed(name, error.message)),
     }
 }
 

@@ -25,8 +25,8 @@ pub(crate) struct Manifest {
 impl Manifest {
     pub fn read(dir: &Path) -> Result<Option<Self>> {
         let path = dir.join("package.json");
-        let Ok(text) = std::fs::read_to_string(&path) else { return Ok(None) };
-        serde_json::from_str(text.trim_start_matches('\u{feff}')).map(Some).map_err(|error| {
+        let Ok(bytes) = std::fs::read(&path) else { return Ok(None) };
+        serde_json::from_str(&incisor_model::plain_text(bytes)).map(Some).map_err(|error| {
             let place = format!("{}:{}:{}", path.display(), error.line(), error.column());
             Error::input(format!("{place}: {error}"), "Correct the JSON.")
         })
@@ -50,6 +50,12 @@ impl Manifest {
         ["test", "test:unit"]
             .into_iter()
             .find_map(|script| self.invocation(script, program, MOST_SCRIPT_HOPS))
+    }
+
+    /// The `test` script, without its linters and coverage.
+    pub fn test_line(&self) -> Option<String> {
+        let script = |name: &str| self.scripts.get(name)?.as_str();
+        super::script::testing_part("test", &script, MOST_SCRIPT_HOPS)
     }
 
     fn invocation(&self, script: &str, program: &str, hops: usize) -> Option<Invocation> {

@@ -10,7 +10,7 @@ use crate::runner::Site;
 const ENVIRONMENT_FOLDERS: [&str; 2] = [".venv", "venv"];
 
 /// Its links are not followed, since the path is what selects a virtual environment.
-pub(super) fn find(site: &Site<'_>) -> Result<PathBuf> {
+pub(crate) fn find(site: &Site<'_>) -> Result<PathBuf> {
     if let Some(named) = &site.settings.python {
         return configured(site.root, named);
     }

@@ -31,7 +31,7 @@ fn refuses_type_errors(site: &Site<'_>, copy: &mut Workspace, queue: &Queue<'_>)
     copy.settle()?;
     // Every file gets the line, as the build may leave some of them out.
     for file in queue.files() {
-        copy.write(&site.root.join(&file.path), [&file.text, ILL_TYPED].concat().as_bytes())?;
+        copy.write_text(&site.root.join(&file.path), &[&file.text, ILL_TYPED].concat())?;
     }
     let failed = site.build(copy, Instant::now() + site.settings.baseline_timeout)?;
     copy.restore()?;

@@ -39,7 +39,7 @@ pub(super) fn check(
             old_errors.insert(config.clone(), errors(site, copy, compiler, config)?);
             copy.restore()?;
         }
-        copy.write(&site.root.join(&target.file.path), target.mutated_text().as_bytes())?;
+        copy.write_text(&site.root.join(&target.file.path), &target.mutated_text())?;
         let mut refusal = None;
         if let Some((compiler, config)) = &project {
             refusal = first_new(&errors(site, copy, compiler, config)?, &old_errors[config]);

@@ -8,9 +8,30 @@ use oxc_parser::Parser;
 use oxc_span::{GetSpan, SourceType};
 use serde_json::{Map, Value};
 
+use crate::{ParseError, nesting};
+
 type Names = HashMap<String, Value>;
 
-pub fn exported(text: &str) -> Value {
+/// Far deeper than any config, and shallow enough to be walked on any stack.
+const DEEPEST: usize = 64;
+
+pub fn exported_literal(text: &str) -> Result<Value, ParseError> {
+    nesting::with_room_for(text, || {
+        let export = exported(text);
+        if nests_within(&export, DEEPEST) { Ok(export) } else { Err(nesting::too_deep(0)) }
+    })
+}
+
+fn nests_within(value: &Value, levels: usize) -> bool {
+    let fits = |inner| levels > 0 && nests_within(inner, levels - 1);
+    match value {
+        Value::Array(items) => items.iter().all(fits),
+        Value::Object(map) => map.values().all(fits),
+        _ => true,
+    }
+}
+
+fn exported(text: &str) -> Value {
     let allocator = Allocator::default();
     let parsed = Parser::new(&allocator, text, SourceType::unambiguous()).parse();
     let (mut names, mut export) = (Names::new(), Value::Null);

@@ -1,0 +1,69 @@
+//! Whole runs on a shell script, one for each promise that a run makes.
+
+use std::fs;
+
+use incisor_lab::{Declaration, RunnerKind, Settings, plan, run};
+use incisor_model::{Gate, Outcome, Report, Status};
+
+/// `script` is the test. It can use `$OWNER`, `$NOTES`, and `mutated` to ask about the one mutant.
+fn measure(script: &str, declared: Vec<Declaration>) -> Report {
+    let (owner, notes) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    let root = owner.path().canonicalize().unwrap();
+    fs::write(root.join("flag.js"), "exports.flag = true;\n").unwrap();
+    let prelude = "OWNER=$1 NOTES=$2; mutated() { grep -q false flag.js; }";
+    fs::write(root.join("test.sh"), format!("{prelude}\n{script}")).unwrap();
+    let settings = Settings {
+        runner: Some(RunnerKind::Command),
+        command: Some("sh test.sh".into()),
+        runner_args: [&root, notes.path()].map(|it| it.display().to_string()).into(),
+        jobs: 1,
+        declared,
+        ..Settings::default()
+    };
+    run(&plan(&root, &root, &[], &settings, &mut drop).unwrap(), &settings, &drop).unwrap()
+}
+
+fn ending(script: &str) -> (Status, Outcome) {
+    let report = measure(script, Vec::new());
+    (report.mutants().next().unwrap().1.status, Gate::of_run(&report).outcome)
+}
+
+#[test]
+fn a_test_that_notices_kills_and_one_that_does_not_fails_the_run() {
+    assert_eq!(ending("! mutated"), (Status::Killed, Outcome::Pass));
+    assert_eq!(ending("true"), (Status::Survived, Outcome::GateFailed));
+}
+
+#[test]
+fn a_write_to_the_owners_tree_voids_the_run() {
+    assert_eq!(ending("touch \"$OWNER/stray\"; ! mutated").1, Outcome::NotMeasured);
+}
+
+#[test]
+fn a_red_baseline_judges_nothing() {
+    assert_eq!(ending("false"), (Status::Pending, Outcome::NotMeasured));
+}
+
+#[test]
+fn a_failure_that_does_not_repeat_is_no_kill() {
+    assert_eq!(ending("! { mutated && mkdir \"$NOTES/once\"; }").0, Status::Survived);
+}
+
+#[test]
+fn what_one_trial_leaves_behind_is_gone_in_the_next() {
+    assert_eq!(ending("mkdir left && ! mutated"), (Status::Killed, Outcome::Pass));
+}
+
+#[test]
+fn tests_that_break_midway_kill_nothing() {
+    let script =
+        "mutated && touch \"$NOTES/down\"; [ ! -e \"$NOTES/down\" ] || { sleep 0.3; false; }";
+    assert_eq!(ending(script).1, Outcome::NotMeasured);
+}
+
+#[test]
+fn a_stale_find_fails_the_run() {
+    let (file, find) = ("flag.js".into(), "gone".into());
+    let report = measure("! mutated", vec![Declaration { file, find, ..Declaration::default() }]);
+    assert_eq!(Gate::of_run(&report).reasons, ["1 declared mutant invalid"]);
+}
