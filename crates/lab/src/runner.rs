@@ -135,6 +135,8 @@ pub(crate) struct Outline {
     pub serial: bool,
     /// State also passes between suites, in an order that only a plain run has.
     pub shared: bool,
+    /// Why a plain run checks more than these suites do.
+    pub incomplete: Option<String>,
 }
 
 /// One run of one suite. The field names are those of the shims' protocol.

@@ -112,6 +112,7 @@ fn no_command_of_the_manual_is_refused() {
                 .success()
         );
         for line in commands(&page) {
+            let line = line.replace(" 3f9a ", " MUTANT_ID ");
             if line.contains("MUTANT_ID") {
                 std::fs::copy(
                     example.path("reports/mutation.json"),
@@ -119,8 +120,7 @@ fn no_command_of_the_manual_is_refused() {
                 )
                 .unwrap();
             }
-            let line =
-                line.replace("MUTANT_ID", &survivor).replace(" 3f9a ", &format!(" {survivor} "));
+            let line = line.replace("MUTANT_ID", &survivor);
             let mut shell = Command::new("bash");
             shell
                 .args(["-c", &line])

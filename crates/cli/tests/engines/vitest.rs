@@ -262,3 +262,14 @@ fn the_full_matrix_names_every_killer_and_the_tests_that_check_nothing() {
     assert_eq!(names(&mutant.killed_by), ["checks", "checks too, but comes second"]);
     assert_eq!(names(run.report.incisor.idle_tests.as_ref().unwrap()), ["checks nothing"]);
 }
+
+#[test]
+fn type_tests_run_only_for_the_mutants_that_other_tests_miss() {
+    for major in ONE_OF_EACH_LOADER {
+        let fixture = fixture("type-tests", major);
+        std::fs::create_dir_all(fixture.path("node_modules/.bin")).unwrap();
+        let compiler = crate::fixture::toolchain("typescript/node_modules/typescript-5/bin/tsc");
+        symlink(compiler, fixture.path("node_modules/.bin/tsc")).unwrap();
+        fixture.mutate_on(1, "-- --typecheck").misses(&["src/flags.ts:3"]).hands_over(2);
+    }
+}

@@ -83,6 +83,11 @@ fn attempt(job: &Job<'_>) -> Step<Attempt<Vec<Batch>>> {
     let (switched, referred): (Vec<Switch>, Vec<Switch>) = (0..job.targets.len() as Switch)
         .filter(|switch| !settled.contains(switch))
         .partition(|switch| !unswitched.contains_key(switch));
+    let mut unconfirmed: HashMap<Switch, String> = placement.unconfirmed.into_iter().collect();
+    if let Some(reason) = outline.incomplete {
+        job.bench.notice(format!("Each unnoticed mutant gets a plain run too, as {reason}."));
+        unconfirmed.extend(switched.iter().map(|&switch| (switch, reason.clone())));
+    }
     let refer = |switch| Referral { switch, reason: unswitched.remove(&switch), so_far: None };
     let engine = Fast {
         job,
@@ -90,7 +95,7 @@ fn attempt(job: &Job<'_>) -> Step<Attempt<Vec<Batch>>> {
         matrix: job.bench.settings.matrix.then(Matrix::default),
         shared: outline.shared,
         workers: rigs.len() as u32,
-        unconfirmed: placement.unconfirmed.into_iter().collect(),
+        unconfirmed,
         whole: Mutex::new(Batch {
             referrals: referred.into_iter().map(refer).collect(),
             ..Batch::default()

@@ -33,8 +33,17 @@ const AUXILIARY_FOLDERS: &[&str] = &[
     "third-party",
     "vendored",
 ];
-const TOP_AUXILIARY_FOLDERS: &[&str] =
-    &["dist", "build", "coverage", "out", "vendor", "stories", "storybook-static"];
+const TOP_AUXILIARY_FOLDERS: &[&str] = &[
+    "dist",
+    "build",
+    "coverage",
+    "out",
+    "vendor",
+    "stories",
+    "storybook-static",
+    "examples",
+    "playground",
+];
 /// Compared with everything but letters removed, so `setup-tests` and `setupTests` are one name.
 const SET_UP_NAMES: &[&str] = &[
     "setuptest",

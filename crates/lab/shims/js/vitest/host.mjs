@@ -11,6 +11,8 @@ import { unhandledFailure } from "./tasks.mjs";
 
 /** @typedef {import("./lanes.mjs").Suite} Suite */
 
+const TYPE_TESTS = "type tests are on; to leave them out, pass `-- --typecheck.enabled=false`";
+
 export default class Host {
   #channel = new Channel(new Socket({ fd: 3 }));
 
@@ -24,6 +26,7 @@ export default class Host {
     }
     const serial = [vitest.config, ...configs].some(isSerial);
     const shared = configs.some(sharesModules);
+    const incomplete = configs.some((/** @type {any} */ config) => config.typecheck?.enabled) ? TYPE_TESTS : null;
     for (const config of new Set([vitest.config, ...configs])) prepareForLanes(config);
 
     /** @type {unknown} */
@@ -31,7 +34,7 @@ export default class Host {
     Object.defineProperty(vitest, "pool", {
       get: () => pool,
       set: (real) => {
-        const runTests = (/** @type {any[]} */ specs) => this.#serve(vitest, real, specs, { serial, shared });
+        const runTests = (/** @type {any[]} */ specs) => this.#serve(vitest, real, specs, { serial, shared, incomplete });
         pool = real && { ...real, runTests };
       },
     });
@@ -59,9 +62,7 @@ export default class Host {
 /** @param {any} config @returns {string | undefined} Why only plain runs can judge this project. */
 function obstacle(config) {
   if (config.browser?.enabled) return "the tests run in a browser";
-  if (config.typecheck?.enabled) {
-    return "type tests are on; to leave them out, pass `-- --typecheck.enabled=false`";
-  }
+  if (config.typecheck?.enabled && config.typecheck.only) return "only type tests run";
   if (config.runner) return "the project has a Vitest runner of its own";
   if (config.experimental?.viteModuleRunner === false) return "Vite's module runner is turned off";
   const pools = [config.pool, ...(config.poolMatchGlobs ?? []).map((/** @type {string[]} */ rule) => rule[1])];
@@ -87,6 +88,7 @@ function prepareForLanes(config) {
   const most = MOST_LANES + 1;
   Object.assign(config, { runner, bail: 0, fileParallelism: true, minWorkers: 1, maxWorkers: most });
   config.isolate = true;
+  if (config.typecheck) config.typecheck.enabled = false;
   for (const options of Object.values(config.poolOptions ?? {})) {
     const counts = { minForks: 1, maxForks: most, minThreads: 1, maxThreads: most };
     Object.assign(options, counts, { singleFork: false, singleThread: false, isolate: true });
