@@ -15,6 +15,8 @@ export class Leftovers {
   #undo = [];
   /** @type {NodeJS.Timeout[]} */
   #timers = [];
+  // Node opens these on first use, as when `node:process` is imported. That is no leak, but reading is.
+  #streams = { input: process.stdin, output: process.stdout, errors: process.stderr };
   #lasting = countLasting();
 
   constructor() {
@@ -41,6 +43,7 @@ export class Leftovers {
   async clear() {
     for (const timer of this.#timers.splice(0)) clearTimeout(timer);
     for (const undo of this.#undo.splice(0)) undo();
+    if (this.#streams.input.readableFlowing !== null) return false;
     for (let waited = 0; countLasting() > this.#lasting; waited++) {
       if (waited === CLOSING_PATIENCE_MS) return false;
       await sleep(1);
