@@ -8,13 +8,12 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench.incisor import Incisor
+from bench.incisor import RELEASE_BUILD, Incisor
 from bench.measure import Usage, measure
 from bench.subjects import PEERS, SUBJECTS
 from bench.tool import BenchError, Tool, Work
 
 CACHES = shutil.ignore_patterns(".incisor", ".stryker-tmp", ".vite", ".vite-temp", "__pycache__")
-RELEASE_BUILD = Path(__file__).resolve().parent.parent / "target/release/incisor"
 EXAMPLES = """examples:
   python3 -m bench --subjects ~/subjects                 every subject
   python3 -m bench --subjects ~/subjects zod --peer-limit 180

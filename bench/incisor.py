@@ -7,6 +7,8 @@ from pathlib import Path
 from bench.measure import Usage
 from bench.tool import TESTS_RAN, WORKERS, BenchError, Work
 
+RELEASE_BUILD = Path(__file__).resolve().parent.parent / "target/release/incisor"
+
 
 @dataclass(frozen=True)
 class Incisor:

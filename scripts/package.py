@@ -129,7 +129,9 @@ def main() -> None:
     try:
         release = read_release(args.binary or build())
         args.out.mkdir(parents=True, exist_ok=True)
-        for name, content in (source_archive(release) | npm_package(release) | wheel(release)).items():
+        for name, content in (
+            source_archive(release) | npm_package(release) | wheel(release)
+        ).items():
             unfinished = args.out / f".{name}"
             unfinished.write_bytes(content)
             print(unfinished.replace(args.out / name))

@@ -10,6 +10,7 @@ mod reference;
 mod rig;
 mod suite;
 mod survey;
+mod switched;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError, RwLock};

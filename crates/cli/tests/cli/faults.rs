@@ -1,6 +1,7 @@
 //! When the machine lets a run down, no verdict is wrong and nothing is left behind.
 
 use std::fs;
+use std::io::Write;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
@@ -69,6 +70,11 @@ impl Setting {
 
 fn is_root() -> bool {
     Command::new("id").arg("-u").output().unwrap().stdout == b"0\n"
+}
+
+/// Written past the harness, which would hide it.
+fn tell_of_skip(why: &str) {
+    writeln!(std::io::stderr(), "SKIPPED: {why}").unwrap();
 }
 
 fn wait_until(done: impl Fn() -> bool) {
@@ -181,9 +187,7 @@ fn dependencies_are_restored_and_the_owners_stay_whole_with_and_without_overlays
             ["a/edited", "a/deleted"].map(|it| setting.project.read(&format!("node_modules/{it}")));
         assert!(kept == ["1", "2"] && setting.is_tidy());
         if overlay == "1" && !setting.outside.read("kind").starts_with("overlay") {
-            // Written past the harness, which would hide it.
-            let note = b"SKIPPED: this system allows no overlay, so only copying was tested\n";
-            std::io::Write::write_all(&mut std::io::stderr(), note).unwrap();
+            tell_of_skip("this system allows no overlay, so only copying was tested");
         }
     }
 }
@@ -197,4 +201,24 @@ fn a_run_that_is_killed_outright_leaves_no_overlay() {
     run.kill().and_then(|()| run.wait()).unwrap();
     wait_until(|| setting.is_tidy());
     assert_eq!(setting.project.read("node_modules/a/deleted"), "2");
+}
+
+#[test]
+fn a_disk_that_fills_up_ends_the_run_and_kills_nothing() {
+    let setting = Setting::new(
+        "grep -q 'unchecked = false' src/flags.js && cat /dev/zero > \"$SMALL/ballast\"\n\
+         head -c 99999 /dev/zero > \"$TMPDIR/output\" && CHECK",
+    );
+    let on_small_disk = |words: &[&str]| {
+        let mut command = setting.prepare(Command::new("unshare"));
+        let mount = "mount -t tmpfs -o size=8m small \"$TMPDIR\" && SMALL=$TMPDIR exec \"$@\"";
+        command.args(["-rm", "sh", "-c", mount, "sh"]).args(words).current_dir(setting.project.path(""));
+        command
+    };
+    if !on_small_disk(&["true"]).output().is_ok_and(|it| it.status.success()) {
+        return tell_of_skip("a full disk needs a mount namespace");
+    }
+    Printed::by(&mut on_small_disk(&[env!("CARGO_BIN_EXE_incisor"), "mutate"]), 3).warns("disk is full");
+    let resumed = Printed::by(setting.command("mutate --json").env("SMALL", "/dev/null"), 1);
+    assert_eq!(each(&resumed.json(), "status"), RIGHT);
 }

@@ -273,3 +273,14 @@ fn type_tests_run_only_for_the_mutants_that_other_tests_miss() {
         fixture.mutate_on(1, "-- --typecheck").misses(&["src/flags.ts:3"]).hands_over(2);
     }
 }
+
+#[test]
+fn importing_the_process_module_does_not_cost_a_worker() {
+    let fixture = fixture("test-order", 3);
+    let source = fixture.read("src/counter.js") + "\nexport { stdin } from \"node:process\";\n";
+    fixture.write("src/counter.js", &source);
+    let trace = fixture.command("mutate --trace --jobs 1").output().unwrap().stderr;
+    let trace = String::from_utf8(trace).unwrap();
+    let (trials, fresh) = (trace.matches(".js\", ").count(), trace.matches(", fresh").count());
+    assert!(trials > 4 && fresh == 1, "{trace}");
+}
