@@ -94,7 +94,9 @@ fn create(path: &Path, text: &str) -> io::Result<()> {
 /// A file's text, or `None` if there is no such file.
 fn read(root: &Path, name: &str) -> Result<Option<String>> {
     match fs::read(root.join(name)) {
-        Ok(bytes) => Ok(Some(incisor_model::plain_text(bytes).replace("\r\n", "\n").replace('\r', "\n"))),
+        Ok(bytes) => {
+            Ok(Some(incisor_model::plain_text(bytes).replace("\r\n", "\n").replace('\r', "\n")))
+        }
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
         Err(error) => Err(malformed(name, error)),
     }

@@ -212,13 +212,17 @@ fn a_disk_that_fills_up_ends_the_run_and_kills_nothing() {
     let on_small_disk = |words: &[&str]| {
         let mut command = setting.prepare(Command::new("unshare"));
         let mount = "mount -t tmpfs -o size=8m small \"$TMPDIR\" && SMALL=$TMPDIR exec \"$@\"";
-        command.args(["-rm", "sh", "-c", mount, "sh"]).args(words).current_dir(setting.project.path(""));
+        command
+            .args(["-rm", "sh", "-c", mount, "sh"])
+            .args(words)
+            .current_dir(setting.project.path(""));
         command
     };
     if !on_small_disk(&["true"]).output().is_ok_and(|it| it.status.success()) {
         return tell_of_skip("a full disk needs a mount namespace");
     }
-    Printed::by(&mut on_small_disk(&[env!("CARGO_BIN_EXE_incisor"), "mutate"]), 3).warns("disk is full");
+    Printed::by(&mut on_small_disk(&[env!("CARGO_BIN_EXE_incisor"), "mutate"]), 3)
+        .warns("disk is full");
     let resumed = Printed::by(setting.command("mutate --json").env("SMALL", "/dev/null"), 1);
     assert_eq!(each(&resumed.json(), "status"), RIGHT);
 }
