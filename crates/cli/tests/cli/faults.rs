@@ -206,8 +206,8 @@ fn a_run_that_is_killed_outright_leaves_no_overlay() {
 #[test]
 fn a_disk_that_fills_up_ends_the_run_and_kills_nothing() {
     let setting = Setting::new(
-        "grep -q 'unchecked = false' src/flags.js && cat /dev/zero > \"$SMALL/ballast\"\n\
-         head -c 99999 /dev/zero > \"$TMPDIR/output\" && CHECK",
+        "grep -q 'unchecked = false' src/flags.js && cat /dev/zero > \"${SMALL:?}/ballast\"\n\
+         head -c 99999 /dev/zero >> \"$TMPDIR/output\" && CHECK",
     );
     let on_small_disk = |words: &[&str]| {
         let mut command = setting.prepare(Command::new("unshare"));

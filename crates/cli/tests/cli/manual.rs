@@ -1,5 +1,6 @@
 //! The manual is true: its `incisor` commands run, and its links and paths lead somewhere.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -34,7 +35,7 @@ fn commands(page: &Path) -> Vec<String> {
         .lines()
         .map(str::trim)
         .filter(|it| it.starts_with("incisor ") || it.contains("<(incisor "));
-    lines.map(|line| line.split(" | ").next().unwrap().to_owned()).collect()
+    lines.map(|line| line.split(['|', '#']).next().unwrap().trim().to_owned()).collect()
 }
 
 /// Has every file, commit and detector that the manual names. Also returns a survivor's id.
@@ -99,7 +100,7 @@ fn no_command_of_the_manual_is_refused() {
     let (example, survivor) = example();
     let programs = Path::new(env!("CARGO_BIN_EXE_incisor")).parent().unwrap();
     let path = format!("{}:{}", programs.display(), std::env::var("PATH").unwrap());
-    let (mut count, mut refused) = (0, Vec::new());
+    let (mut tried, mut refused) = (HashSet::new(), Vec::new());
     for page in pages() {
         let copy = tempfile::tempdir().unwrap();
         assert!(
@@ -111,7 +112,7 @@ fn no_command_of_the_manual_is_refused() {
                 .unwrap()
                 .success()
         );
-        for line in commands(&page) {
+        for line in commands(&page).into_iter().filter(|line| tried.insert(line.clone())) {
             let line = line.replace(" 3f9a ", " MUTANT_ID ");
             if line.contains("MUTANT_ID") {
                 std::fs::copy(
@@ -128,7 +129,6 @@ fn no_command_of_the_manual_is_refused() {
                 .env("PATH", &path)
                 .env("HOME", copy.path().join("home"));
             let output = shell.output().unwrap();
-            count += 1;
             if !matches!(output.status.code(), Some(0 | 1 | 3)) {
                 refused.push(format!(
                     "{}: {line}\n{}",
@@ -138,7 +138,7 @@ fn no_command_of_the_manual_is_refused() {
             }
         }
     }
-    assert!(refused.is_empty() && count > 50, "of {count}:\n{}", refused.join("\n"));
+    assert!(refused.is_empty() && tried.len() > 50, "{}", refused.join("\n"));
 }
 
 fn anchors(page: &Path) -> Vec<String> {
