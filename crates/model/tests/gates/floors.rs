@@ -106,3 +106,11 @@ fn paths_and_texts_are_the_same_however_they_were_saved() {
     assert_eq!(Fingerprint::of("\u{feff}a\r\n"), Fingerprint::of("a\n"));
     assert_ne!(Fingerprint::of("a\n"), Fingerprint::of("a"));
 }
+
+#[test]
+fn the_most_specific_floor_decides() {
+    let floors = Floors { default: 0.0, areas: vec![("a".into(), 0.0), ("a/b".into(), 100.0)] };
+    let summary = summary("a/b/c=Survived");
+    let gate = Gate::of_floors(&floors.apply(&summary), &summary, false);
+    assert_eq!(told(gate), "1 a/b is below its floor; no data for a");
+}

@@ -1,6 +1,7 @@
 //! Every way in which a gate can end, with the words that it uses.
 
 mod floors;
+mod judge;
 mod payloads;
 mod run;
 mod scan;

@@ -11,6 +11,18 @@ pub(super) fn narrowed(args: &[String], metadata: &Metadata, files: &[PathBuf]) 
     let flags: Option<Vec<[String; 2]>> = files.iter().map(|it| flags_for(metadata, it)).collect();
     let Some(flags) = flags.filter(|flags| !flags.is_empty()) else { return args.to_vec() };
     let mut chosen = Vec::from_iter(BTreeSet::from_iter(flags.into_iter().flatten()));
+    // Features are unified over the packages that are chosen, so the workspace stays if it can.
+    let all_flags = || metadata.packages.iter().flat_map(|it| &it.targets).filter_map(flag);
+    let is_package = |arg: &String| arg.starts_with("--package=");
+    let is_unique = |arg: &String| all_flags().filter(|it| it == arg).count() == 1;
+    let has_workspace = args.iter().take_while(|it| *it != "--").any(|it| it == "--workspace");
+    if has_workspace
+        && !args.iter().any(|it| it.starts_with("--exclude"))
+        && chosen.iter().all(|arg| is_package(arg) || is_unique(arg))
+    {
+        chosen.retain(|arg| !is_package(arg));
+        chosen.push("--workspace".into());
+    }
     let mut rest = args.iter();
     while let Some(arg) = rest.next() {
         let (name, has_value) = arg.split_once('=').map_or((&**arg, false), |it| (it.0, true));
@@ -70,7 +82,8 @@ mod tests {
 
     #[test]
     fn a_file_picks_the_target_that_holds_it_and_other_flags_stay() {
-        assert_eq!(picked("--workspace", "/a/src/sum.rs"), "--lib --package=a");
+        assert_eq!(picked("", "/a/src/sum.rs"), "--lib --package=a");
+        assert_eq!(picked("--workspace", "/a/tests/flat.rs"), "--test=flat --workspace");
         assert_eq!(picked("", "/a/src/main.rs"), "--bin=tool --package=a");
         assert_eq!(
             picked("-p b -F x -- --lib", "/a/tests/flat.rs"),
