@@ -74,7 +74,7 @@ fn is_root() -> bool {
 
 /// Written past the harness, which would hide it.
 fn tell_of_skip(why: &str) {
-    writeln!(std::io::stderr(), "SKIPPED: {why}").unwrap();
+    std::io::stderr().write_all(format!("SKIPPED: {why}\n").as_bytes()).unwrap();
 }
 
 fn wait_until(done: impl Fn() -> bool) {
