@@ -62,6 +62,7 @@ def show(title: str, ours: Run, peer: Run) -> None:
     print(
         f"The peer's mutated lines that incisor mutates: {1 - len(missed) / theirs:.1%} of {theirs}"
     )
+    print(f"incisor's seconds: {ours.work.split}")
     if missed:
         print("Only the peer mutates:", ", ".join(f"{path}:{line}" for path, line in missed[:20]))
     if peer.usage.stopped:

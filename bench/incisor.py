@@ -17,7 +17,7 @@ class Incisor:
 
     def prepare(self, copy: Path, files: list[str]) -> list[str]:
         # With a break score of 0, only a run that measured too little can fail.
-        options = ["--fresh", "--kind=standard", "--break=0", f"--jobs={WORKERS}"]
+        options = ["--fresh", "--kind=standard", "--break=0", "--timings", f"--jobs={WORKERS}"]
         return [str(self.binary), "mutate", *options, *files]
 
     def work(self, copy: Path, usage: Usage) -> Work:
@@ -32,4 +32,8 @@ class Incisor:
         ]
         tested = sum(mutant["status"] in TESTS_RAN for _, mutant in mutants)
         lines = {(path, mutant["location"]["start"]["line"]) for path, mutant in mutants}
-        return Work(tested, tested / usage.seconds, lines)
+        timings = report["incisor"]["timings"]
+        costs = [(it["stage"], it["ms"]) for it in timings["stages"]]
+        costs += [("floor", timings["floorMs"])] if timings["floorMs"] else []
+        split = ", ".join(f"{stage} {ms / 1000:.1f}" for stage, ms in costs)
+        return Work(tested, tested / usage.seconds, lines, split)

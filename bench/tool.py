@@ -22,6 +22,8 @@ class Work:
     """Such mutants per second of the whole command."""
     lines: set[tuple[str, int]]
     """The file and line where each mutant starts, ignored mutants aside."""
+    split: str = ""
+    """Where the time went, for a tool that tells."""
 
 
 class Tool(Protocol):
