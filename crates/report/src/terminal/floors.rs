@@ -49,8 +49,8 @@ pub fn floors(areas: &[Area<'_>], gate: &Gate) -> String {
 
 /// Where to start on an area that fails: the files with most survivors.
 fn weakest<'a>(area: &Area<'a>) -> Vec<(&'a str, &'a Tallies)> {
-    let mut files = area.files.clone();
-    files.retain(|(_, tallies)| area.holds() == Some(false) && tallies.undetected() > 0);
+    let (mut files, fails) = (area.files.clone(), area.holds() == Some(false));
+    files.retain(|(_, tallies)| fails && tallies.undetected() > 0);
     files.sort_by_key(|(_, tallies)| std::cmp::Reverse(tallies.undetected()));
     files.truncate(WEAKEST_FILES);
     files
