@@ -4,6 +4,7 @@ mod js;
 mod python;
 mod rust;
 
+use std::cell::LazyCell;
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
@@ -45,6 +46,7 @@ pub(crate) struct Assignment<'a> {
 
 pub(crate) fn assign<'a>(plan: &'a Plan, settings: &'a Settings) -> Result<Assignment<'a>> {
     let mut homes = HashMap::new();
+    let shows_pytest = LazyCell::new(|| python::shows_pytest(&plan.root, &settings.runner_args));
     let mut groups = BTreeMap::<Home, Vec<Target<'a>>>::new();
     let mut orphans = Vec::new();
     let all = plan
@@ -60,7 +62,9 @@ pub(crate) fn assign<'a>(plan: &'a Plan, settings: &'a Settings) -> Result<Assig
         );
         let home = match homes.entry(key) {
             Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => new.insert(any_home(&plan.root, key.0, key.1, settings)?),
+            Entry::Vacant(new) => {
+                new.insert(any_home(&plan.root, key.0, key.1, settings, &|| *shows_pytest)?)
+            }
         };
         match home.clone() {
             Some(home) => groups.entry(home).or_default().push(target),
@@ -97,10 +101,12 @@ fn any_home(
     folder: &Path,
     language: Option<&str>,
     settings: &Settings,
+    shows_pytest: &dyn Fn() -> bool,
 ) -> Result<Option<Home>> {
     let languages =
         language.map_or(vec!["javascript", "python", "rust"], |language| vec![language]);
-    let homes = languages.into_iter().map(|language| home(root, folder, language, settings));
+    let homes =
+        languages.into_iter().map(|language| home(root, folder, language, settings, shows_pytest));
     let homes: Vec<_> = homes.collect::<Result<_>>()?;
     let rank = |Home { dir, tester }: &Home| {
         let is_configured = settings.runner.map(Tester::Known).as_ref() == Some(tester);
@@ -115,6 +121,7 @@ fn home(root: &Path, folder: &Path, language: &str, settings: &Settings) -> Resu
     if language == "python"
         && !matches!(settings.runner, Some(Command | Pytest))
         && let Some(dir) = python::django_home(root, folder)
+        && !shows_pytest()
     {
         return Ok(Some(Home { dir, tester: Tester::Django }));
     }

@@ -143,4 +143,10 @@ fn a_django_project_without_pytest_is_tested_by_its_own_runner() {
     let run = fixture.mutate_on(1, "shop");
     run.misses(&["shop/rules.py:2"]).notices(&["manage.py test"]);
     assert_eq!(run.places(|it| it.status == Status::Killed), ["shop/rules.py:1"]);
+
+    fixture.write("shop/tests.py", "");
+    fixture.mutate_on(1, "shop").is_void("no test ran");
+    fixture.write("shop/test_rules.py", "\ndef test_for_pytest(): pass\n");
+    let refused = fixture.command("mutate shop").output().unwrap();
+    assert!(String::from_utf8_lossy(&refused.stderr).contains("the tests need pytest"));
 }

@@ -29,18 +29,26 @@ pub(super) fn home(root: &Path, folder: &Path) -> Result<Option<PathBuf>> {
     Ok(found.map(Path::to_owned))
 }
 
-/// The folder of `manage.py`, if nothing says that this Django project is tested with pytest.
 pub(super) fn django_home(root: &Path, folder: &Path) -> Option<PathBuf> {
-    let home =
-        folder.ancestors().find(|dir| mentions(&root.join(dir).join("manage.py"), "django"))?;
-    let uses_pytest = |dir: &Path| {
-        let dir = root.join(dir);
-        let lists = ["pyproject.toml", "requirements.txt", "requirements-dev.txt", "Pipfile"];
-        is_configured(&dir)
-            || ["conftest.py", "tests/conftest.py"].iter().any(|name| dir.join(name).is_file())
-            || lists.iter().any(|name| mentions(&dir.join(name), "pytest"))
+    let is_home = |dir: &&Path| mentions(&root.join(dir).join("manage.py"), "django");
+    folder.ancestors().find(is_home).map(Path::to_owned)
+}
+
+/// Django's own runner would pass over tests that are written for pytest.
+pub(super) fn shows_pytest(root: &Path, runner_args: &[String]) -> bool {
+    let shows = |path: &String| {
+        let (file, name) = (root.join(path), path.rsplit('/').next().unwrap_or(path));
+        let is_list =
+            [".toml", ".ini", ".cfg", ".lock", "Pipfile"].iter().any(|it| name.ends_with(it))
+                || path.contains("requirements");
+        let holds_tests = is_test(name) || name == "tests.py";
+        name == "conftest.py"
+            || name.contains("pytest")
+            || ((is_list || holds_tests) && mentions(&file, "pytest"))
+            || (holds_tests && mentions(&file, "\ndef test"))
     };
-    (!folder.ancestors().any(uses_pytest)).then(|| home.into())
+    runner_args.iter().any(|arg| arg.starts_with("--ds"))
+        || incisor_host::list_files(root).map_or(true, |files| files.iter().any(shows))
 }
 
 fn mentions(file: &Path, sign: &str) -> bool {

@@ -71,7 +71,10 @@ impl Runner for CommandRunner<'_> {
         }
         let mut process = copy.spawn(self.launch(copy, run))?;
         let exit = process.wait(deadline);
-        with_exit(Observation::default(), exit, process.take_output())
+        let output = process.take_output();
+        let is_django = matches!(self.command, TestCommand::Django(_));
+        let passed = (is_django && output.contains("Found 0 test(s)")).then_some(0);
+        with_exit(Observation { passed, ..Observation::default() }, exit, output)
     }
 
     fn instrument(&self, _: &mut [Workspace], _: &[Target<'_>]) -> Step<Attempt<Placement>> {
