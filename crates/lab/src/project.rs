@@ -116,7 +116,13 @@ fn any_home(
 }
 
 /// The folder, from the root, whose runner tests the files of `folder` that are in `language`.
-fn home(root: &Path, folder: &Path, language: &str, settings: &Settings) -> Result<Option<Home>> {
+fn home(
+    root: &Path,
+    folder: &Path,
+    language: &str,
+    settings: &Settings,
+    shows_pytest: &dyn Fn() -> bool,
+) -> Result<Option<Home>> {
     use RunnerKind::{Cargo, Command, Pytest};
     if language == "python"
         && !matches!(settings.runner, Some(Command | Pytest))
