@@ -115,11 +115,13 @@ pub(super) fn check_still_sound(rigs: &mut [Rig<'_>], suites: &[Suite], age: Dur
     let due: Vec<&Suite> = suites.iter().filter(is_due).collect();
     share(rigs, &due, |rig, suite| {
         let mut run = rig.run(rig.control(suite), suite.care())?;
-        for _ in 0..TRIES_AFTER_A_PASS {
-            if run.is_sound() {
-                return Ok(());
+        for _ in 1..TRIES_AFTER_A_PASS {
+            if !run.is_sound() {
+                run = rig.run(rig.control(suite), Care::FULL)?;
             }
-            run = rig.run(rig.control(suite), Care::FULL)?;
+        }
+        if run.is_sound() {
+            return Ok(());
         }
         let failure = run.seen.failures.first().map(|it| format!("{}: {}", it.name, it.message));
         Err(Stop::Spoiled(format!(

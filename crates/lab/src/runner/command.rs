@@ -14,7 +14,6 @@ use crate::stop::Step;
 const NO_PROBES: &str = "a plain command cannot report coverage";
 const DJANGO_ARGS: [&str; 3] = ["manage.py", "test", "--noinput"];
 
-#[derive(Clone)]
 pub(crate) enum TestCommand {
     /// For the shell, from the config or from a package's `test` script.
     Line(String),
