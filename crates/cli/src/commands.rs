@@ -63,9 +63,6 @@ pub enum Command {
 
 impl Command {
     pub fn run(self, project: &Project, output: Output) -> Result<Outcome> {
-        if matches!(self, Self::Mutate(_) | Self::Payloads(_) | Self::Check(_)) {
-            incisor_host::prefer_overlays(&project.root);
-        }
         match self {
             Self::Mutate(args) => mutate::run(&args, project, output),
             Self::Init(args) => init::run(&args, project, output),

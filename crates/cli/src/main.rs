@@ -2,6 +2,7 @@
 
 mod commands;
 mod config;
+mod confinement;
 mod output;
 mod progress;
 mod project;

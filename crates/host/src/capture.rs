@@ -39,7 +39,7 @@ pub fn capture(launch: &Launch, stdin: &[u8], timeout: Duration) -> Result<Captu
             None => command.env_remove(name),
         };
     }
-    let mut process = Process::start(command, RunId::random(), false, launch.memory_limit)?;
+    let mut process = Process::start(command, RunId::random(), false, launch.memory_limit, None)?;
     let exit = process.wait(Instant::now() + timeout);
     let stdout = fs::read(&output).context("read", &output)?;
     Ok(Captured { exit, stdout, stderr: process.take_output() })

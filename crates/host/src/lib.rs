@@ -1,9 +1,11 @@
-//! Everything that touches the machine: disposable copies, the guard on the owner's tree,
-//! supervised processes and git. The only crate that spawns, signals or deletes.
+//! Everything that touches the machine: disposable copies and their confinement, the guard on the
+//! owner's tree, supervised processes and git. The only crate that spawns, signals or deletes.
 
 mod capture;
 mod changes;
+mod confine;
 mod copy;
+mod environment;
 mod files;
 pub mod git;
 pub mod history;
@@ -24,14 +26,16 @@ mod workspace;
 
 pub use capture::{Captured, capture};
 pub use changes::{ChangedLines, Changes};
+pub use confine::{Need, Policy, Refusal};
 pub use files::{find_program, output_dir, remove, write_atomically, write_atomically_with};
 pub use inputs::{Inputs, stat_digest};
 pub use listing::list_files;
-pub use overlay::prefer_overlays;
+pub use overlay::enter_namespaces;
 pub use revision::Revision;
 pub use scratch::Scratch;
+pub use skip::is_installed;
 pub use snapshot::Snapshot;
 pub use supervise::{Exit, Launch, Process, Received};
 pub use tree::Tree;
 pub use watchdog::serve_watchdog;
-pub use workspace::{Launcher, Workspace};
+pub use workspace::{Launcher, Restored, WORKER_VARIABLE, Workspace};

@@ -7,45 +7,75 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use incisor_model::{Error, Result};
+use incisor_model::{Confinement, Error, Result};
 
-use crate::copy::Master;
+use crate::confine::Places;
+use crate::copy::{Master, Usage};
+use crate::environment::Environment;
 use crate::files::{Context, remove};
 use crate::supervise::RunId;
 use crate::watchdog::Watchdog;
-use crate::{Tree, Workspace, overlay};
+use crate::{Policy, Tree, Workspace, overlay};
 
 const PREFIX: &str = "incisor-";
 /// Locked for as long as the run lives.
 const LOCK: &str = "run.lock";
+const ORIGINAL: &str = "original";
 
 /// Dropping it ends every process of the run and removes the folder.
 pub struct Scratch {
     master: Arc<Master>,
+    environment: Arc<Environment>,
+    policy: Arc<Policy>,
     copies: AtomicUsize,
     claim: Claim,
 }
 
 impl Scratch {
     /// Reads the tree now: later edits by the owner reach no copy, except in a folder that is lent.
-    pub fn create(tree: &Tree) -> Result<Scratch> {
+    pub fn create(tree: &Tree, policy: &Arc<Policy>) -> Result<Scratch> {
         let temp = temp_outside(tree.root())?;
         for entry in fs::read_dir(&temp).into_iter().flatten().flatten() {
             sweep(&entry.path(), |lock| lock.try_lock().is_ok());
         }
         let claim = Claim::new(&temp).context("create a folder", &temp)?;
-        let lends = overlay::works_in(&claim.path);
-        let master = Arc::new(Master::capture(tree, &claim.path.join("store"), lends)?);
-        Ok(Scratch { master, copies: AtomicUsize::new(0), claim })
+        let original = claim.path.join(ORIGINAL);
+        fs::create_dir(&original).context("create", &original)?;
+        let home = std::env::home_dir().and_then(|home| home.canonicalize().ok()).filter(|home| {
+            let mut own = policy.writable().iter().map(PathBuf::as_path).chain([tree.root()]);
+            policy.confinement() == Confinement::Landlock && !own.any(|it| home.starts_with(it))
+        });
+        let is_in_place = policy.confinement() == Confinement::Namespaces;
+        let usage = Usage {
+            lends: overlay::works_in(&claim.path),
+            original: is_in_place.then_some(&original),
+            home: home.map(|home| (home, policy.writable())),
+        };
+        let master = Arc::new(Master::capture(tree, &claim.path.join("store"), usage)?);
+        let environment = Arc::new(Environment::new(Arc::clone(&master), is_in_place));
+        let (policy, copies) = (Arc::clone(policy), AtomicUsize::new(0));
+        Ok(Scratch { master, environment, policy, copies, claim })
     }
 
     pub fn path(&self) -> &Path {
         &self.claim.path
     }
 
-    pub fn copy(&self) -> Result<Workspace> {
+    /// `worker` is the number that its tests are told.
+    pub fn copy(&self, worker: usize) -> Result<Workspace> {
         let dir = self.path().join(self.copies.fetch_add(1, Ordering::Relaxed).to_string());
-        Workspace::create(self.claim.run, Arc::clone(&self.master), dir)
+        let places = Places {
+            tree: self.master.root.clone(),
+            readable: self.master.readable.clone(),
+            scratch: self.path().to_owned(),
+            original: self.path().join(ORIGINAL),
+            base: dir.join("fs"),
+            private: dir.join("own"),
+            temp: dir.join("tmp"),
+            worker: dir,
+        };
+        let (master, environment) = (Arc::clone(&self.master), Arc::clone(&self.environment));
+        Workspace::create(self.claim.run, master, environment, &self.policy, places, worker)
     }
 }
 

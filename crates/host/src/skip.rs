@@ -47,8 +47,8 @@ impl Folder {
     }
 }
 
-/// By its path alone.
-pub(crate) fn is_installed(path: &Path) -> bool {
+/// Whether it is part of a dependency, by its path alone.
+pub fn is_installed(path: &Path) -> bool {
     path.iter().any(|part| part == "node_modules" || part == "site-packages")
 }
 

@@ -88,6 +88,11 @@ impl Snapshot {
         Inputs { files, dependencies, linked }
     }
 
+    /// Whether the file at this path from the root is the owner's own work, which git does not ignore.
+    pub fn owns(&self, path: &str) -> bool {
+        matches!(self.entries.get(path.as_bytes()), Some(Fingerprint::Content { .. }))
+    }
+
     /// The paths, from the root and sorted, that were edited, created, deleted or staged.
     pub fn changes_since(&self, before: &Snapshot) -> Vec<String> {
         let mut changed = BTreeSet::new();

@@ -47,6 +47,14 @@ impl Tree {
         Ok(Tree { root, project: real, excluded, in_git: top.is_some(), aliases })
     }
 
+    /// Just this folder, whatever holds it.
+    #[cfg(target_os = "linux")]
+    pub(crate) fn of_folder(folder: &Path) -> Result<Tree> {
+        let root = listing::open_project(folder)?;
+        let (excluded, aliases) = (GlobSet::empty(), Vec::new());
+        Ok(Tree { project: root.clone(), root, excluded, in_git: false, aliases })
+    }
+
     pub fn root(&self) -> &Path {
         &self.root
     }

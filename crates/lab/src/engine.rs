@@ -84,11 +84,13 @@ impl<'a> Job<'a> {
     }
 
     pub fn run(&self, engine: Engine) -> Step<()> {
-        let rest = match engine {
-            Engine::Fast => fast::run(self)?,
-            Engine::Reference => reference::Batch::of_all(self, None)?,
-        };
-        rest.into_iter().try_for_each(|batch| reference::run(self, &batch))
+        self.bench.confined(|| {
+            let rest = match engine {
+                Engine::Fast => fast::run(self)?,
+                Engine::Reference => reference::Batch::of_all(self, None)?,
+            };
+            rest.into_iter().try_for_each(|batch| reference::run(self, &batch))
+        })
     }
 
     /// By switch. `None` for a mutant that the run did not get to.

@@ -116,6 +116,16 @@ impl Journal {
         chapter
     }
 
+    /// For files that the owner changed during the run: a copy may have had either content.
+    pub fn distrust(&self, paths: &[String]) {
+        let state = &mut *lock(&self.state);
+        let mut header = state.contents.header.clone();
+        for path in paths {
+            header.files.entry(path.clone()).and_modify(String::clear);
+        }
+        state.enter(Line::Header(header));
+    }
+
     /// For a run whose evidence is void.
     pub fn discard(&self) {
         lock(&self.state).file = None;

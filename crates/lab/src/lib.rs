@@ -13,7 +13,9 @@ mod roster;
 mod run;
 mod runner;
 mod settings;
+mod sharing;
 mod stop;
+mod tree_check;
 
 pub use payloads::{Guards, IN_THE_PAYLOAD_CASES, Loader, Payloads, run_payloads};
 pub use plan::{Declaration, Plan, Policy, SourceFile, check_glob, plan};

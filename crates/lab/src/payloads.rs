@@ -9,7 +9,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use incisor_host::Tree;
-use incisor_model::{Answered, Case, Error, PayloadRun, Result, TreeCheck};
+use incisor_model::{Answered, Case, Error, PayloadRun, Result};
 
 pub(crate) use harness::Harness;
 pub use rematch::IN_THE_PAYLOAD_CASES;
@@ -17,7 +17,7 @@ pub(crate) use rematch::rematch;
 
 use crate::bench::Bench;
 use crate::stop::{Step, Stop};
-use crate::{Progress, Settings};
+use crate::{Progress, Settings, tree_check};
 
 /// The `[payloads]` table of the config.
 #[derive(Clone, Debug)]
@@ -93,19 +93,17 @@ pub fn run_payloads(
     let tree = Tree::containing(root, &settings.copy_exclude)?;
     let before = tree.snapshot()?;
     let clock = crate::clock::Clock::start();
-    let bench = Bench::new(root, settings, &tree, &clock, 0, progress);
-    let run = ask_all(&bench, &harness);
-    // Every process has to be gone before the tree is checked.
-    drop(bench);
-    let after = tree.snapshot()?;
-    let tree = TreeCheck {
-        changed: after.changes_since(&before),
-        before: before.state(),
-        after: after.state(),
-    };
+    // One process answers all cases.
+    let settings = Settings { jobs: 1, ..settings.clone() };
+    let bench = Bench::new(root, &settings, &tree, &clock, &[], progress)?;
+    let run = bench.confined(|| ask_all(&bench, &harness));
+    let confinement = Some(bench.confinement());
+    let tree = tree_check::close(bench, &tree, &before)?;
     match run {
-        Ok(run) => Ok(PayloadRun { tree, ..run }),
-        Err(_) if tree.has_changed() => Ok(PayloadRun { tree, ..PayloadRun::default() }),
+        Ok(run) => Ok(PayloadRun { confinement, tree, ..run }),
+        Err(_) if tree.voids_the_run() => {
+            Ok(PayloadRun { confinement, tree, ..PayloadRun::default() })
+        }
         Err(Stop::Failed(error)) => Err(error),
         Err(Stop::Interrupted) => Err(Error::unmeasured("interrupted", "Run it again.")),
         Err(Stop::Void(why) | Stop::Spoiled(why) | Stop::NoTests(why)) => Err(Error::unmeasured(
@@ -119,8 +117,7 @@ fn ask_all(bench: &Bench<'_>, harness: &Harness<'_>) -> Step<PayloadRun> {
     let copy = bench.copies(1)?.swap_remove(0);
     let deadline = Instant::now() + bench.settings.baseline_timeout;
     if let Some(failed) = harness.site.build(&copy, deadline)? {
-        let message = format!("the build fails.\n\n{}", failed.output);
-        return Err(Error::unmeasured(message, "Correct `build` under [mutate].").into());
+        return Err(Stop::Void(format!("`build` under [mutate] fails.\n\n{}", failed.output)));
     }
     let start = || harness.open(&copy, None)?.map_err(|it| Stop::Void(harness.explain(&it)));
     let mut dialogue = start()?;

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use incisor_host::Tree;
-use incisor_model::{Engine, MutantResult, Report, Result, Stage, Status, TreeCheck, Unmeasured};
+use incisor_model::{Engine, MutantResult, Report, Result, Stage, Status, Unmeasured};
 
 use crate::bench::Bench;
 use crate::clock::Clock;
@@ -15,7 +15,7 @@ use crate::payloads::{Harness, rematch};
 use crate::project::{self, Project};
 use crate::runner::Target;
 use crate::stop::{Step, Stop};
-use crate::{Plan, RunnerKind, Settings};
+use crate::{Plan, RunnerKind, Settings, tree_check};
 
 pub enum Progress {
     Phase(String),
@@ -55,8 +55,9 @@ pub fn run(
 
     let tree = Tree::containing(&plan.root, &settings.copy_exclude)?;
     let before = tree.snapshot()?;
-    let mutants = assignment.projects.iter().map(|project| project.targets.len()).sum();
-    let bench = Bench::new(&plan.root, settings, &tree, &clock, mutants, progress);
+    let targets: Vec<_> = assignment.projects.iter().flat_map(|it| &it.targets).copied().collect();
+    let bench = Bench::new(&plan.root, settings, &tree, &clock, &targets, progress)?;
+    facts.confinement = Some(bench.confinement());
     // A full matrix needs more than a verdict holds.
     let journal = (settings.journal && !settings.matrix).then(|| {
         Journal::open(plan, settings, (&tree, &before), &assignment.projects, &|it| {
@@ -130,18 +131,11 @@ pub fn run(
     }
     facts.notices = bench.notices();
     report.test_files = bench.tests.test_files();
-    // Every process has to be gone before the tree is checked.
-    clock.enter(Stage::Copy);
-    drop(bench);
-    clock.enter(Stage::TreeCheck);
-    let after = tree.snapshot()?;
-    facts.tree = TreeCheck {
-        changed: after.changes_since(&before),
-        before: before.state(),
-        after: after.state(),
-    };
-    if facts.tree.has_changed() || is_spoiled {
+    facts.tree = tree_check::close(bench, &tree, &before)?;
+    if facts.tree.voids_the_run() || is_spoiled {
         journal.inspect(Journal::discard);
+    } else if facts.tree.has_changed() {
+        journal.inspect(|journal| journal.distrust(&facts.tree.changed));
     }
     facts.timings = settings.timings.then(|| clock.timings());
     facts.duration_ms = began.elapsed().as_millis() as u64;
@@ -180,7 +174,7 @@ fn judge<'a>(
             journal.inspect(|journal| journal.note_reads("", Vec::new(), None));
             bench.copies(generated.len())
         };
-        for (switch, message) in project.runner.ill_typed(&copies, &generated)? {
+        for (switch, message) in bench.confined(|| project.runner.ill_typed(&copies, &generated))? {
             let target = generated[switch as usize];
             let verdict = Verdict::new(Status::CompileError, Some(message));
             journal.inspect(|journal| journal.record(&target, &verdict));

@@ -1,6 +1,7 @@
 //! What a run was asked to do, once flags and config are resolved.
 
 use std::num::NonZero;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use incisor_model::{Engine, Kind, Shard};
@@ -79,6 +80,10 @@ pub struct Settings {
     /// In bytes.
     pub memory_limit: u64,
     pub copy_exclude: Vec<String>,
+    /// Keep the project's processes inside their copies.
+    pub confine: bool,
+    /// Outside paths that the tests really write to, absolute or from the project root.
+    pub writable: Vec<PathBuf>,
     /// The interpreter, or its virtual environment, from the project root.
     pub python: Option<String>,
     /// Check each TypeScript mutant with the project's own compiler.
@@ -118,6 +123,8 @@ impl Default for Settings {
             baseline_timeout: Duration::from_secs(30 * 60),
             memory_limit: 4096 << 20,
             copy_exclude: Vec::new(),
+            confine: true,
+            writable: Vec::new(),
             python: None,
             typecheck: false,
             trace: false,

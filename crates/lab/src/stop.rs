@@ -16,6 +16,18 @@ pub(crate) enum Stop {
     Failed(Error),
 }
 
+impl Stop {
+    /// Adds what `cause` has to say about a failure of the unmutated code.
+    pub fn explained(mut self, cause: impl Fn(&str) -> Option<String>) -> Self {
+        if let Self::Void(why) | Self::NoTests(why) = &mut self
+            && let Some(cause) = cause(why)
+        {
+            *why = format!("{why}\n\n{cause}");
+        }
+        self
+    }
+}
+
 impl From<Error> for Stop {
     fn from(error: Error) -> Self {
         Self::Failed(error)

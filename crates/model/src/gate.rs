@@ -22,7 +22,7 @@ impl Gate {
             let headline = void.lines().next().unwrap_or_default().trim_end_matches(['.', ':']);
             gate.note(Outcome::NotMeasured, headline.to_owned());
         }
-        if facts.tree.has_changed() {
+        if facts.tree.voids_the_run() {
             gate.note(Outcome::NotMeasured, "the working tree changed during the run".into());
         }
         if gate.outcome != Outcome::Pass {

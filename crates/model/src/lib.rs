@@ -41,8 +41,8 @@ pub use outcome::Outcome;
 pub use payloads::{Answered, Case, PayloadRun, Removal, Ruling, TargetRow};
 pub use published::{Published, Row};
 pub use report::{
-    Engine, Evidence, FORMAT_VERSION, FileResult, Framework, MutantResult, Report, RunFacts, Since,
-    Test, TestFile, TestId, Thresholds, TreeCheck, TreeState, Unmeasured,
+    Confinement, Engine, Evidence, FORMAT_VERSION, FileResult, Framework, MutantResult, Report,
+    RunFacts, Since, Test, TestFile, TestId, Thresholds, TreeCheck, TreeState, Unmeasured,
 };
 pub use scan::{Class, DetectorRow, DetectorState, NotCovered, Scan, ScanStatus, Suppressed};
 pub use score::{Score, Status, Tallies};

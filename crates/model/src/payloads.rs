@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Gate, Outcome, TreeCheck, counted};
+use crate::{Confinement, Gate, Outcome, TreeCheck, counted};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -104,6 +104,7 @@ pub struct PayloadRun {
     pub targets: Vec<String>,
     pub answers: Vec<Answered>,
     pub removals: Vec<Removal>,
+    pub confinement: Option<Confinement>,
     pub tree: TreeCheck,
 }
 
@@ -127,7 +128,7 @@ impl PayloadRun {
 
     pub fn gate(&self) -> Gate {
         let mut gate = Gate { outcome: Outcome::Pass, reasons: Vec::new() };
-        if self.tree.has_changed() {
+        if self.tree.voids_the_run() {
             gate.note(Outcome::NotMeasured, "the working tree changed during the run".into());
             return gate;
         }

@@ -85,6 +85,9 @@ pub struct RunFacts {
     pub kinds: Vec<Kind>,
     /// Per project folder (`.` for the root), the command that runs its tests by hand.
     pub test_commands: BTreeMap<String, Vec<String>>,
+    /// `None` in a listing, and from an incisor that had none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub confinement: Option<Confinement>,
     pub tree: TreeCheck,
     /// Files in scope for which there are no verdicts.
     pub unmeasured: Vec<Unmeasured>,
@@ -105,6 +108,11 @@ pub struct RunFacts {
 }
 
 impl RunFacts {
+    /// Whether no verdict of the run can be trusted.
+    pub fn is_void(&self) -> bool {
+        self.void.is_some() || self.tree.voids_the_run()
+    }
+
     /// Whether other shards hold the rest of the run.
     pub fn is_one_of_several(&self) -> bool {
         self.shard.as_ref().is_some_and(|it| it.shard.count > 1)
@@ -148,17 +156,47 @@ pub enum Engine {
     Reference,
 }
 
+/// What kept the project's processes inside their copies, from the strongest to none.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Confinement {
+    Namespaces,
+    Landlock,
+    None,
+}
+
+impl Confinement {
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::Namespaces => "Confined by namespaces",
+            Self::Landlock => "Confined by Landlock",
+            Self::None => "Not confined",
+        }
+    }
+}
+
 /// The owner's tree before and after the run.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct TreeCheck {
     pub before: TreeState,
     pub after: TreeState,
     pub changed: Vec<String>,
+    /// No experiment could write to the tree, so any change is the owner's own.
+    #[serde(default)]
+    pub protected: bool,
+    /// Of the owner's own changes, those after which a verdict might differ.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub stale: Vec<String>,
 }
 
 impl TreeCheck {
     pub fn has_changed(&self) -> bool {
         !self.changed.is_empty() || self.before != self.after
+    }
+
+    pub fn voids_the_run(&self) -> bool {
+        self.has_changed() && !self.protected
     }
 }
 

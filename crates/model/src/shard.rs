@@ -144,8 +144,11 @@ fn take_facts(whole: &mut RunFacts, part: RunFacts) {
     whole.started_at = part.started_at.min(std::mem::take(&mut whole.started_at));
     whole.duration_ms = whole.duration_ms.max(part.duration_ms);
     whole.test_commands.extend(part.test_commands);
-    if part.tree.has_changed() {
-        whole.tree = part.tree;
+    whole.confinement = whole.confinement.max(part.confinement);
+    if part.tree.has_changed() && !whole.tree.voids_the_run() {
+        let earlier = std::mem::replace(&mut whole.tree, part.tree);
+        add_new(&mut whole.tree.changed, earlier.changed);
+        add_new(&mut whole.tree.stale, earlier.stale);
     }
     if let Some(catchers) = part.catchers {
         whole.catchers.get_or_insert_default().add(catchers);

@@ -41,7 +41,7 @@ impl Results {
     fn void(&self) -> Option<&str> {
         let facts = &self.report.as_ref()?.incisor;
         let changed =
-            facts.tree.has_changed().then_some("The working tree changed during the run.");
+            facts.tree.voids_the_run().then_some("The working tree changed during the run.");
         facts.void.as_deref().or(changed)
     }
 

@@ -48,7 +48,7 @@ fn reason(text: &str) -> std::result::Result<String, &'static str> {
 pub fn run(args: &Args, project: &Project, output: Output) -> Result<Outcome> {
     project.allow_policy_change("`accept`")?;
     let mut report = read_report(&project.report_path(args.report.as_deref()))?;
-    if report.incisor.void.is_some() || report.incisor.tree.has_changed() {
+    if report.incisor.is_void() {
         let message = "the run that wrote the report is void";
         return Err(Error::unmeasured(message, "Run the mutants again, to the end."));
     }

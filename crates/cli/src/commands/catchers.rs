@@ -69,7 +69,7 @@ impl<'a> Detectors<'a> {
     fn chase(&self, report: &Report, mutant: &MutantResult, reaction: Reaction) -> Chase {
         let facts = &report.incisor;
         let untested = match mutant.status {
-            _ if facts.void.is_some() || facts.tree.has_changed() => Some("the run is void"),
+            _ if facts.is_void() => Some("the run is void"),
             Status::Pending => Some("the tests were not tried on it"),
             status if status.is_detected() || status.is_undetected() => None,
             _ => Some(mutant.status_reason.as_deref().unwrap_or("the tests gave no verdict")),

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use super::{floors, mutate, payloads, scan};
 use crate::config::Config;
+use crate::confinement;
 use crate::output::{self, Output};
 use crate::project::Project;
 
@@ -32,6 +33,9 @@ pub struct Args {
     /// Since the merge base with REF: fail on a weakened payload case, and scan only the changes
     #[arg(long, value_name = "REF")]
     since: Option<String>,
+
+    #[command(flatten)]
+    confinement: confinement::Args,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -74,7 +78,8 @@ impl Name {
 }
 
 pub fn run(args: &Args, project: &Project, output: Output) -> Result<Outcome> {
-    let config = Config::of(project)?;
+    let mut config = Config::of(project)?;
+    args.confinement.set_up(&mut config.mutate);
     let remedy = "Add mutation-floors.json, or [payloads], [[mutant]] or [scan] to incisor.toml.";
     let can_run = |name: &Name| *name == Name::Scan || name.is_configured(&config, project);
     if let Some(name) = args.only.iter().find(|name| !can_run(name)) {

@@ -12,6 +12,7 @@ use incisor_report::{ACCEPTED_FILE, Accepted};
 
 use super::catchers::Detectors;
 use crate::config::{self, Config};
+use crate::confinement;
 use crate::output::{self, Output};
 use crate::progress::Meter;
 use crate::project::Project;
@@ -98,6 +99,9 @@ pub struct Args {
     #[arg(long)]
     no_report: bool,
 
+    #[command(flatten)]
+    confinement: confinement::Args,
+
     /// Arguments for the test runner
     #[arg(last = true)]
     runner_args: Vec<String>,
@@ -137,7 +141,10 @@ fn score(text: &str) -> std::result::Result<f64, String> {
 
 pub fn run(args: &Args, project: &Project, output: Output) -> Result<Outcome> {
     let began = Instant::now();
-    let config = Config::of(project)?;
+    let mut config = Config::of(project)?;
+    if !args.dry_run {
+        args.confinement.set_up(&mut config.mutate);
+    }
     let settings = args.over(config.mutate.clone());
     let detectors =
         args.with_detectors.then(|| Detectors::load(&project.root, &config)).transpose()?;

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use super::check::Checked;
 use crate::config::{self, Config};
+use crate::confinement;
 use crate::output::{self, Output};
 use crate::project::Project;
 
@@ -31,6 +32,9 @@ pub struct Args {
     /// Print a set of starter cases, and run nothing
     #[arg(long, value_enum, value_name = "NAME", ignore_case = true, conflicts_with = "since")]
     starter: Option<Starter>,
+
+    #[command(flatten)]
+    confinement: confinement::Args,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -58,7 +62,9 @@ pub fn run(args: &Args, project: &Project, output: Output) -> Result<Outcome> {
     if let Some(starter) = args.starter {
         return output::verbatim(starter.text()).map(|()| Outcome::Pass);
     }
-    let checked = check(project, &Config::of(project)?, args.since.as_deref())?;
+    let mut config = Config::of(project)?;
+    args.confinement.set_up(&mut config.mutate);
+    let checked = check(project, &config, args.since.as_deref())?;
     output.result(&checked.document, || checked.view.clone())?;
     Ok(checked.gate.outcome)
 }
@@ -128,6 +134,7 @@ fn document(run: &PayloadRun, gate: &Gate, payloads: &Payloads, since: Option<&s
         "cases": run.answers.iter().map(row).collect::<Vec<_>>(),
         "since": since,
         "removed": run.removals,
+        "confinement": run.confinement,
         "changedFiles": run.tree.changed,
     })
 }

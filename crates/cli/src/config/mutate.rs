@@ -1,6 +1,7 @@
 //! The `[mutate]` table.
 
 use std::ops::RangeInclusive;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use incisor_lab::{RunnerKind, Settings, check_glob};
@@ -39,6 +40,7 @@ pub fn read(mut table: Table) -> Result<Settings> {
             .value("memory-limit", "4096 # MB", megabytes)?
             .unwrap_or(defaults.memory_limit),
         copy_exclude: table.list("copy-exclude", r#"["data/**"]"#, glob)?,
+        writable: table.list("writable", r#"["/srv/test-data"]"#, outside_path)?,
         runner_args: table.list("runner-args", r#"["--all-features"]"#, Ok)?,
         python: table.value("python", r#"".venv/bin/python""#, Ok)?,
         typecheck: table.value("typecheck", "true", Ok)?.unwrap_or(false),
@@ -95,6 +97,21 @@ pub fn within(value: f64, range: RangeInclusive<f64>, what: &str) -> Result<f64>
 fn glob(pattern: String) -> Result<String> {
     check_glob(&pattern)?;
     Ok(pattern.replace('\\', "/"))
+}
+
+fn outside_path(path: String) -> Result<PathBuf> {
+    if path.trim().is_empty() {
+        return Err(Error::input(
+            "the path is empty",
+            "Name a file or a folder, or remove the entry.",
+        ));
+    }
+    let in_home = PathBuf::from(&path)
+        .strip_prefix("~")
+        .ok()
+        .zip(std::env::home_dir())
+        .map(|(rest, home)| home.join(rest));
+    Ok(in_home.unwrap_or(path.into()))
 }
 
 pub fn shell_command(command: String) -> Result<String> {

@@ -11,8 +11,8 @@ use rayon::prelude::*;
 
 use super::loan::Loan;
 use super::node::{Children, Content, Node, Stamp};
-use super::repository;
 use super::store::Store;
+use super::{home, repository};
 use crate::files::Context;
 use crate::paths::{self, Moves};
 use crate::skip::{Folder, has_cache_name};
@@ -30,13 +30,26 @@ pub(crate) struct Master {
     pub(super) store: Store,
     /// By place.
     pub(super) loans: BTreeMap<PathBuf, Loan>,
+    /// What tests may read in the owner's tree: git's objects, dependencies, and what no copy holds.
+    pub readable: Vec<PathBuf>,
+    /// The user's home, if each copy has one that stands in for it.
+    pub home: Option<PathBuf>,
     /// The shared files mended so far, by path in a mirror.
     pub(super) mended: Mutex<Vec<PathBuf>>,
 }
 
+/// How the copies will be used.
+pub(crate) struct Usage<'a> {
+    /// Dependency folders are only listed, for overlays to show.
+    pub lends: bool,
+    /// Each is shown at the tree's own path, amid its real surroundings. The tree itself is here then.
+    pub original: Option<&'a Path>,
+    /// A home folder for them to stand in for, apart from the paths that tests really write to.
+    pub home: Option<(PathBuf, &'a [PathBuf])>,
+}
+
 impl Master {
-    /// With `lends`, dependency folders are only listed, for overlays to show.
-    pub fn capture(tree: &Tree, store_dir: &Path, lends: bool) -> Result<Master> {
+    pub fn capture(tree: &Tree, store_dir: &Path, usage: Usage<'_>) -> Result<Master> {
         let root = tree.root();
         let store = Store::create(store_dir.to_owned()).context("create", store_dir)?;
         let mut moves = Moves::default();
@@ -48,19 +61,30 @@ impl Master {
             tree,
             store: &store,
             moves: RwLock::new(moves),
-            loans: lends.then(Mutex::default),
+            loans: usage.lends.then(Mutex::default),
+            original: usage.original,
+            readable: Mutex::default(),
         };
         let found = fs::metadata(root).context("read", root)?;
         let mut top = (capture.folder(root, root, &found, false)?)
             .unwrap_or_else(|| Node::folder(Children::new()));
         for (inner, ancestor) in root.ancestors().zip(root.ancestors().skip(1)) {
-            let mut children = capture.surroundings(ancestor, inner)?;
+            let mut children = match usage.original {
+                Some(_) => Children::new(),
+                None => capture.surroundings(ancestor, inner)?,
+            };
             children.insert(inner.file_name().unwrap_or_default().to_owned(), top);
             top = Node::folder(children);
         }
+        let home = usage.home.map(|(home, writable)| {
+            home::add(&mut top, &home, writable);
+            home
+        });
+        let readable = capture.readable.into_inner().unwrap_or_default();
         let moves = capture.moves.into_inner().unwrap_or_else(PoisonError::into_inner);
         let loans = capture.loans.and_then(|loans| loans.into_inner().ok()).unwrap_or_default();
-        Ok(Master { root: root.to_owned(), moves, top, store, loans, mended: Mutex::default() })
+        let (root, mended) = (root.to_owned(), Mutex::default());
+        Ok(Master { root, moves, top, store, loans, readable, home, mended })
     }
 }
 
@@ -71,6 +95,8 @@ struct Capture<'a> {
     store: &'a Store,
     moves: RwLock<Moves>,
     loans: Option<Mutex<BTreeMap<PathBuf, Loan>>>,
+    original: Option<&'a Path>,
+    readable: Mutex<Vec<PathBuf>>,
 }
 
 impl Capture<'_> {
@@ -82,12 +108,12 @@ impl Capture<'_> {
         shared: bool,
     ) -> Result<Option<Node>> {
         if path.ends_with(".git") {
-            repository::capture(path, self.store)
+            repository::capture(path, self.store, &|objects| self.borrow(objects))
         } else if found.is_dir() {
             self.folder(path, place, found, shared)
         } else if found.is_file() {
             if_readable(self.file(path, found, shared)).context("copy", path)
-        } else if !shared && self.leads_to_outside_dependencies(path) {
+        } else if !shared && self.original.is_none() && self.leads_to_outside_dependencies(path) {
             self.dependencies(path)
         } else {
             Ok(self.link(path, place))
@@ -102,10 +128,16 @@ impl Capture<'_> {
         shared: bool,
     ) -> Result<Option<Node>> {
         interrupt::check()?;
-        let Some(contents) = self.tree.contents(path)? else { return Ok(None) };
+        let Some(contents) = self.tree.contents(path)? else {
+            self.keep_readable(path);
+            return Ok(None);
+        };
         if !shared && contents.kind == Folder::Dependencies {
+            self.keep_readable(path);
             self.lend(path, place);
         }
+        let excluded = contents.skipped.iter().filter(|it| !has_cache_name(it) && !it.is_symlink());
+        excluded.for_each(|path| self.keep_readable(path));
         let shared = shared || contents.kind == Folder::Dependencies;
         let is_lent = shared && self.loans.is_some();
         // Python is given another folder for these, and they are too many to hide one by one.
@@ -128,6 +160,19 @@ impl Capture<'_> {
         Ok(Some(Node::Folder { stamp: Stamp::of(found), children: Arc::new(children?) }))
     }
 
+    /// Where a copy finds a repository's `objects`.
+    fn borrow(&self, objects: &Path) -> PathBuf {
+        self.keep_readable(objects);
+        match (self.original, objects.strip_prefix(self.tree.root())) {
+            (Some(original), Ok(inside)) => original.join(inside),
+            _ => objects.to_owned(),
+        }
+    }
+
+    fn keep_readable(&self, path: &Path) {
+        self.readable.lock().unwrap_or_else(PoisonError::into_inner).push(path.to_owned());
+    }
+
     fn lend(&self, original: &Path, place: &Path) {
         if let Some(mut loans) = self.loans.as_ref().and_then(|loans| loans.lock().ok()) {
             loans.insert(place.to_owned(), Loan { original: original.into(), patches: Vec::new() });
@@ -144,7 +189,8 @@ impl Capture<'_> {
 
     fn file(&self, path: &Path, found: &Metadata, shared: bool) -> std::io::Result<Node> {
         let stamp = Stamp::of(found);
-        if shared && found.len() <= LARGEST_LAUNCHER && may_be_launcher(path) {
+        let is_moved = shared && self.original.is_none();
+        if is_moved && found.len() <= LARGEST_LAUNCHER && may_be_launcher(path) {
             let text = fs::read(path)?;
             if !text.contains(&0) && self.moves().rewrite(&text, Path::new("/")).is_some() {
                 return Ok(Node::File { stamp, content: Content::Launcher(text) });

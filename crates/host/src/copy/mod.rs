@@ -2,6 +2,7 @@
 //! master's nodes out as a [`Mirror`], which can find and undo what a trial changed.
 
 mod capture;
+mod home;
 mod layout;
 mod loan;
 mod mirror;
@@ -10,5 +11,5 @@ mod repository;
 mod store;
 mod watch;
 
-pub(crate) use capture::Master;
+pub(crate) use capture::{Master, Usage};
 pub(crate) use mirror::Mirror;

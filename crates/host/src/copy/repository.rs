@@ -21,8 +21,13 @@ const SETTINGS: &str = "[core]\nbare = false\nfsmonitor = false\ncheckStat = min
 /// The first would aim the copy's git at the owner's files; the rest are set again above.
 const DROPPED_KEYS: &[&str] = &["worktree", "bare", "fsmonitor", "checkStat", "trustCtime", "auto"];
 
-/// `dot_git` is a folder, or in a worktree or submodule a file that names one.
-pub(super) fn capture(dot_git: &Path, store: &Store) -> Result<Option<Node>> {
+/// `dot_git` is a folder, or in a worktree or submodule a file that names one. `borrow` says where
+/// the copy finds the folder of objects.
+pub(super) fn capture(
+    dot_git: &Path,
+    store: &Store,
+    borrow: &dyn Fn(&Path) -> PathBuf,
+) -> Result<Option<Node>> {
     let own = follow(dot_git, "gitdir:").unwrap_or_else(|| paths::resolve(dot_git));
     let common = follow(&own.join("commondir"), "").unwrap_or_else(|| own.clone());
     if !own.join("HEAD").is_file() {
@@ -37,7 +42,8 @@ pub(super) fn capture(dot_git: &Path, store: &Store) -> Result<Option<Node>> {
 
     let config = fs::read(common.join("config")).unwrap_or_default();
     children.insert("config".into(), literal(config_for_copy(&config)));
-    let alternates = literal([common.join("objects").as_os_str().as_bytes(), b"\n"].concat());
+    let objects = borrow(&common.join("objects"));
+    let alternates = literal([objects.as_os_str().as_bytes(), b"\n"].concat());
     children.insert("objects".into(), holding("info", holding("alternates", alternates)));
     Ok(Some(Node::folder(children)))
 }

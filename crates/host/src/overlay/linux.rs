@@ -7,7 +7,8 @@ use std::os::fd::AsRawFd;
 use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
 
 use rustix::fs::{CWD, FileType, Mode};
 use rustix::mount::{MountFlags, MountPropagationFlags, UnmountFlags};
@@ -15,43 +16,30 @@ use rustix::process::{getegid, geteuid};
 use rustix::thread::{CapabilitySet, CapabilitySets, UnshareFlags, capabilities, set_capabilities};
 
 use crate::files::remove;
-use crate::supervise;
+use crate::{Exit, Launch, Policy, Scratch, Tree, supervise};
 
-const SETTING: &str = "INCISOR_OVERLAY";
-const TRIAL: &str = "--internal-overlay-trial";
-const TRIAL_PASSED: &str = "overlays work";
-/// Tests can tell that they are in a user namespace, so it is kept for copies that would be slow.
-const FEWEST_ENTRIES: usize = 20_000;
+const LENDING: &str = "INCISOR_OVERLAY";
+const NAMESPACES: &str = "INCISOR_NAMESPACES";
+const TRIAL: &str = "--internal-namespace-trial";
+const TRIAL_PASSED: &str = "namespaces work";
 
 /// Set once this process has its own mounts: whether that took a user namespace.
 static AS_USER: OnceLock<bool> = OnceLock::new();
 
-/// Has later copies of `project` use overlays, where that is possible and pays. Call it before
+/// Lets later copies have namespaces and overlays, where the system allows them. Call it before
 /// any thread starts.
-pub fn prefer_overlays(project: &Path) {
-    let is_root = geteuid().is_root();
-    let is_wanted = match std::env::var(SETTING).as_deref() {
-        Ok("0") => false,
-        Ok("1") => true,
-        _ => is_root || has_many_dependencies(project),
-    };
-    // There is no way back out of a user namespace, so a child goes first.
-    if is_wanted && (is_root || passes_trial()) {
+pub fn enter_namespaces(is_confined: bool) {
+    let is_set = |name, value: &str| std::env::var_os(name).is_some_and(|it| it == value);
+    // Tests can tell that they are in a user namespace.
+    let is_wanted = is_confined || geteuid().is_root() || is_set(LENDING, "1");
+    // There is no way back out of one, so a child goes first.
+    if is_wanted && !is_set(NAMESPACES, "0") && passes_trial() {
         let _ = enter();
     }
 }
 
-fn has_many_dependencies(project: &Path) -> bool {
-    let mut folders = vec![project.join(".venv"), project.join("venv")];
-    folders.extend(project.ancestors().map(|dir| dir.join("node_modules")));
-    let mut count = 0;
-    while let Some(folder) = folders.pop().filter(|_| count < FEWEST_ENTRIES) {
-        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-            count += 1;
-            folders.extend(entry.file_type().is_ok_and(|it| it.is_dir()).then(|| entry.path()));
-        }
-    }
-    count >= FEWEST_ENTRIES
+pub(crate) fn can_confine() -> bool {
+    AS_USER.get().is_some()
 }
 
 fn passes_trial() -> bool {
@@ -63,10 +51,24 @@ fn passes_trial() -> bool {
 /// If this process was started for the trial, makes it and returns true.
 pub(crate) fn serve_trial() -> bool {
     let is_trial = std::env::args_os().skip(1).eq([OsString::from(TRIAL)]);
-    if is_trial && enter().is_ok() && tempfile::tempdir().is_ok_and(|dir| works_in(dir.path())) {
+    if is_trial && enter().is_ok() && can_run_confined() == Some(true) {
         let _ = io::Write::write_all(&mut io::stdout(), format!("{TRIAL_PASSED}\n").as_bytes());
     }
     is_trial
+}
+
+/// A system can allow namespaces, and still refuse one of the things that they are needed for.
+fn can_run_confined() -> Option<bool> {
+    let outer = tempfile::tempdir().ok()?;
+    let project = tempfile::tempdir_in(&outer).ok()?;
+    let tree = Tree::of_folder(project.path()).ok()?;
+    let scratch = Scratch::create(&tree, &Arc::new(Policy::new(&tree, &[]).ok()?)).ok()?;
+    let copy = scratch.copy(0).ok()?;
+    // The file beside the project shows that layers work.
+    let args = vec!["-c".into(), ": >../trial".into()];
+    let mut process =
+        copy.spawn(Launch { program: "sh".into(), args, ..Launch::default() }).ok()?;
+    Some(process.wait(Instant::now() + Duration::from_secs(60)) == Exit::Code(0))
 }
 
 fn enter() -> io::Result<()> {
@@ -96,7 +98,7 @@ fn enter() -> io::Result<()> {
 }
 
 /// Capabilities belong to a thread, so the others go on without.
-fn privileged<T>(work: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
+pub(crate) fn privileged<T>(work: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
     let held = capabilities(None)?;
     set_capabilities(None, CapabilitySets { effective: held.permitted, ..held })?;
     let result = work();
@@ -104,9 +106,9 @@ fn privileged<T>(work: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
     result
 }
 
-/// Whether the file system of `dir` can hold the writes of an overlay.
+/// Whether dependencies are to be lent, with the writes to them kept in `dir`.
 pub(crate) fn works_in(dir: &Path) -> bool {
-    if AS_USER.get().is_none() {
+    if AS_USER.get().is_none() || std::env::var_os(LENDING).is_some_and(|it| it == "0") {
         return false;
     }
     let dir = dir.join("trial");
@@ -142,11 +144,19 @@ pub(crate) fn hide(path: &Path) -> io::Result<()> {
     Ok(rustix::fs::mknodat(CWD, path, FileType::CharacterDevice, Mode::empty(), 0)?)
 }
 
-pub(crate) fn unmount_below(dir: &Path) {
+/// Each with whether it is one of our overlays.
+pub(crate) fn mount_points() -> Vec<(bool, PathBuf)> {
     let table = fs::read("/proc/self/mounts").unwrap_or_default();
-    let ours = table.split(|&byte| byte == b'\n').filter_map(|it| it.strip_prefix(b"incisor "));
-    let points = ours.filter_map(|line| line.split(|&byte| byte == b' ').next()).map(unescape);
-    for point in points.filter(|point| point.starts_with(dir)) {
+    let parse = |line: &[u8]| {
+        let mut fields = line.split(|&byte| byte == b' ');
+        Some((fields.next()? == b"incisor", unescape(fields.next()?)))
+    };
+    table.split(|&byte| byte == b'\n').filter_map(parse).collect()
+}
+
+pub(crate) fn unmount_below(dir: &Path) {
+    let ours = mount_points().into_iter().filter_map(|(is_ours, point)| is_ours.then_some(point));
+    for point in ours.filter(|point| point.starts_with(dir)) {
         // Removing a folder that stays mounted is slow, but harms nothing.
         let _ = privileged(|| Ok(rustix::mount::unmount(&point, UnmountFlags::DETACH)?));
     }

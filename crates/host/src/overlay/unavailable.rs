@@ -4,7 +4,7 @@ use std::io::{self, ErrorKind};
 use std::path::Path;
 use std::process::Command;
 
-pub fn prefer_overlays(_: &Path) {}
+pub fn enter_namespaces(_: bool) {}
 
 pub(crate) fn serve_trial() -> bool {
     false

@@ -21,6 +21,7 @@ const RECHECK: Duration = Duration::from_millis(2);
 /// A tag is a run's id followed by this many bits that number the launch.
 const LAUNCH_BITS: u32 = 23;
 const ID_DIGITS: usize = 10;
+const VARIABLE_PREFIX: &str = "INCISOR_RUN_";
 
 /// Names a run's folder and marks its processes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -53,7 +54,24 @@ impl RunId {
 
     /// Named after the run, so that a run inside a run bears both marks.
     fn variable(self) -> String {
-        format!("INCISOR_RUN_{self}")
+        format!("{VARIABLE_PREFIX}{self}")
+    }
+}
+
+/// Whether all that a signal to `target` would reach stems from the same launch as `sender`.
+/// As in kill(2), a negative number names a group, and -1 every process.
+#[cfg(target_os = "linux")]
+pub(crate) fn are_kin(sender: i32, target: i32) -> bool {
+    let marks = |row: &Row| row.tags(VARIABLE_PREFIX);
+    let own = table::row(sender).as_ref().map(marks).unwrap_or_default();
+    // Of a run inside a run, only the innermost launch counts.
+    let is_kin = |row: Row| own.first().is_some_and(|tag| marks(&row).contains(tag));
+    let is_member = |row: &Row| row.group == target.wrapping_neg();
+    match target {
+        0 => true,
+        -1 => false,
+        1.. => table::row(target).is_none_or(is_kin),
+        _ => table::list(0).into_iter().filter(is_member).all(is_kin),
     }
 }
 
@@ -107,8 +125,9 @@ impl Family {
     /// Signals each process once: many programs take a second TERM as an order to skip clean-up.
     fn signal(&self, members: &[Row], signal: Signal) {
         let group = self.launch.map(|launch| launch.leader);
-        let outside_group = (members.iter().filter_map(|member| Pid::from_raw(member.pid)))
-            .filter(|&pid| group.is_none() || rustix::process::getpgid(Some(pid)).ok() != group);
+        let is_outside = |member: &&Row| group.is_none_or(|it| it.as_raw_pid() != member.group);
+        let outside_group =
+            members.iter().filter(is_outside).filter_map(|it| Pid::from_raw(it.pid));
         // Failure means that the process has gone already.
         for pid in outside_group {
             let _ = kill_process(pid, signal);
@@ -123,11 +142,9 @@ impl Family {
         let is_marked = |row: &Row| match self.launch {
             Some(launch) => {
                 row.session_or_group == launch.leader.as_raw_pid()
-                    || row.tags(&variable).contains(&Some(launch.tag))
+                    || row.tags(&variable).contains(&launch.tag)
             }
-            None => {
-                row.tags(&variable).iter().flatten().any(|tag| tag >> LAUNCH_BITS == self.run.0)
-            }
+            None => row.tags(&variable).iter().any(|tag| tag >> LAUNCH_BITS == self.run.0),
         };
         let rows = table::list(self.launch.map_or(0, |launch| launch.started));
         let (mut members, mut others): (Vec<_>, Vec<_>) = rows.into_iter().partition(is_marked);

@@ -5,6 +5,7 @@ use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, Command, Stdio};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use incisor_model::{Error, Result};
@@ -12,7 +13,7 @@ use rustix::process::{Pid, WaitId, WaitIdOptions, waitid};
 
 use super::family::{Family, GRACE, RunId};
 use super::streams::Streams;
-use super::{Exit, Received, before_exec};
+use super::{Exit, Received, Spawner, before_exec};
 use crate::interrupt;
 
 /// The longest that an interrupt goes unnoticed.
@@ -32,6 +33,7 @@ pub struct Process {
     /// The deadline that was found to have passed, and was allowed one last look.
     overdue: Option<Instant>,
     exit: Option<Exit>,
+    spawner: Option<Arc<dyn Spawner>>,
 }
 
 impl Process {
@@ -40,9 +42,10 @@ impl Process {
         run: RunId,
         channel: bool,
         memory_limit: Option<u64>,
+        spawner: Option<Arc<dyn Spawner>>,
     ) -> Result<Process> {
         let program = command.get_program().to_string_lossy().into_owned();
-        Process::try_start(command, run, channel, memory_limit).map_err(|error| {
+        Process::try_start(command, run, channel, memory_limit, spawner).map_err(|error| {
             Error::unmeasured(
                 format!("{program}: cannot start: {error}"),
                 "Check that the program is installed, executable and on PATH.",
@@ -55,6 +58,7 @@ impl Process {
         run: RunId,
         channel: bool,
         memory_limit: Option<u64>,
+        spawner: Option<Arc<dyn Spawner>>,
     ) -> io::Result<Process> {
         let (printed, printer) = io::pipe()?;
         let (exited, exit_notice) = io::pipe()?;
@@ -66,7 +70,10 @@ impl Process {
             before_exec::with_channel(&mut command, theirs.into())?;
         }
         let streams = Streams::new(printed, ours)?;
-        let leader = spawn(&mut command)?;
+        let leader = match &spawner {
+            Some(spawner) => spawner.spawn(command)?,
+            None => spawn(command)?,
+        };
         let pid = Pid::from_child(&leader);
         let process = Process {
             leader,
@@ -77,6 +84,7 @@ impl Process {
             memory_checked: Instant::now(),
             overdue: None,
             exit: None,
+            spawner,
         };
         // Left unreaped, the leader keeps its number, so signals to its group can hit no stranger.
         std::thread::Builder::new().spawn(move || {
@@ -148,7 +156,7 @@ impl Process {
     }
 
     fn broken_limit(&mut self, deadline: Instant) -> Option<Exit> {
-        if interrupt::requested() {
+        if interrupt::requested() || self.spawner.as_ref().is_some_and(|it| it.is_recalled()) {
             Some(Exit::Interrupted)
         } else if self.streams.is_flooded() {
             Some(Exit::OutputFlood)
@@ -191,7 +199,7 @@ fn pause(streams: &mut Streams) {
 
 /// A program that was just copied counts as busy while a child, forked by another thread, still
 /// holds the descriptor that wrote it.
-fn spawn(command: &mut Command) -> io::Result<Child> {
+pub(crate) fn spawn(mut command: Command) -> io::Result<Child> {
     for _ in 0..100 {
         match command.spawn() {
             Err(error) if error.kind() == ErrorKind::ExecutableFileBusy => {

@@ -1,11 +1,14 @@
 //! Reads the system's table of processes.
 
+#[cfg(target_os = "linux")]
+pub(super) use system::row;
 pub(super) use system::{list, start_time};
 
 /// A live process.
 pub(super) struct Row {
     pub pid: i32,
     pub parent: i32,
+    pub group: i32,
     pub session_or_group: i32,
     pub resident_bytes: u64,
     #[cfg(not(target_os = "linux"))]
@@ -27,6 +30,10 @@ mod system {
             .collect()
     }
 
+    pub fn row(pid: i32) -> Option<Row> {
+        stat(pid)?.0
+    }
+
     pub fn start_time(pid: i32) -> u64 {
         stat(pid).map_or(0, |(_, started)| started)
     }
@@ -43,6 +50,7 @@ mod system {
         let row = Row {
             pid,
             parent: field(4)?.try_into().ok()?,
+            group: field(5)?.try_into().ok()?,
             session_or_group: field(6)?.try_into().ok()?,
             resident_bytes: field(24)? * rustix::param::page_size() as u64,
         };
@@ -50,15 +58,18 @@ mod system {
     }
 
     impl Row {
-        /// The tags that the process bears: in its limits, and in the environment `variable`.
-        pub fn tags(&self, variable: &str) -> [Option<u64>; 2] {
-            let find = |file: &str, separator: char, prefix: &str| {
-                let bytes = fs::read(format!("/proc/{}/{file}", self.pid)).ok()?;
-                let text = String::from_utf8_lossy(&bytes);
-                let value = text.split(separator).find_map(|entry| entry.strip_prefix(prefix))?;
-                value.split_whitespace().next()?.parse().ok()
+        /// The tags that the process bears: in its limits, and in the environment's variables whose
+        /// names start with `prefix`.
+        pub fn tags(&self, prefix: &str) -> Vec<u64> {
+            let read = |file: &str| {
+                let bytes = fs::read(format!("/proc/{}/{file}", self.pid)).unwrap_or_default();
+                String::from_utf8_lossy(&bytes).into_owned()
             };
-            [find("limits", '\n', "Max file locks"), find("environ", '\0', &format!("{variable}="))]
+            let (limits, variables) = (read("limits"), read("environ"));
+            let limit = limits.lines().filter_map(|line| line.strip_prefix("Max file locks"));
+            let named = variables.split('\0').filter(|entry| entry.starts_with(prefix));
+            let values = limit.chain(named.filter_map(|entry| Some(entry.split_once('=')?.1)));
+            values.filter_map(|value| value.split_whitespace().next()?.parse().ok()).collect()
         }
     }
 }
@@ -82,10 +93,13 @@ mod system {
 
     fn parse(line: &str) -> Option<Row> {
         let mut fields = line.split_whitespace();
+        let mut number = || fields.next()?.parse().ok();
+        let (pid, parent, group) = (number()?, number()?, number()?);
         let row = Row {
-            pid: fields.next()?.parse().ok()?,
-            parent: fields.next()?.parse().ok()?,
-            session_or_group: fields.next()?.parse().ok()?,
+            pid,
+            parent,
+            group,
+            session_or_group: group,
             resident_bytes: fields.next()?.parse::<u64>().ok()? * 1024,
             command_and_environment: line.to_owned(),
         };
@@ -93,9 +107,9 @@ mod system {
     }
 
     impl Row {
-        pub fn tags(&self, variable: &str) -> [Option<u64>; 1] {
-            let mut words = self.command_and_environment.split(' ');
-            [words.find_map(|word| word.strip_prefix(variable)?.strip_prefix('=')?.parse().ok())]
+        pub fn tags(&self, prefix: &str) -> Vec<u64> {
+            let named = self.command_and_environment.split(' ').filter(|it| it.starts_with(prefix));
+            named.filter_map(|word| word.split_once('=')?.1.parse().ok()).collect()
         }
     }
 }

@@ -3,7 +3,12 @@
 import { readFileSync } from "node:fs";
 
 /**
- * @type {{ ownerRoot: string, socket: string, runner: string }}
- * `runner` is the folder of the test runner's package.
+ * @type {{ ownerRoot: string | null, socket: string, runner: string }}
+ * `runner` is the folder of the test runner's package. `ownerRoot` is null if the copy has taken its place.
  */
 export const setup = JSON.parse(readFileSync(new URL("./setup.json", import.meta.url), "utf8"));
+
+/** @param {string} path Whether it leads out of the copy, to the owner's unmutated code. */
+export function isOwners(path) {
+  return setup.ownerRoot !== null && `${path}/`.startsWith(`${setup.ownerRoot}/`);
+}

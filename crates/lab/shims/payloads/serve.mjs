@@ -9,7 +9,7 @@ import { loaders } from "./loaders.mjs";
  * @property {keyof typeof loaders} loader
  * @property {string} harness
  * @property {string} root The copy's.
- * @property {string} ownerRoot
+ * @property {string | null} ownerRoot Null if the copy has taken its place.
  * @property {string[]} vitestArgs
  */
 
@@ -56,7 +56,8 @@ async function serve() {
   } catch (error) {
     return tell({ fatal: describe(error) });
   }
-  const escaped = loaded.filter((file) => file.startsWith(`${order.ownerRoot}/`) && !file.includes("/node_modules/"));
+  const owners = order.ownerRoot === null ? [] : loaded.filter((file) => file.startsWith(`${order.ownerRoot}/`));
+  const escaped = owners.filter((file) => !file.includes("/node_modules/"));
   tell({ targets: [...guards.keys()], escaped });
   for (let next = nextCase(); next; next = nextCase()) {
     const { id, target, payload } = next;

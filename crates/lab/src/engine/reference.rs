@@ -79,6 +79,7 @@ pub(super) fn run(job: &Job<'_>, batch: &Batch) -> Step<()> {
         let began = Instant::now();
         let Referral { reason, so_far, .. } = referrals[&switch];
         let found = Verdict::from(Examination::new(rig, &suite, switch).whole()?);
+        let found = rig.qualify(found);
         let verdict = match so_far {
             Some(so_far)
                 if found.status == Status::Survived && so_far.status == Status::Survived =>

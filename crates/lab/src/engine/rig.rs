@@ -4,11 +4,11 @@ use std::path::PathBuf;
 use std::sync::PoisonError;
 use std::time::{Duration, Instant};
 
-use incisor_host::Workspace;
-use incisor_model::{Ending, Failure, Judgement, Observation, TestId, judge};
+use incisor_host::{Refusal, Workspace};
+use incisor_model::{Ending, Failure, Judgement, Observation, Status, TestId, judge};
 
-use super::Job;
 use super::suite::{Care, Suite};
+use super::{Job, Verdict, lock};
 use crate::journal::PLAIN_RUNS;
 use crate::runner::{Attempt, Outline, PlainRun, Session, Trial, telling_line};
 use crate::stop::{Step, Stop};
@@ -19,6 +19,8 @@ pub(super) struct Rig<'a> {
     // Before the copy, so that its process ends first.
     mode: Mode<'a>,
     copy: Workspace,
+    /// What the mutant that is being judged was kept from doing.
+    refusals: Vec<Refusal>,
 }
 
 enum Mode<'a> {
@@ -44,14 +46,20 @@ impl Run {
 
 impl<'a> Rig<'a> {
     pub fn plain(job: &'a Job<'a>, copies: Vec<Workspace>, files: &'a [PathBuf]) -> Vec<Self> {
-        let rig = |(number, copy)| Self { job, number, mode: Mode::Plain(files), copy };
+        let rig = |(number, copy)| Self {
+            job,
+            number,
+            mode: Mode::Plain(files),
+            copy,
+            refusals: Vec::new(),
+        };
         copies.into_iter().enumerate().map(rig).collect()
     }
 
     pub fn switched(job: &'a Job<'a>, copies: Vec<Workspace>) -> Vec<Self> {
         let rig = |(number, mut copy): (_, Workspace)| {
             copy.forget_opened();
-            Self { job, number, mode: Mode::Switched(None), copy }
+            Self { job, number, mode: Mode::Switched(None), copy, refusals: Vec::new() }
         };
         copies.into_iter().enumerate().map(rig).collect()
     }
@@ -62,6 +70,7 @@ impl<'a> Rig<'a> {
 
     pub fn start(&mut self) -> Step<Attempt<Outline>> {
         self.rest();
+        self.copy.set_mutated(false);
         let (session, outline) = match self.job.runner.start(&self.copy)? {
             Ok(started) => started,
             Err(reason) => return Ok(Err(reason)),
@@ -116,7 +125,11 @@ impl<'a> Rig<'a> {
             self.copy.check_room()?;
         }
         self.note_reads(trial.suite, &seen.modules);
-        self.copy.restore()?;
+        self.refusals
+            .extend(self.copy.take_refusals().into_iter().filter(|_| trial.mutant.is_some()));
+        if self.copy.restore()?.needs_restart {
+            self.rest();
+        }
         self.copy.forget_opened();
         if let Some(file) = seen.escaped.first() {
             return Err(Stop::Void(format!(
@@ -131,11 +144,32 @@ impl<'a> Rig<'a> {
         Ok(run)
     }
 
+    /// Takes into account what confinement kept the mutant from doing, since the last call.
+    pub fn qualify(&mut self, mut verdict: Verdict) -> Verdict {
+        let refusals = std::mem::take(&mut self.refusals);
+        let Some(refusal) = refusals.iter().rev().max_by_key(|it| it.may_fail_tests) else {
+            return verdict;
+        };
+        let refused = format!("confinement refused {}", refusal.what);
+        if refusal.may_fail_tests && verdict.status.is_detected() {
+            let reason = format!("{refused}, which may be all that made the tests fail");
+            return Verdict {
+                covered_by: verdict.covered_by,
+                ..Verdict::new(Status::RuntimeError, Some(reason))
+            };
+        }
+        verdict.reason =
+            Some(verdict.reason.map_or(refused.clone(), |why| format!("{why} ({refused})")));
+        verdict
+    }
+
     fn note_reads(&mut self, suite: &str, modules: &[String]) {
+        let opened = self.copy.take_opened();
+        lock(&self.job.bench.opened).extend(opened.iter().flatten().cloned());
         let Some(journal) = self.job.journal else { return };
         let modules = modules.iter().filter_map(|it| self.copy.name_of(it.as_ref())).collect();
         // What a build reads may be hidden by its caches.
-        let opened = self.copy.take_opened().filter(|_| self.job.bench.settings.build.is_none());
+        let opened = opened.filter(|_| self.job.bench.settings.build.is_none());
         match (&self.mode, opened) {
             (Mode::Plain(_), Some(opened)) => journal.note_reads(PLAIN_RUNS, opened, Some(vec![])),
             (_, opened) => journal.note_reads(suite, modules, opened),
@@ -169,6 +203,7 @@ impl<'a> Rig<'a> {
         let began = Instant::now();
         let seen = match &mut self.mode {
             Mode::Plain(files) => {
+                self.copy.set_mutated(trial.mutant.is_some());
                 if let Some(switch) = trial.mutant {
                     let target = self.job.targets[switch as usize];
                     let path = self.job.bench.root.join(&target.file.path);
@@ -185,6 +220,8 @@ impl<'a> Rig<'a> {
             Mode::Switched(Some(session))
                 if session.is_usable() && (!trial.fresh || session.can_be_fresh()) =>
             {
+                // What a mutant has begun in a warm process can go on in any later trial.
+                trial.mutant.inspect(|_| self.copy.set_mutated(true));
                 session.run(trial)?
             }
             Mode::Switched(_) => match self.start()? {

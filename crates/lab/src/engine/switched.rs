@@ -36,11 +36,12 @@ impl Fast<'_> {
         let began = Instant::now();
         let covered_by = self.covered_by(switch);
         let found = self.recall(switch).map_or_else(|| self.try_covering_suites(rig, switch), Ok);
-        let mut verdict = Verdict { covered_by, ..found? };
+        let mut verdict = rig.qualify(Verdict { covered_by, ..found? });
         let reaching = || self.tests_reaching(switch).map(|test| test.id).collect::<Vec<_>>();
         match &self.matrix {
             Some(matrix) if verdict.status.is_detected() => {
                 verdict.other_killers = matrix.fill(rig, &self.survey, switch)?;
+                verdict = rig.qualify(verdict);
                 verdict.other_killers.retain(|&test| Some(test) != verdict.killed_by);
             }
             Some(matrix) if verdict.status == Status::Survived => matrix.passed(&reaching()),

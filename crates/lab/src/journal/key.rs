@@ -44,7 +44,7 @@ pub(super) fn header(tree: &Tree, inputs: Inputs, settings: &Settings) -> Header
         std::env::vars_os().filter(|(name, _)| !is_passing(&name.to_string_lossy())).collect();
     let s = settings;
     let commands = (&s.command, &s.build, &s.runner_args, &s.python, s.typecheck, s.engine);
-    let limits = (s.timeout, s.timeout_factor, s.memory_limit, &s.copy_exclude);
+    let limits = (s.timeout, s.timeout_factor, s.memory_limit, &s.copy_exclude, &s.writable);
     let key = digest(&(commands, limits, environment, dependencies, stat_digest(&linked)));
     Header { key, files, project: tree.project_folder().to_string_lossy().into_owned() }
 }

@@ -34,7 +34,7 @@ pub(crate) fn rematch<'a>(
         let missed = project.targets.iter().filter(is_missed).filter(|it| is_open(it, payloads));
         let (handmade, generated): (Vec<Target<'a>>, Vec<_>) =
             missed.partition(|target| target.mutant.is_handmade());
-        let reach = reach(bench, harness, project, &generated)?;
+        let reach = bench.confined(|| reach(bench, harness, project, &generated))?;
         for (target, switch) in generated.into_iter().zip(0..) {
             if reach.as_ref().is_some_and(|it| it.hit.contains(&switch)) {
                 reached.insert(target.mutant.id.as_str());

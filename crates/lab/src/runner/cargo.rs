@@ -4,6 +4,7 @@ mod blame;
 mod board;
 mod build;
 mod cache;
+mod download;
 mod libtest;
 mod lints;
 mod manifest;
@@ -16,7 +17,7 @@ mod workshop;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Instant;
 
 use incisor_host::{Exit, Workspace};
@@ -39,6 +40,7 @@ pub(crate) struct Cargo<'a> {
     program: PathBuf,
     /// What follows `cargo test`.
     args: Vec<String>,
+    has_downloaded: OnceLock<bool>,
     /// These two go by each copy's private folder.
     workshops: Mutex<HashMap<PathBuf, Arc<Workshop>>>,
     suites: Mutex<HashMap<PathBuf, Arc<Suites>>>,
@@ -60,7 +62,14 @@ impl<'a> Cargo<'a> {
         {
             args.insert(0, "--workspace".into());
         }
-        Ok(Self { site, program, args, workshops: Mutex::default(), suites: Mutex::default() })
+        Ok(Self {
+            site,
+            program,
+            args,
+            has_downloaded: OnceLock::new(),
+            workshops: Mutex::default(),
+            suites: Mutex::default(),
+        })
     }
 
     /// `Err` is what cargo printed about a project that it cannot read.
@@ -166,6 +175,9 @@ impl Runner for Cargo<'_> {
         let Some(suites) = lock(&self.suites).get(copy.private_dir()).cloned() else {
             return Ok(Err("the tests were not built".into()));
         };
+        if let Some(workshop) = lock(&self.workshops).get(copy.private_dir()) {
+            copy.lend(&[workshop.folder_for_tests()])?;
+        }
         let outline = Outline { suites: suites.names(), ..Outline::default() };
         let session = CargoSession::new(copy, suites, self.site.settings.memory_limit)?;
         Ok(Ok((Box::new(session), outline)))

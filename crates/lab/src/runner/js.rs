@@ -102,13 +102,18 @@ fn install_shims(
 ) -> Result<PathBuf> {
     let dir = copy.private_dir().join("node_modules/incisor");
     let setup = serde_json::json!({
-        "ownerRoot": site.root.to_string_lossy(),
+        "ownerRoot": owner_root(site, copy),
         "socket": copy.private_dir().join("lanes").to_string_lossy(),
         "runner": runner.to_string_lossy(),
     });
     let setup = setup.to_string();
     shim::install(&dir, &[COMMON_SHIMS, own, &[("setup.json", &setup)]].concat())?;
     Ok(dir)
+}
+
+/// Where the owner's unmutated code is, unless the copy has taken its place.
+fn owner_root(site: &Site<'_>, copy: &Workspace) -> Option<String> {
+    (!copy.is_in_place()).then(|| site.root.to_string_lossy().into_owned())
 }
 
 /// Node, with the environment that the project's test script would give it.

@@ -70,8 +70,10 @@ pub(super) fn read(document: &Document<'_>, sink: &mut Sink<'_>) -> Result<()> {
     let summary = &mut sink.summary;
     summary.is_ours = true;
     summary.break_threshold = facts.break_threshold;
-    summary.unsound = if facts.void.is_some() || facts.tree.has_changed() {
+    summary.unsound = if facts.is_void() {
         Some("the run that wrote the report is void".into())
+    } else if let Some(path) = facts.tree.stale.first() {
+        Some(format!("the report is stale: {path} changed during its run"))
     } else if facts.is_one_of_several() {
         Some("the report is one shard of a run, and has yet to be merged with the others".into())
     } else {

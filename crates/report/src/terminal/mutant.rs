@@ -29,7 +29,7 @@ pub fn mutant(report: &Report, path: &str, mutant: &MutantResult, from: Option<&
 
 fn evidence(page: &mut Page, report: &Report, mutant: &MutantResult) {
     page.heading("Evidence");
-    if report.incisor.void.is_some() || !report.incisor.tree.changed.is_empty() {
+    if report.incisor.is_void() {
         page.quote("The run is void, so this verdict cannot be trusted.");
     }
     page.quote(match mutant.status {

@@ -1,5 +1,7 @@
 //! The result of `incisor mutate`.
 
+use std::collections::HashSet;
+
 use incisor_model::{Gate, Kind, MutantResult, REVERT_OPERATOR, Report, Status, counted};
 
 use super::catchers::catchers;
@@ -31,6 +33,9 @@ pub fn run(report: &Report, length: Length) -> String {
     let mut page = findings(report, length);
     if let Some(limits) = report.incisor.limits().filter(|_| report.incisor.since.is_some()) {
         page.line(format!("{DIM}This run covers only {}{DIM:#}", escape(&limits)));
+    }
+    if let Some(confinement) = report.incisor.confinement {
+        page.line(format!("{DIM}{}{DIM:#}", confinement.describe()));
     }
     let is_new = |it: &MutantResult| it.status.is_undetected() && it.accepted.is_none();
     if let Some((_, mutant)) = report.mutants().find(|(_, mutant)| is_new(mutant)) {
@@ -72,7 +77,13 @@ fn findings(report: &Report, length: Length) -> Page {
         catchers(&mut view.page, report, view.limit);
     }
     view.page.unmeasured_files(report);
-    view.section("Changed during the run", facts.tree.changed.iter().map(|p| escape(p)).collect());
+    let stale: HashSet<&String> = facts.tree.stale.iter().collect();
+    let changed = facts.tree.changed.iter().map(|path| {
+        let note =
+            if stale.contains(path) { "  (the verdicts are for its earlier content)" } else { "" };
+        format!("{}{note}", escape(path))
+    });
+    view.section("Changed during the run", changed.collect());
 
     view.page.gap();
     view.page

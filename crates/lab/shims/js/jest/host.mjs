@@ -10,9 +10,10 @@ import os from "node:os";
 import { Globals } from "../globals.mjs";
 import { Ledger } from "../ledger.mjs";
 import { Leftovers } from "../leftovers.mjs";
+import { isOwners } from "../setup.mjs";
 import { nextTrial, send } from "../wire.mjs";
 import { fromCore, fromJest, tsJestRules } from "./packages.mjs";
-import { escapesOf, failuresOf, fileFailure, fileName, isOwners } from "./results.mjs";
+import { escapesOf, failuresOf, fileFailure, fileName } from "./results.mjs";
 import { Sandbox } from "./sandbox.mjs";
 import { cacheScripts, releaseScripts } from "./scripts.mjs";
 

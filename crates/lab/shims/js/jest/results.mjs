@@ -3,7 +3,7 @@
 import { relative } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { describeError } from "../protocol.mjs";
-import { setup } from "../setup.mjs";
+import { isOwners } from "../setup.mjs";
 
 const HOME = process.cwd();
 
@@ -37,11 +37,6 @@ export function fileFailure(error, file) {
 export function escapesOf(config) {
   const aliases = config.moduleNameMapper.flatMap((/** @type {unknown[]} */ rule) => rule[1]);
   return [...config.roots, ...(config.modulePaths ?? []), ...aliases].filter(isOwners);
-}
-
-/** @param {string} path */
-export function isOwners(path) {
-  return `${path}/`.startsWith(`${setup.ownerRoot}/`);
 }
 
 /** @param {unknown} error */

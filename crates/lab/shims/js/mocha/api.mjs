@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { relative } from "node:path";
 import { describeError } from "../protocol.mjs";
-import { setup } from "../setup.mjs";
+import { isOwners, setup } from "../setup.mjs";
 
 const HOME = process.cwd();
 const require = createRequire(import.meta.url);
@@ -37,5 +37,5 @@ export function watchLoading(mocha) {
 
 /** @returns {string[]} What was loaded from the owner's tree, in place of the copy. */
 export function escapedFiles() {
-  return Object.keys(require.cache).filter((file) => file.startsWith(`${setup.ownerRoot}/`));
+  return Object.keys(require.cache).filter(isOwners);
 }

@@ -4,7 +4,7 @@ import { createRequire } from "node:module";
 import { isMainThread } from "node:worker_threads";
 import { currentTrial, tell } from "../oneshot.mjs";
 import { Probe } from "../probe.mjs";
-import { setup } from "../setup.mjs";
+import { isOwners } from "../setup.mjs";
 import { watchSourceReads } from "../source-text.mjs";
 import { resultsOf } from "./events.mjs";
 
@@ -26,7 +26,7 @@ if (isMainThread) {
   }
   process.on("exit", () => {
     const loaded = Object.keys(createRequire(import.meta.url).cache);
-    const escaped = loaded.filter((file) => file.startsWith(`${setup.ownerRoot}/`)).slice(0, 1);
+    const escaped = loaded.filter(isOwners).slice(0, 1);
     tell({ passed, failures, ...probe.facts(), escaped, readsSource, covers: [...(probe.covers ?? [])] });
   });
 }

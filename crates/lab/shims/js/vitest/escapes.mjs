@@ -1,6 +1,6 @@
 // Notices when Vitest loads the owner's files, in place of the copy's: no mutant would then run.
 
-import { setup } from "../setup.mjs";
+import { isOwners } from "../setup.mjs";
 
 /** @param {any} vitest @returns {string[]} */
 export function escapedFiles(vitest) {
@@ -10,5 +10,5 @@ export function escapedFiles(vitest) {
       const environments = Object.values(server.environments ?? { only: server });
       return environments.flatMap((environment) => [...environment.moduleGraph.fileToModulesMap.keys()]);
     })
-    .filter((/** @type {string} */ file) => file.startsWith(`${setup.ownerRoot}/`));
+    .filter(isOwners);
 }

@@ -21,21 +21,19 @@ pub(super) struct TargetDir {
 
 impl TargetDir {
     /// `fallback` serves for this run only, where there is no cache folder to write to.
-    pub fn claim(
-        root: &Path,
-        project: &Path,
-        local: HashSet<String>,
-        fallback: PathBuf,
-    ) -> Result<Self> {
+    pub fn claim(root: &Path, project: &Path, fallback: PathBuf) -> Self {
         let key = blake3::hash(project.as_os_str().as_encoded_bytes()).to_hex();
         let home = cache_home().filter(|home| !home.starts_with(root));
         let home = home.map(|home| home.join("incisor/cargo"));
         let free = home.inspect(|home| evict(home)).and_then(|home| first_free(&home, &key[..16]));
         let (path, lock) = free.map_or((fallback, None), |(path, lock)| (path, Some(lock)));
-        let claimed = Self { path, local, _lock: lock };
-        // A run that was killed has left its mutants here.
-        claimed.purge().map_err(|error| scratch_error(&claimed.path, &error))?;
-        Ok(claimed)
+        Self { path, local: HashSet::new(), _lock: lock }
+    }
+
+    /// Comes before any build, since a run that was killed has left its mutants here.
+    pub fn clear_of(&mut self, local: HashSet<String>) -> Result<()> {
+        self.local = local;
+        self.purge().map_err(|error| scratch_error(&self.path, &error))
     }
 
     /// Removes all that was built from the project's own code.

@@ -26,9 +26,10 @@ impl Pruning {
         let all = || metadata.packages.iter().flat_map(|package| &package.dependencies);
         let mut idle: Vec<&Dependency> =
             all().filter(|it| it.kind.as_deref() == Some("dev") && it.path.is_none()).collect();
-        let lockfile = metadata.workspace_root.join("Cargo.lock");
+        let root = copy.on_disk(&metadata.workspace_root);
+        let lockfile = root.join("Cargo.lock");
         let Some(graph) = graph(&lockfile).filter(|_| !idle.is_empty()) else { return Ok(None) };
-        let (benchmarks, others) = words_in_sources(&metadata.workspace_root);
+        let (benchmarks, others) = words_in_sources(&root);
         idle.retain(|it| {
             let name = key(it).replace('-', "_");
             benchmarks.contains(&name) && !others.contains(&name)
@@ -43,7 +44,8 @@ impl Pruning {
         }
 
         let mut originals = Vec::from_iter(fs::read(&lockfile).map(|bytes| (lockfile, bytes)));
-        for path in metadata.packages.iter().map(|package| &package.manifest_path) {
+        for package in &metadata.packages {
+            let path = &copy.on_disk(&package.manifest_path);
             let manifest = Manifest::read(path.parent().unwrap_or(path))?;
             let (Some(Manifest(mut table)), Ok(bytes)) = (manifest, fs::read(path)) else {
                 continue;

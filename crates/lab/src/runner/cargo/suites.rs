@@ -19,7 +19,7 @@ use crate::stop::Step;
 const NOT_FOR_TESTS: [&str; 4] = ["INCISOR_", "PWD", "RUSTC_WORKSPACE_WRAPPER", "TMPDIR"];
 
 pub(super) struct Suites {
-    /// The folder that stands for `/` in the copy that was built.
+    /// The folder that stands for `/` in the copy that was built. Empty if that is `/` itself.
     pub base: String,
     pub by_name: BTreeMap<String, Suite>,
 }
@@ -88,7 +88,8 @@ impl Suites {
             };
             let file = relative(&built.target.src_path);
             let manifest =
-                Manifest::read(built.manifest_path.parent().unwrap_or(&home))?.unwrap_or_default();
+                Manifest::read(&copy.on_disk(built.manifest_path.parent().unwrap_or(&home)))?
+                    .unwrap_or_default();
             let kind = built.target.kind.first().map_or("", String::as_str);
             // Two targets may be built from one file.
             let name = format!("{file} ({kind} {})", built.target.name);

@@ -74,12 +74,14 @@ impl Units {
         left_out
     }
 
-    /// Whether the programs hold a path that is meant for one copy, which is under `base`.
+    /// Whether the programs hold a path that is meant for one copy, which is under `base`. What
+    /// doctests read is not listed.
     pub fn bake_paths_in(&self, base: &str) -> bool {
         let mut variables = self.0.iter().flat_map(|unit| &unit.variables);
-        // What doctests read is not listed.
-        variables.any(|it| it.contains(base) || it.starts_with("CARGO_TARGET_TMPDIR="))
-            || self.texts().any(|text| text.contains("env!(\"CARGO_MANIFEST_"))
+        let is_moved = !base.is_empty();
+        variables
+            .any(|it| (is_moved && it.contains(base)) || it.starts_with("CARGO_TARGET_TMPDIR="))
+            || (is_moved && self.texts().any(|text| text.contains("env!(\"CARGO_MANIFEST_")))
     }
 
     pub fn texts(&self) -> impl Iterator<Item = String> {

@@ -10,6 +10,7 @@ use serde::Deserialize;
 
 use super::Cargo;
 use super::cache::TargetDir;
+use super::download::download;
 use crate::runner::Attempt;
 use crate::runner::shim::{install, scratch_error};
 use crate::stop::{Step, Stop};
@@ -62,6 +63,7 @@ pub(super) struct Workshop {
     pub dir: PathBuf,
     pub metadata: Metadata,
     target: TargetDir,
+    is_offline: bool,
 }
 
 /// What a tool printed, however much that was.
@@ -78,6 +80,9 @@ impl Workshop {
         for folder in ["units", "captures", "doctests"].map(|name| dir.join(name)) {
             fs::create_dir_all(&folder).map_err(|error| scratch_error(&folder, &error))?;
         }
+        let is_offline = *cargo.has_downloaded.get_or_init(|| download(cargo, copy));
+        let mut target = TargetDir::claim(cargo.site.root, &cargo.site.dir, dir.join("target"));
+        copy.lend(std::slice::from_ref(&target.path))?;
         let mut relay =
             copy.spawn(rustc(cargo, copy, &dir, "relay.rs", &["--crate-name=relay"]))?;
 
@@ -91,12 +96,7 @@ impl Workshop {
             let by_path = package.dependencies.iter().filter(|it| it.path.is_some());
             by_path.map(|it| it.name.clone()).chain([package.name.clone()])
         });
-        let target = TargetDir::claim(
-            cargo.site.root,
-            &cargo.site.dir,
-            local.collect(),
-            dir.join("target"),
-        )?;
+        target.clear_of(local.collect())?;
 
         compiled(relay.wait(cargo.baseline_deadline()), &relay.take_output())?;
         for role in ["relay-rustc", "relay-rustdoc", "relay-test", "relay-merged"]
@@ -105,7 +105,7 @@ impl Workshop {
             std::os::unix::fs::symlink("relay", &role)
                 .map_err(|error| scratch_error(&role, &error))?;
         }
-        Ok(Ok(Self { dir, metadata, target }))
+        Ok(Ok(Self { dir, metadata, target, is_offline }))
     }
 
     /// From now on every crate of the workspace can call the probe.
@@ -117,6 +117,11 @@ impl Workshop {
         compiled(process.wait(cargo.baseline_deadline()), &process.take_output())
     }
 
+    /// What the test programs may write to once all is built. Other workers run them too.
+    pub fn folder_for_tests(&self) -> PathBuf {
+        self.target.path.join("tmp")
+    }
+
     pub fn cargo_test(
         &self,
         cargo: &Cargo<'_>,
@@ -125,8 +130,9 @@ impl Workshop {
         lints: Lints,
     ) -> Launch {
         let mut launch = cargo.site.launch(copy, &cargo.program);
-        let args =
-            ["test"].iter().chain(flags).copied().chain(cargo.args.iter().map(String::as_str));
+        let offline = self.is_offline.then_some(&"--config=net.offline=true");
+        let own = ["test"].iter().chain(offline).chain(flags).copied();
+        let args = own.chain(cargo.args.iter().map(String::as_str));
         launch.args = args.map(OsString::from).collect();
         let mut set = |name: &str, value: Option<OsString>| launch.env.push((name.into(), value));
         set("CARGO_TARGET_DIR", Some(self.target.path.clone().into()));

@@ -59,9 +59,9 @@ impl<'a> Bun<'a> {
 
     fn launch(&self, copy: &Workspace, run: Option<&PlainRun<'_>>) -> Result<Launch> {
         let shims = install_shims(&self.site, copy, Path::new(""), SHIMS)?;
-        let dir = copy.locate(&self.site.dir);
-        let (mut flags, mut filters) = self.script.split_in(&dir, VALUED_FLAGS);
-        if let Some(config) = config_without_coverage(&dir) {
+        let (dir, on_disk) = (copy.locate(&self.site.dir), copy.on_disk(&self.site.dir));
+        let (mut flags, mut filters) = self.script.split_in(&on_disk, VALUED_FLAGS);
+        if let Some(config) = config_without_coverage(&on_disk) {
             shim::install(&shims, &[("quiet-bunfig.toml", &config)])?;
             flags.insert(0, format!("--config={}", shims.join("quiet-bunfig.toml").display()));
         }

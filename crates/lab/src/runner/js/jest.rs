@@ -90,7 +90,7 @@ impl<'a> Jest<'a> {
         let mut args: Vec<OsString> = self.script.node_flags.iter().map(OsString::from).collect();
         args.push(entry.into());
         args.extend(self.script.wrapper.as_ref().map(|_| "test".into()));
-        args.extend(self.script.args_in(&copy.locate(&self.site.dir)).iter().map(OsString::from));
+        args.extend(self.script.args_in(&copy.on_disk(&self.site.dir)).iter().map(OsString::from));
         args.extend(["--cacheDirectory".into(), copy.private_dir().join("jest").into()]);
         args.extend(FORCED.iter().map(OsString::from));
         launch_node(&self.site, copy, &self.script, args)

@@ -46,7 +46,7 @@ impl<'a> Mocha<'a> {
         let mut args: Vec<OsString> = self.script.node_flags.iter().map(OsString::from).collect();
         args.extend([shims.join("mocha/launch.mjs").into(), "--require".into()]);
         args.push(shims.join(shim).into());
-        args.extend(self.script.args_in(&copy.locate(&self.site.dir)).iter().map(OsString::from));
+        args.extend(self.script.args_in(&copy.on_disk(&self.site.dir)).iter().map(OsString::from));
         let bail = if bail { "--bail" } else { "--no-bail" };
         args.extend(["--no-watch", "--no-parallel", "--reporter=dot", bail].map(OsString::from));
         Ok(launch_node(&self.site, copy, &self.script, args))

@@ -72,7 +72,7 @@ impl<'a> NodeTest<'a> {
     }
 
     fn launch(&self, copy: &Workspace, mut first: Vec<OsString>, files: Vec<String>) -> Launch {
-        first.extend(self.args(&copy.locate(&self.site.dir), files).into_iter().map(Into::into));
+        first.extend(self.args(&copy.on_disk(&self.site.dir), files).into_iter().map(Into::into));
         let mut launch = launch_node(&self.site, copy, &self.script, first);
         // Inherited, it makes Node take itself for one file of another run.
         launch.env.push(("NODE_TEST_CONTEXT".into(), None));

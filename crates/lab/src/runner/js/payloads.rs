@@ -78,7 +78,7 @@ impl<'a> Loaders<'a> {
             "loader": loader.name(),
             "harness": copy.locate(&self.harness).to_string_lossy(),
             "root": copy.locate(self.site.root).to_string_lossy(),
-            "ownerRoot": self.site.root.to_string_lossy(),
+            "ownerRoot": super::owner_root(&self.site, copy),
             "vitestArgs": self.script.args,
         });
         let mut args = vec![shims.join("payloads/serve.mjs").into(), order.to_string().into()];

@@ -65,7 +65,7 @@ impl<'a> Vitest<'a> {
         let package = self.package.locate(copy);
         let shims = install_shims(&self.site, copy, &package, SHIMS)?;
         let mut args = vec![package.join("vitest.mjs").into(), "run".into()];
-        args.extend(self.script.args_in(&copy.locate(&self.site.dir)).iter().map(OsString::from));
+        args.extend(self.script.args_in(&copy.on_disk(&self.site.dir)).iter().map(OsString::from));
         // A coverage threshold would fail every partial run.
         args.extend([
             "--coverage.enabled=false".into(),

@@ -1,0 +1,36 @@
+//! Compares the owner's tree with how it was when the run began.
+
+use std::path::Path;
+
+use incisor_host::{Snapshot, Tree, is_installed};
+use incisor_model::{Confinement, Result, Stage, TreeCheck};
+use incisor_syntax::Language;
+
+use crate::bench::Bench;
+use crate::engine::lock;
+
+/// A build or a runner can read these without the tests being seen to.
+const SETTINGS: [&str; 7] = ["cfg", "ini", "json", "lock", "toml", "yaml", "yml"];
+
+/// Takes the bench, since every process has to be gone first.
+pub(crate) fn close(bench: Bench<'_>, tree: &Tree, before: &Snapshot) -> Result<TreeCheck> {
+    let (clock, protected) = (bench.clock, bench.confinement() != Confinement::None);
+    let opened = std::mem::take(&mut *lock(&bench.opened));
+    clock.enter(Stage::Copy);
+    drop(bench);
+    clock.enter(Stage::TreeCheck);
+    let after = tree.snapshot()?;
+    let changed = after.changes_since(before);
+    let matters = |name: &&String| {
+        let path = Path::new(name);
+        let is_setting =
+            path.extension().is_some_and(|it| SETTINGS.iter().any(|known| it == *known));
+        let is_code = Language::of(name).is_some();
+        opened.contains(*name)
+            || is_installed(path)
+            || (before.owns(name) && (is_code || is_setting))
+            || (after.owns(name) && is_code)
+    };
+    let stale = changed.iter().filter(matters).filter(|_| protected).cloned().collect();
+    Ok(TreeCheck { before: before.state(), after: after.state(), changed, protected, stale })
+}
