@@ -1,8 +1,9 @@
 //! One disposable copy of the owner's tree, and the processes started in it.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use incisor_model::{Encoding, Error, Result};
 
@@ -49,7 +50,15 @@ impl Workspace {
         let sandbox = Sandbox::new(Arc::clone(policy), places.clone()).map(Arc::new);
         let places = Arc::new(places);
         Ok(Workspace {
-            launcher: Launcher { run, master, environment, places, sandbox, worker },
+            launcher: Launcher {
+                run,
+                master,
+                environment,
+                places,
+                sandbox,
+                worker,
+                entered: Arc::default(),
+            },
             mirror,
         })
     }
@@ -119,8 +128,12 @@ impl Workspace {
         if !is_furnished {
             Self::furnish(places)?;
         }
-        let needs_restart = !(self.sandbox().is_none_or(Sandbox::restore) && is_furnished);
-        Ok(Restored { mended: self.mirror.restore()?, needs_restart })
+        let has_kept_its_jail = self.sandbox().is_none_or(Sandbox::restore);
+        let mended = self.mirror.restore()?;
+        // A process stays in a folder that was deleted, even once there is a new one.
+        let entered = self.launcher.entered.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_adrift = entered.iter().any(|dir| mended.iter().any(|path| dir.starts_with(path)));
+        Ok(Restored { mended, needs_restart: is_adrift || !has_kept_its_jail || !is_furnished })
     }
 
     /// Lets later processes write to these folders of ours, in place of any that were lent before.
@@ -200,6 +213,8 @@ pub struct Launcher {
     places: Arc<Places>,
     sandbox: Option<Arc<Sandbox>>,
     worker: usize,
+    /// The folders, on disk, that processes were started in.
+    entered: Arc<Mutex<BTreeSet<PathBuf>>>,
 }
 
 impl Launcher {
@@ -213,7 +228,9 @@ impl Launcher {
     fn start(&self, launch: Launch, spawner: Option<Arc<dyn Spawner>>) -> Result<Process> {
         // Joining an absolute folder replaces the root.
         let dir = paths::normalize(&self.locate(&self.master.root.join(&launch.dir)));
-        std::fs::read_dir(self.on_disk(&dir)).context("enter", &dir)?;
+        let on_disk = self.on_disk(&dir);
+        std::fs::read_dir(&on_disk).context("enter", &dir)?;
+        self.entered.lock().unwrap_or_else(PoisonError::into_inner).insert(on_disk);
         let mut command = Command::new(self.environment.repoint(&launch.program, &self.places));
         command.args(&launch.args).current_dir(&dir);
         command.env("PWD", &dir).env(WORKER_VARIABLE, self.worker.to_string());

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Stdio};
 use std::time::{Duration, Instant};
 
-use incisor_host::{Launch, Received, Scratch, Tree, interrupt, serve_watchdog};
+use incisor_host::{Launch, Policy, Received, Scratch, Tree, interrupt, serve_watchdog};
 use rustix::process::{Pid, Signal, kill_process_group};
 
 fn main() {
@@ -30,8 +30,12 @@ fn main() {
 
 fn play_run() {
     interrupt::install().unwrap();
-    let scratch = Scratch::create(&Tree::containing(Path::new("."), &[]).unwrap()).unwrap();
-    let workspace = scratch.copy().unwrap();
+    let scratch = Scratch::create(
+        &Tree::containing(Path::new("."), &[]).unwrap(),
+        &Policy::unconfined().into(),
+    )
+    .unwrap();
+    let workspace = scratch.copy(0).unwrap();
     let script = r#"trap '' TERM; echo "$$|$VIRTUAL_ENV|$PWD|$GIT_DIR" >&3; exec sleep 60"#;
     let args = vec!["-c".into(), script.into()];
     let launch = Launch { program: "sh".into(), args, channel: true, ..Launch::default() };

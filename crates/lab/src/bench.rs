@@ -26,7 +26,7 @@ pub(crate) struct Bench<'a> {
     tree: &'a Tree,
     /// The files that are mutated, as they were planned.
     sources: Vec<&'a SourceFile>,
-    policy: Arc<Policy>,
+    pub policy: Arc<Policy>,
     workers: AtomicUsize,
     /// Made for the first copy, as a run that reuses every verdict needs none.
     original: OnceLock<Result<(Scratch, Option<Repointer>)>>,

@@ -6,7 +6,7 @@ use incisor_lab::{Declaration, RunnerKind, Settings, plan, run};
 use incisor_model::{Gate, Outcome, Report, Status};
 
 /// `script` is the test. It can use `$OWNER`, `$NOTES`, and `mutated` to ask about the one mutant.
-fn measure(script: &str, declared: Vec<Declaration>) -> Report {
+fn measure(script: &str, settings: Settings) -> Report {
     let (owner, notes) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
     let root = owner.path().canonicalize().unwrap();
     fs::write(root.join("flag.js"), "exports.flag = true;\n").unwrap();
@@ -17,14 +17,14 @@ fn measure(script: &str, declared: Vec<Declaration>) -> Report {
         command: Some("sh test.sh".into()),
         runner_args: [&root, notes.path()].map(|it| it.display().to_string()).into(),
         jobs: 1,
-        declared,
-        ..Settings::default()
+        writable: vec![notes.path().into()],
+        ..settings
     };
     run(&plan(&root, &root, &[], &settings, &mut drop).unwrap(), &settings, &drop).unwrap()
 }
 
 fn ending(script: &str) -> (Status, Outcome) {
-    let report = measure(script, Vec::new());
+    let report = measure(script, Settings::default());
     (report.mutants().next().unwrap().1.status, Gate::of_run(&report).outcome)
 }
 
@@ -35,8 +35,17 @@ fn a_test_that_notices_kills_and_one_that_does_not_fails_the_run() {
 }
 
 #[test]
-fn a_write_to_the_owners_tree_voids_the_run() {
-    assert_eq!(ending("touch \"$OWNER/stray\"; ! mutated").1, Outcome::NotMeasured);
+fn no_test_can_write_to_the_owners_tree() {
+    let report = measure("touch \"$OWNER/stray\" 2>&-; ! mutated", Settings::default());
+    assert!(!report.incisor.tree.has_changed());
+    assert_eq!(Gate::of_run(&report).outcome, Outcome::Pass);
+}
+
+#[test]
+fn unconfined_a_write_to_the_owners_tree_voids_the_run() {
+    let unconfined = Settings { confine: false, ..Settings::default() };
+    let report = measure("touch \"$OWNER/stray\"; ! mutated", unconfined);
+    assert_eq!(Gate::of_run(&report).outcome, Outcome::NotMeasured);
 }
 
 #[test]
@@ -64,6 +73,7 @@ fn tests_that_break_midway_kill_nothing() {
 #[test]
 fn a_stale_find_fails_the_run() {
     let (file, find) = ("flag.js".into(), "gone".into());
-    let report = measure("! mutated", vec![Declaration { file, find, ..Declaration::default() }]);
+    let declared = vec![Declaration { file, find, ..Declaration::default() }];
+    let report = measure("! mutated", Settings { declared, ..Settings::default() });
     assert_eq!(Gate::of_run(&report).reasons, ["1 declared mutant invalid"]);
 }

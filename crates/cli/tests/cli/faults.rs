@@ -31,6 +31,7 @@ impl Setting {
 
     fn prepare(&self, mut command: Command) -> Command {
         command.env("TMPDIR", self.outside.path("tmp é,:")).env("NOTES", self.outside.path(""));
+        command.env("INCISOR_WRITABLE", self.outside.path(""));
         command
     }
 

@@ -117,8 +117,10 @@ impl Fixture {
     /// The command lines of the processes that are at work in this fixture's copies.
     pub fn processes(&self) -> Vec<String> {
         let entries = fs::read_dir("/proc").unwrap().flatten().map(|entry| entry.path());
+        let temp = format!("\0TMPDIR={}/incisor-", self.scratch().display());
         let ours = entries.filter(|dir| {
-            fs::read_link(dir.join("cwd")).is_ok_and(|cwd| cwd.starts_with(self.scratch()))
+            let variables = fs::read(dir.join("environ")).unwrap_or_default();
+            format!("\0{}", String::from_utf8_lossy(&variables)).contains(&temp)
         });
         ours.filter_map(|dir| fs::read_to_string(dir.join("cmdline")).ok()).collect()
     }

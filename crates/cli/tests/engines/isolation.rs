@@ -64,6 +64,7 @@ fn wait_until(what: &str, done: impl Fn() -> bool) {
 fn signal_midway(fixture: &Fixture, signal: &str) -> Child {
     let begun = fixture.root().with_file_name("begun");
     let mut command = fixture.command("mutate --json --jobs 1");
+    command.env("INCISOR_WRITABLE", begun.parent().unwrap());
     let child =
         command.env("BEGUN", &begun).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     wait_until("the last mutant runs", || begun.exists());

@@ -1,6 +1,7 @@
 //! The engines, on real runners. The right verdict is always the reference engine's.
 
 mod cargo;
+mod confinement;
 mod fixture;
 #[path = "../common/git.rs"]
 mod git;

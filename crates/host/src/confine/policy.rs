@@ -178,7 +178,7 @@ impl Policy {
             .collect();
         paths.sort_by_key(|path| !output.contains(path));
         paths.truncate(MOST_NAMED);
-        let is_denied = ["EACCES", "ermission denied"].iter().any(|sign| output.contains(sign));
+        let is_denied = tells_of_denial(output);
         let names_the_tree = (output.match_indices(&*self.tree.to_string_lossy()))
             .any(|(at, _)| !output[..at].ends_with("/fs"));
         let remedy = "If the tests need that, add its folder to `writable` under [mutate] in incisor.toml. Mutants can then change that folder too.";
@@ -193,6 +193,12 @@ impl Policy {
             (self.is_blind() && is_denied)
                 .then(|| format!("Confinement refuses any write outside the copy. {remedy}"))
         }
+    }
+
+    /// Without a monitor, only what a mutant's tests `said` can tell that it was refused something.
+    pub fn suspect(&self, said: &str) -> Option<Refusal> {
+        let what = "something, as the tests' output says".into();
+        (self.is_blind() && tells_of_denial(said)).then_some(Refusal { what, may_fail_tests: true })
     }
 
     pub(crate) fn writable(&self) -> &[PathBuf] {
@@ -272,6 +278,10 @@ impl Policy {
     fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+fn tells_of_denial(output: &str) -> bool {
+    ["EACCES", "EROFS", "ermission denied", "ead-only file"].iter().any(|it| output.contains(it))
 }
 
 impl Resource {

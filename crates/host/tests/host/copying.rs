@@ -3,7 +3,7 @@
 use std::fs;
 use std::os::unix::fs::MetadataExt;
 
-use incisor_host::{Scratch, Tree};
+use incisor_host::{Policy, Scratch, Tree};
 
 use crate::fixture::{Project, read, run};
 
@@ -14,9 +14,12 @@ fn a_copy_has_ignored_files_with_their_modes_and_times_but_no_caches() {
             target/CACHEDIR.TAG venv/pyvenv.cfg venv/CACHEDIR.TAG
         mkfifo fifo; chmod 750 run.sh; touch -t 200101010000 run.sh; echo .env > .gitignore",
     );
-    let scratch =
-        Scratch::create(&Tree::containing(&project.root, &["big".into()]).unwrap()).unwrap();
-    let workspace = scratch.copy().unwrap();
+    let scratch = Scratch::create(
+        &Tree::containing(&project.root, &["big".into()]).unwrap(),
+        &Policy::unconfined().into(),
+    )
+    .unwrap();
+    let workspace = scratch.copy(0).unwrap();
     assert_eq!(
         run(&workspace, "find . ! -type d | LC_ALL=C sort | xargs"),
         "./.env ./.gitignore ./node_modules/x/i.js ./run.sh ./venv/CACHEDIR.TAG ./venv/pyvenv.cfg\n"
@@ -33,7 +36,7 @@ fn later_edits_by_the_owner_reach_no_copy() {
     let project = Project::new("put a.js");
     let (scratch, _first) = project.copy();
     project.sh("echo edited > a.js");
-    assert_eq!(run(&scratch.copy().unwrap(), "cat a.js"), "a.js\n");
+    assert_eq!(run(&scratch.copy(0).unwrap(), "cat a.js"), "a.js\n");
 }
 
 #[test]
@@ -45,8 +48,10 @@ fn links_into_the_tree_lead_into_the_copy_however_they_are_spelled() {
     );
     let before = project.tree().snapshot().unwrap();
     let alias = project.root.with_file_name("alias");
-    let scratch = Scratch::create(&Tree::containing(&alias, &[]).unwrap()).unwrap();
-    let mut workspace = scratch.copy().unwrap();
+    let scratch =
+        Scratch::create(&Tree::containing(&alias, &[]).unwrap(), &Policy::unconfined().into())
+            .unwrap();
+    let mut workspace = scratch.copy(0).unwrap();
     workspace.write(&alias.join("pkg/i.js"), b"mutant ").unwrap();
     let seen = run(
         &workspace,
@@ -85,7 +90,7 @@ fn launchers_name_the_copy_that_they_are_in() {
         r#"put v/pyvenv.cfg {launchers}; for f in {launchers}; do echo "$PWD/src" > $f; done"#
     ));
     let (scratch, first) = project.copy();
-    for workspace in [first, scratch.copy().unwrap()] {
+    for workspace in [first, scratch.copy(0).unwrap()] {
         let expected = format!("{}\n", workspace.locate(&project.path("src")).display());
         assert_eq!(run(&workspace, &format!("cat {launchers}")), expected.repeat(5));
     }
@@ -102,9 +107,12 @@ fn git_works_in_a_copy_and_leaves_the_owners_repository_alone() {
     for (folder, status, subject) in
         [(".", " M a.js\n", "second"), ("../linked", "", "second"), ("sub", "", "lib")]
     {
-        let scratch =
-            Scratch::create(&Tree::containing(&project.path(folder), &[]).unwrap()).unwrap();
-        let mut workspace = scratch.copy().unwrap();
+        let scratch = Scratch::create(
+            &Tree::containing(&project.path(folder), &[]).unwrap(),
+            &Policy::unconfined().into(),
+        )
+        .unwrap();
+        let mut workspace = scratch.copy(0).unwrap();
         let look = "git status --porcelain; git log -1 --format=%s";
         assert_eq!(run(&workspace, look), format!("{status}{subject}\n"));
         run(
@@ -126,7 +134,7 @@ fn a_write_never_goes_through_a_link() {
     workspace.write(&project.path("f"), b"mutant").unwrap();
     workspace.write(&project.path("node_modules/x.js"), b"mutant").unwrap();
     assert_eq!(read(project.path("out/f")), "../out/f\n");
-    assert_eq!(run(&scratch.copy().unwrap(), "cat node_modules/x.js"), "node_modules/x.js\n");
+    assert_eq!(run(&scratch.copy(0).unwrap(), "cat node_modules/x.js"), "node_modules/x.js\n");
 }
 
 #[test]

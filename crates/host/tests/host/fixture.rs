@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use incisor_host::{Exit, Launch, Scratch, Tree, Workspace};
+use incisor_host::{Exit, Launch, Policy, Scratch, Tree, Workspace};
 
 pub struct Project {
     _outer: tempfile::TempDir,
@@ -41,8 +41,8 @@ impl Project {
     }
 
     pub fn copy(&self) -> (Scratch, Workspace) {
-        let scratch = Scratch::create(&self.tree()).unwrap();
-        let workspace = scratch.copy().unwrap();
+        let scratch = Scratch::create(&self.tree(), &Policy::unconfined().into()).unwrap();
+        let workspace = scratch.copy(0).unwrap();
         (scratch, workspace)
     }
 }

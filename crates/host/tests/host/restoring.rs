@@ -14,7 +14,7 @@ const DESCRIBE: &str = "find . -type f -exec cksum {} + | sort
 
 fn restore(workspace: &mut Workspace, project: &Project) -> Vec<String> {
     let root = workspace.locate(&project.root);
-    let fixed = workspace.restore().unwrap();
+    let fixed = workspace.restore().unwrap().mended;
     fixed.iter().map(|path| path.strip_prefix(&root).unwrap().display().to_string()).collect()
 }
 
@@ -73,7 +73,7 @@ fn settled_work_and_caches_stay_and_folders_keep_their_inodes() {
 fn damage_to_a_shared_dependency_is_mended_for_and_reported_to_all() {
     let project = Project::new(FILES);
     let (scratch, mut culprit) = project.copy();
-    let mut bystander = scratch.copy().unwrap();
+    let mut bystander = scratch.copy(0).unwrap();
     run(&culprit, "echo damage > node_modules/x/i.js");
     culprit.restore().unwrap();
     assert_eq!(run(&bystander, "cat node_modules/x/i.js"), "node_modules/x/i.js\n");

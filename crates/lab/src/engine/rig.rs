@@ -125,8 +125,12 @@ impl<'a> Rig<'a> {
             self.copy.check_room()?;
         }
         self.note_reads(trial.suite, &seen.modules);
-        self.refusals
-            .extend(self.copy.take_refusals().into_iter().filter(|_| trial.mutant.is_some()));
+        let refusals = self.copy.take_refusals();
+        if trial.mutant.is_some() {
+            let said = seen.failures.iter().map(|failure| &failure.message);
+            let suspected = said.filter_map(|it| self.job.bench.policy.suspect(it)).take(1);
+            self.refusals.extend(refusals.into_iter().chain(suspected));
+        }
         if self.copy.restore()?.needs_restart {
             self.rest();
         }
