@@ -2,6 +2,7 @@
 
 mod commands;
 mod config;
+mod destination;
 mod output;
 mod progress;
 mod project;

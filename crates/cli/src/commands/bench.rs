@@ -2,15 +2,15 @@
 
 use std::path::PathBuf;
 
-use incisor_host::write_atomically;
 use incisor_model::bench::{Bench, Verdict};
 use incisor_model::{Outcome, Result};
-use incisor_report::{pretty, terminal};
+use incisor_report::{OutputKind, pretty, terminal};
 use incisor_scan::Settings;
 use incisor_scan::bench::{Baseline, Collection, Job, Ledger, read_stored, score_findings};
 
 use super::scan::{Choice, print_requests, store};
 use crate::config::Config;
+use crate::destination::Destination;
 use crate::output::{self, Output};
 use crate::project::Project;
 
@@ -117,7 +117,13 @@ fn measure(
         project.allow_policy_change("--write-baseline")?;
     }
     let path = project.policy_path(named.unwrap_or(BASELINE_FILE.into()))?;
-    let has_baseline = !args.no_baseline && (must_exist || path.exists());
+    let in_use = [project.output_dir().join(Bench::FILE)];
+    let claim = || Destination::claim(project, &path, OutputKind::BenchBaseline, &in_use);
+    let new_baseline = args.write_baseline.then(claim).transpose()?;
+    let has_baseline = match &new_baseline {
+        Some(file) => file.holds_output(),
+        None => !args.no_baseline && (must_exist || path.exists()),
+    };
     let mut baseline = has_baseline.then(|| Baseline::read(&path)).transpose()?;
 
     let job = Job::new(collection, settings)?;
@@ -125,14 +131,10 @@ fn measure(
     let mut bench = crate::progress::with_model_usage(&settings.client, || job.run(required))?;
     if args.write_baseline && bench.cells.iter().all(|it| it.verdict == Verdict::NotMeasured) {
         output::notice("the baseline was not written, since no cell was measured");
-    } else if args.write_baseline {
+    } else if let Some(file) = new_baseline {
         let today = Baseline::of(&job, &bench, baseline);
-        write_atomically(&path, pretty(&today).as_bytes())?;
-        output::notice(&format!(
-            "wrote {}; catches: {}",
-            project.shown(&path),
-            today.catches.len()
-        ));
+        file.write(&pretty(&today))?;
+        output::notice(&format!("wrote {}; catches: {}", file.name, today.catches.len()));
         baseline = Some(today);
     }
     if let Some(baseline) = baseline {

@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use incisor_model::{Gate, Outcome, Result, merge};
-use incisor_report::read_report;
 use incisor_report::terminal::{self, Length, escape};
+use incisor_report::{OutputKind, read_report};
 
-use super::mutate::{prepare, store};
+use super::mutate::store;
+use crate::destination::Destination;
 use crate::output::{self, Output};
 use crate::project::Project;
 
@@ -27,12 +28,14 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, project: &Project, output: Output) -> Result<Outcome> {
+    let shards: Vec<_> = args.reports.iter().map(|it| project.cwd.join(it)).collect();
+    let out = project.report_path(args.out.as_deref());
+    let out = Destination::claim(project, &out, OutputKind::Report, &shards)?;
     let read =
         |path: &PathBuf| Ok((path.display().to_string(), read_report(&project.cwd.join(path))?));
     let report = merge(args.reports.iter().map(read).collect::<Result<_>>()?)?;
-    let path = prepare(project, args.out.as_deref())?;
-    store(&report, &path)?;
-    output::aside(&format!("Wrote {}", escape(&project.shown(&path))));
+    store(&report, &out)?;
+    output::aside(&format!("Wrote {}", escape(&out.name)));
     output.result(&report, || terminal::run(&report, Length::Abridged))?;
     Ok(Gate::of_run(&report).outcome)
 }

@@ -1,17 +1,17 @@
 //! `incisor mutate`
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::ValueEnum;
 use incisor_lab::{Plan, Settings};
-use incisor_model::{Engine, Error, Gate, Kind, Mutant, Outcome, Report, Result, Shard};
+use incisor_model::{Engine, Gate, Kind, Mutant, Outcome, Report, Result, Shard};
 use incisor_report::terminal::{self, Length, escape};
-use incisor_report::{ACCEPTED_FILE, Accepted};
+use incisor_report::{ACCEPTED_FILE, Accepted, OutputKind};
 
 use super::catchers::Detectors;
 use crate::config::{self, Config};
+use crate::destination::Destination;
 use crate::output::{self, Output};
 use crate::progress::Meter;
 use crate::project::Project;
@@ -165,11 +165,10 @@ pub fn run(args: &Args, project: &Project, output: Output) -> Result<Outcome> {
             "{stale} of the accepted survivors are killed or gone; run `incisor accept --prune`"
         ));
     }
-    if let Some(path) = destination {
-        store(&report, &path)?;
-        let shown = project.shown(&path);
+    if let Some(destination) = destination {
+        store(&report, &destination)?;
         let seconds = began.elapsed().as_secs_f64();
-        output::aside(&format!("Wrote {} after {seconds:.1} s", escape(&shown)));
+        output::aside(&format!("Wrote {} after {seconds:.1} s", escape(&destination.name)));
     }
     report.incisor.timings.iter().for_each(|it| output::aside(&terminal::timings(it)));
     let length = if args.all { Length::Full } else { Length::Abridged };
@@ -178,16 +177,18 @@ pub fn run(args: &Args, project: &Project, output: Output) -> Result<Outcome> {
 }
 
 impl Args {
-    fn destination(&self, project: &Project) -> Result<Option<PathBuf>> {
+    fn destination(&self, project: &Project) -> Result<Option<Destination>> {
         let named = self.report.as_deref();
-        match (!self.no_report).then(|| prepare(project, named)).transpose() {
+        let path = project.report_path(named);
+        let claim = || Destination::claim(project, &path, OutputKind::Report, &[]);
+        match (!self.no_report).then(claim).transpose() {
             // An older report that stayed would pass for this run's.
-            Err(error) if named.is_none() && !project.report_path(None).exists() => {
+            Err(error) if named.is_none() && !path.exists() => {
                 let remedy = "No report is written; name a file with --report to get one";
                 output::notice(&format!("{}. {remedy}.", error.message));
                 Ok(None)
             }
-            prepared => prepared,
+            claimed => claimed,
         }
     }
 
@@ -237,25 +238,6 @@ fn tell_of_reuse(report: &Report) {
     }
 }
 
-pub fn store(report: &Report, path: &Path) -> Result<()> {
-    incisor_host::write_atomically_with(path, |file| Ok(serde_json::to_writer(file, report)?))
-}
-
-/// Makes the report's folder, and returns the report's path.
-pub fn prepare(project: &Project, named: Option<&Path>) -> Result<PathBuf> {
-    let path = project.report_path(named);
-    let unusable = |why: &dyn std::fmt::Display| {
-        let message = format!("{}: cannot write the report: {why}", path.display());
-        Error::input(message, "Name another file for the report.")
-    };
-    if path.starts_with(project.output_dir()) {
-        incisor_host::output_dir(&project.root)?;
-    }
-    if path.exists() && !path.is_file() {
-        return Err(unusable(&"it is not a regular file"));
-    }
-    let folder = path.parent().unwrap_or(&path);
-    let is_writable = fs::create_dir_all(folder).and_then(|()| tempfile::tempfile_in(folder));
-    is_writable.map_err(|error| unusable(&error))?;
-    Ok(path)
+pub fn store(report: &Report, destination: &Destination) -> Result<()> {
+    destination.write_with(|file| Ok(serde_json::to_writer(file, report)?))
 }

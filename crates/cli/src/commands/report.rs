@@ -8,9 +8,10 @@ use std::path::{Path, PathBuf};
 use incisor_model::{Error, Outcome, Result};
 use incisor_report::review::{self, Review};
 use incisor_report::terminal::escape;
-use incisor_report::{features, html, pretty};
+use incisor_report::{OutputKind, features, html, pretty};
 use serde_json::json;
 
+use crate::destination::Destination;
 use crate::output::{self, Output};
 use crate::project::Project;
 
@@ -63,8 +64,22 @@ enum Format {
     Badge,
 }
 
+impl From<Format> for OutputKind {
+    fn from(format: Format) -> Self {
+        match format {
+            Format::Html => Self::Page,
+            Format::Svg => Self::Chart,
+            Format::Markdown => Self::Markdown,
+            Format::Github => Self::Annotations,
+            Format::Sarif => Self::MutationSarif,
+            Format::Junit => Self::Junit,
+            Format::Badge => Self::Badge,
+        }
+    }
+}
+
 pub fn run(args: &Args, project: &Project, output: Output) -> Result<Outcome> {
-    let mut out = args.out.as_ref().map(|out| project.cwd.join(out));
+    let files = destinations(args, project, output)?;
     let results = match args.format {
         Format::Html | Format::Svg => page::gather(args, project)?,
         _ if args.features.is_some() => {
@@ -87,21 +102,14 @@ pub fn run(args: &Args, project: &Project, output: Output) -> Result<Outcome> {
             Error::input("--format svg draws the features", "Name a file with --features.")
         })?,
     };
-    let is_page = args.format == Format::Html;
-    if is_page && out.is_none() && (output.json || std::io::stdout().is_terminal()) {
-        out = Some(incisor_host::output_dir(&project.root)?.join("report.html"));
-    }
-    let mut written = Vec::new();
-    if let Some(out) = &out {
-        written.push(write(out, &text, args, project)?);
-        if let Some(chart) = chart.filter(|_| is_page && out.is_file() && !out.starts_with("/dev"))
-        {
-            written.push(write(&out.with_extension("features.svg"), &chart, args, project)?);
-        }
-    } else if !output.json {
+    if files.is_empty() && !output.json {
         return output::verbatim(&text).map(|()| Outcome::Pass);
     }
-    let text = out.is_none().then_some(text);
+    for (file, content) in files.iter().zip([&text].into_iter().chain(&chart)) {
+        file.write(content)?;
+    }
+    let written: Vec<_> = files.iter().map(|file| &file.name).collect();
+    let text = files.is_empty().then_some(text);
     let document = json!({ "written": written, "text": text, "features": results.features });
     written.iter().for_each(|name| output::aside(&format!("Wrote {}", escape(name))));
     output.result(&document, String::new)?;
@@ -115,15 +123,22 @@ fn folder_in_repository(root: &Path) -> String {
     below.iter().flatten().map(|part| format!("{}/", part.to_string_lossy())).collect()
 }
 
-/// Gives the file's name as the user would type it.
-fn write(path: &Path, text: &str, args: &Args, project: &Project) -> Result<String> {
+/// The output's file, if it has one, and then that of the chart which goes beside a page.
+fn destinations(args: &Args, project: &Project, output: Output) -> Result<Vec<Destination>> {
+    let is_page = args.format == Format::Html;
+    let path = match &args.out {
+        Some(named) => project.cwd.join(named),
+        None if is_page && (output.json || std::io::stdout().is_terminal()) => {
+            project.output_dir().join("report.html")
+        }
+        None => return Ok(Vec::new()),
+    };
     let named = args.features.iter().chain(&args.values).map(|input| project.cwd.join(input));
-    let inputs = named.chain([project.report_path(args.report.as_deref())]);
-    let (name, real) = (project.shown(path), path.canonicalize().ok());
-    if inputs.filter_map(|input| input.canonicalize().ok()).any(|input| Some(input) == real) {
-        let message = format!("{name}: this file is an input of the command");
-        return Err(Error::input(message, "Name another file with --out."));
+    let inputs: Vec<_> = named.chain([project.report_path(args.report.as_deref())]).collect();
+    let mut files = vec![Destination::claim(project, &path, args.format.into(), &inputs)?];
+    if is_page && args.features.is_some() && files[0].is_a_file() {
+        let beside = path.with_extension("features.svg");
+        files.push(Destination::claim(project, &beside, OutputKind::Chart, &inputs)?);
     }
-    incisor_host::write_atomically(path, text.as_bytes())?;
-    Ok(name)
+    Ok(files)
 }

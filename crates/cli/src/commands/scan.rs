@@ -2,15 +2,15 @@
 
 use std::path::PathBuf;
 
-use incisor_host::write_atomically;
 use incisor_model::{Band, Error, Outcome, Result, Scan, Severity, counted};
-use incisor_report::{pretty, scan_sarif, terminal};
+use incisor_report::{OutputKind, pretty, scan_sarif, terminal};
 use incisor_scan::{Baseline, Job, Settings};
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::check::Checked;
 use crate::config::{self, Config};
+use crate::destination::Destination;
 use crate::output::{self, Output};
 use crate::project::Project;
 
@@ -114,8 +114,9 @@ pub fn print_requests(requests: &[Value], output: Output) -> Result<Outcome> {
 
 /// A checkout that cannot be written to can still be measured.
 pub fn store(project: &Project, name: &str, result: &impl Serialize) {
-    let stored = incisor_host::output_dir(&project.root)
-        .and_then(|folder| write_atomically(&folder.join(name), pretty(result).as_bytes()));
+    let path = project.output_dir().join(name);
+    let stored = Destination::claim(project, &path, OutputKind::StoredResult, &[])
+        .and_then(|file| file.write(&pretty(result)));
     if let Err(error) = stored {
         output::notice(&format!("the result was not stored: {}", error.message));
     }
@@ -137,12 +138,22 @@ fn measure(args: &Args, project: &Project, config: &Config) -> Result<Scan> {
     incisor_host::remove(&result_path).ok();
     let named = (args.baseline.as_ref().map(|it| project.cwd.join(it)))
         .or_else(|| config.scan.baseline.as_ref().map(|it| project.root.join(it)));
-    let must_exist = named.is_some() && !args.write_baseline;
+    let must_exist = named.is_some();
     if args.write_baseline {
         project.allow_policy_change("--write-baseline")?;
     }
     let baseline_path = project.policy_path(named.unwrap_or(BASELINE_FILE.into()))?;
-    let has_baseline = !args.no_baseline && (must_exist || baseline_path.exists());
+    let claim = || Destination::claim(project, &baseline_path, OutputKind::ScanBaseline, &[]);
+    let new_baseline = args.write_baseline.then(claim).transpose()?;
+    let mut in_use = vec![baseline_path.clone(), result_path];
+    in_use.extend(args.paths.iter().map(|it| project.cwd.join(it)));
+    let claim =
+        |it| Destination::claim(project, &project.cwd.join(it), OutputKind::ScanSarif, &in_use);
+    let sarif = args.sarif.as_ref().map(claim).transpose()?;
+    let has_baseline = match &new_baseline {
+        Some(file) => file.holds_output(),
+        None => !args.no_baseline && (must_exist || baseline_path.exists()),
+    };
     let mut baseline = has_baseline.then(|| Baseline::read(&baseline_path)).transpose()?;
 
     let mut settings = args.choice.settings(config, project)?;
@@ -153,12 +164,12 @@ fn measure(args: &Args, project: &Project, config: &Config) -> Result<Scan> {
     if incisor_host::interrupt::requested() {
         return Err(Error::unmeasured("interrupted", "Run the command again."));
     }
-    if args.write_baseline && scan.unmeasured.is_empty() {
+    if let Some(file) = new_baseline.filter(|_| scan.unmeasured.is_empty()) {
         let today = Baseline::of(&scan, baseline.as_ref());
-        write_atomically(&baseline_path, pretty(&today).as_bytes())?;
+        file.write(&pretty(&today))?;
         baseline = Some(today);
         let count = counted(scan.findings.len() as u64, "finding");
-        output::notice(&format!("wrote {count} to {}", project.shown(&baseline_path)));
+        output::notice(&format!("wrote {count} to {}", file.name));
     } else if args.write_baseline {
         output::notice("the baseline was not written, since the scan is incomplete");
     }
@@ -167,8 +178,8 @@ fn measure(args: &Args, project: &Project, config: &Config) -> Result<Scan> {
     }
 
     store(project, RESULT_FILE, &scan);
-    if let Some(path) = &args.sarif {
-        write_atomically(&project.cwd.join(path), pretty(&scan_sarif(&scan)).as_bytes())?;
+    if let Some(file) = sarif {
+        file.write(&pretty(&scan_sarif(&scan)))?;
     }
     Ok(scan)
 }

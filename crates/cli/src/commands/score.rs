@@ -4,14 +4,14 @@ use std::path::{Path, PathBuf};
 
 use incisor_model::{Error, Outcome, Published, Result, Row, Summary, Tallies, counted, tidy_path};
 use incisor_report::terminal::escape;
-use incisor_report::{Document, StrykerConfig, pretty, read_summary};
+use incisor_report::{Document, OutputKind, StrykerConfig, pretty, read_summary};
 use serde_json::json;
 
 use crate::config::Config;
+use crate::destination::{Destination, SCORE_FILE};
 use crate::output::{self, Output};
 use crate::project::{Project, today};
 
-pub const SCORE_FILE: &str = "mutation-score.json";
 const EXAMPLES: &str = "\
 Examples:
   incisor score                        Publish the score of the last run
@@ -69,16 +69,13 @@ pub fn run(args: &Args, project: &Project, output: Output) -> Result<Outcome> {
             "Run `incisor mutate` without --since, or name another file with --out.",
         ));
     }
-    let existing = match read(&path) {
+    let inputs = [project.report_path(args.report.as_deref())];
+    let claim = || Destination::claim(project, &path, OutputKind::Score, &inputs);
+    let out = (!args.check).then(claim).transpose()?;
+    let existing = match &out {
         // It is generated, so the way to mend it is to write it again.
-        Err(_) if !args.check && path.file_name().is_some_and(|name| name == SCORE_FILE) => None,
-        Err(_)
-            if !args.check
-                && !path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0) =>
-        {
-            None
-        }
-        existing => existing?,
+        Some(out) => out.holds_output().then(|| read(&path).ok()?).flatten(),
+        None => read(&path)?,
     };
     let published = Published::new(&summary, existing.as_ref(), &today());
     let known = existing.iter().flat_map(|it| it.files.keys());
@@ -97,8 +94,8 @@ pub fn run(args: &Args, project: &Project, output: Output) -> Result<Outcome> {
     let (name, score) = (escape(&project.shown(&path)), describe(&published.overall));
     let measured =
         if published.overall.score.is_some() { Outcome::Pass } else { Outcome::NotMeasured };
-    if !args.check {
-        incisor_host::write_atomically(&path, pretty(&published).as_bytes())?;
+    if let Some(out) = out {
+        out.write(&pretty(&published))?;
         output.result(&published, || format!("Wrote {name}: {score}\n"))?;
         return Ok(measured);
     }

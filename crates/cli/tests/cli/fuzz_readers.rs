@@ -40,7 +40,7 @@ fn our_own_results() {
     let id = crate::project::each(&serde_json::from_str(&report.1).unwrap(), "id")[1].to_owned();
     let formats = ["html", "markdown", "sarif", "junit", "github", "badge"];
     let mut commands =
-        formats.map(|it| format!("report --format {it} --out .incisor/out")).to_vec();
+        formats.map(|it| format!("report --format {it} --out .incisor/out.{it}")).to_vec();
     commands.extend([format!("show {id}"), "score --out .incisor/score.json".into()]);
     fuzz(&project, &[(report.0, &report.1)], &Vec::from_iter(commands.iter().map(|it| &**it)), 80);
 

@@ -29,6 +29,7 @@ mod manual;
 mod model_bands;
 mod model_client;
 mod model_sweep;
+mod outputs;
 mod payloads;
 mod project;
 mod pull_requests;

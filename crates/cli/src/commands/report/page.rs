@@ -13,6 +13,7 @@ use serde::de::DeserializeOwned;
 use super::Args;
 use crate::commands::{check, payloads, scan, score};
 use crate::config::Config;
+use crate::destination::SCORE_FILE;
 use crate::output;
 use crate::project::Project;
 
@@ -30,7 +31,7 @@ pub fn gather(args: &Args, project: &Project) -> Result<Results> {
     }
 
     let is_wanted = args.report.is_none() && (args.features.is_some() || results.summary.is_none());
-    let published = is_wanted.then(|| score::read(&project.root.join(score::SCORE_FILE)));
+    let published = is_wanted.then(|| score::read(&project.root.join(SCORE_FILE)));
     let published = published.transpose()?.flatten().map(|it| Summary {
         files: it.files.into_iter().map(|(path, row)| (path, row.tallies)).collect(),
         date: Some(it.generated_at),
@@ -88,7 +89,7 @@ fn basis(results: &Results, published: Option<&Summary>) -> Basis {
     let run = results.trusted_summary();
     let is_better = |it: &&Summary| !caveats.is_empty() || run.is_none_or(|run| run.date < it.date);
     let (summary, name, caveats) = match (published.filter(is_better), run) {
-        (Some(published), _) => (published, score::SCORE_FILE, Vec::new()),
+        (Some(published), _) => (published, SCORE_FILE, Vec::new()),
         (None, Some(run)) => (run, "the run", caveats),
         (None, None) => return Basis::default(),
     };
