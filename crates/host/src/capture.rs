@@ -8,7 +8,7 @@ use incisor_model::Result;
 
 use crate::files::Context;
 use crate::supervise::RunId;
-use crate::{Exit, Launch, Process};
+use crate::{Exit, Launch, Process, Secrets, Tree};
 
 /// A supervised process has one pipe for all that it prints, so a shell puts files in the place of
 /// stdin and stdout. The tool's own words reach the shell as arguments only.
@@ -19,7 +19,7 @@ const SIZE_LIMIT: &str = "ulimit -f 2097152 2>/dev/null";
 pub struct Captured {
     pub exit: Exit,
     pub stdout: Vec<u8>,
-    /// Its start and its end.
+    /// Its start and its end, without secrets, since results quote it.
     pub stderr: String,
 }
 
@@ -42,5 +42,9 @@ pub fn capture(launch: &Launch, stdin: &[u8], timeout: Duration) -> Result<Captu
     let mut process = Process::start(command, RunId::random(), false, launch.memory_limit)?;
     let exit = process.wait(Instant::now() + timeout);
     let stdout = fs::read(&output).context("read", &output)?;
-    Ok(Captured { exit, stdout, stderr: process.take_output() })
+    let mut stderr = process.take_output();
+    if !stderr.is_empty() {
+        stderr = Secrets::of(&Tree::containing(&launch.dir, &[])?).redact(stderr);
+    }
+    Ok(Captured { exit, stdout, stderr })
 }
