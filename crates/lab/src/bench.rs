@@ -1,9 +1,9 @@
 //! What all the projects of one run share: the copies' folder, the known tests, the user's ear.
 
 use std::path::Path;
-use std::sync::{Mutex, Once, OnceLock};
+use std::sync::{Arc, Mutex, Once, OnceLock};
 
-use incisor_host::{Scratch, Tree, Workspace};
+use incisor_host::{Scratch, Secrets, Tree, Workspace};
 use incisor_model::{Stage, Status};
 
 use crate::clock::Clock;
@@ -17,6 +17,7 @@ pub(crate) struct Bench<'a> {
     pub root: &'a Path,
     pub settings: &'a Settings,
     pub tests: Roster,
+    pub secrets: Arc<Secrets>,
     pub clock: &'a Clock,
     tree: &'a Tree,
     /// Made for the first copy, as a run that reuses every verdict needs none.
@@ -36,10 +37,12 @@ impl<'a> Bench<'a> {
         mutants: usize,
         progress: &'a (dyn Fn(Progress) + Sync),
     ) -> Self {
+        let secrets = Arc::new(Secrets::of(tree));
         Self {
             root,
             settings,
-            tests: Roster::default(),
+            tests: Roster::new(secrets.clone()),
+            secrets,
             clock,
             tree,
             original: OnceLock::new(),
@@ -71,12 +74,13 @@ impl<'a> Bench<'a> {
 
     pub fn trace(&self, text: impl FnOnce() -> String) {
         if self.settings.trace {
-            (self.progress)(Progress::Trace(text()));
+            (self.progress)(Progress::Trace(self.secrets.redact(text())));
         }
     }
 
     /// Says it once, however often it comes up.
     pub fn notice(&self, text: String) {
+        let text = self.secrets.redact(text);
         let mut notices = lock(&self.notices);
         if !notices.contains(&text) {
             notices.push(text.clone());

@@ -103,7 +103,10 @@ impl<'a> Job<'a> {
         self.bench.tests.id(if path.is_empty() { "." } else { path }, name)
     }
 
-    fn record(&self, switch: Switch, verdict: Verdict) {
+    fn record(&self, switch: Switch, mut verdict: Verdict) {
+        for text in [&mut verdict.reason, &mut verdict.evidence.fallback] {
+            *text = text.take().map(|it| self.bench.secrets.redact(it));
+        }
         let status = verdict.status;
         if !verdict.evidence.reused {
             self.bench.clock.judged(status, verdict.duration);

@@ -77,7 +77,8 @@ impl Journal {
         notice: &dyn Fn(String),
     ) -> Result<Option<Self>> {
         let dir = incisor_host::output_dir(&plan.root)?;
-        let held = File::create(dir.join(LOCK)).ok().filter(|file| file.try_lock().is_ok());
+        let held = OpenOptions::new().append(true).create(true).open(dir.join(LOCK));
+        let held = held.ok().filter(|file| file.try_lock().is_ok());
         let Some(_lock) = held else {
             notice("The journal is read-only or in another run's use; going on without it.".into());
             return Ok(None);

@@ -94,7 +94,7 @@ pub fn run_payloads(
     let before = tree.snapshot()?;
     let clock = crate::clock::Clock::start();
     let bench = Bench::new(root, settings, &tree, &clock, 0, progress);
-    let run = ask_all(&bench, &harness);
+    let run = ask_all(&bench, &harness).map_err(|stop| stop.without(&bench.secrets));
     // Every process has to be gone before the tree is checked.
     drop(bench);
     let after = tree.snapshot()?;
@@ -133,7 +133,10 @@ fn ask_all(bench: &Bench<'_>, harness: &Harness<'_>) -> Step<PayloadRun> {
             dialogue = start()?;
         }
         let reply = dialogue.ask(case, harness.payloads.timeout)?;
-        answers.push(Answered { case: case.clone(), answer: reply.map_err(|it| it.why) });
+        answers.push(Answered {
+            case: case.clone(),
+            answer: reply.map_err(|it| bench.secrets.redact(it.why)),
+        });
     }
     Ok(PayloadRun { targets, answers, ..PayloadRun::default() })
 }

@@ -71,7 +71,8 @@ pub fn run(
         project.notice.iter().for_each(|notice| bench.notice(notice.clone()));
         facts.test_commands.entry(folder.into()).or_insert_with(|| project.runner.test_command());
         let chapter = journal.as_ref().map(|journal| journal.chapter(project, &bench.tests));
-        let judged = judge(&bench, project, chapter, &mut verdicts);
+        let judged =
+            judge(&bench, project, chapter, &mut verdicts).map_err(|it| it.without(&bench.secrets));
         is_spoiled = matches!(judged, Err(Stop::Spoiled(_)));
         match judged {
             Ok(()) => continue,
@@ -107,7 +108,8 @@ pub fn run(
     {
         bench.phase("Trying the payload cases on what the tests missed");
         rematching.store(true, Ordering::Relaxed);
-        match rematch(&bench, &harness, &assignment.projects, &mut verdicts) {
+        let rematched = rematch(&bench, &harness, &assignment.projects, &mut verdicts);
+        match rematched.map_err(|it| it.without(&bench.secrets)) {
             Ok(()) => {}
             Err(Stop::Failed(error)) if !incisor_host::interrupt::requested() => return Err(error),
             Err(Stop::Void(why) | Stop::Spoiled(why) | Stop::NoTests(why)) => {
@@ -182,7 +184,7 @@ fn judge<'a>(
         };
         for (switch, message) in project.runner.ill_typed(&copies, &generated)? {
             let target = generated[switch as usize];
-            let verdict = Verdict::new(Status::CompileError, Some(message));
+            let verdict = Verdict::new(Status::CompileError, Some(bench.secrets.redact(message)));
             journal.inspect(|journal| journal.record(&target, &verdict));
             verdicts.insert(&target.mutant.id, verdict);
             bench.judged(Status::CompileError);

@@ -1,5 +1,6 @@
 //! The ways in which a run ends early.
 
+use incisor_host::Secrets;
 use incisor_model::Error;
 
 pub(crate) type Step<T> = Result<T, Stop>;
@@ -14,6 +15,19 @@ pub(crate) enum Stop {
     /// The runner found no tests to run.
     NoTests(String),
     Failed(Error),
+}
+
+impl Stop {
+    pub fn without(mut self, secrets: &Secrets) -> Self {
+        if let Self::Void(why)
+        | Self::Spoiled(why)
+        | Self::NoTests(why)
+        | Self::Failed(Error { message: why, .. }) = &mut self
+        {
+            *why = secrets.redact(std::mem::take(why));
+        }
+        self
+    }
 }
 
 impl From<Error> for Stop {
