@@ -37,6 +37,7 @@ mod real_model;
 mod revert;
 mod scan;
 mod score;
+mod secrets;
 mod server;
 mod show;
 mod timings;

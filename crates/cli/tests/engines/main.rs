@@ -9,6 +9,7 @@ mod js_runners;
 mod payloads;
 mod pytest;
 mod reuse;
+mod secrets;
 mod security;
 mod several;
 mod typed;
