@@ -159,3 +159,14 @@ fn env_files_count_in_every_package_but_not_as_templates_or_in_dependencies() {
     let redacted = secrets.redact("value-a value-b value-c value-d value-e".into());
     assert_eq!(redacted, "[$A] [$B] [$C] value-d value-e");
 }
+
+#[test]
+fn a_tool_s_complaint_is_redacted_and_its_answer_is_not() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join(".env"), "PW=hunter2").unwrap();
+    let args = ["-c", "cat .env; cat .env >&2"].map(Into::into).into();
+    let dir = folder.path().into();
+    let launch = crate::Launch { program: "sh".into(), args, dir, ..Default::default() };
+    let captured = crate::capture(&launch, b"", std::time::Duration::from_secs(60)).unwrap();
+    assert_eq!((&*captured.stderr, &*captured.stdout), ("PW=[$PW]", &b"PW=hunter2"[..]));
+}
