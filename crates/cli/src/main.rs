@@ -3,6 +3,7 @@
 mod commands;
 mod config;
 mod confinement;
+mod destination;
 mod output;
 mod progress;
 mod project;

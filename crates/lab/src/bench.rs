@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, Once, OnceLock};
 
-use incisor_host::{Policy, Scratch, Tree, WORKER_VARIABLE, Workspace};
+use incisor_host::{Policy, Scratch, Secrets, Tree, WORKER_VARIABLE, Workspace};
 use incisor_model::{Confinement, Result, Stage, Status, source_text};
 
 use crate::clock::Clock;
@@ -20,6 +20,7 @@ pub(crate) struct Bench<'a> {
     pub root: &'a Path,
     pub settings: &'a Settings,
     pub tests: Roster,
+    pub secrets: Arc<Secrets>,
     pub clock: &'a Clock,
     /// The files that the tests were seen to open, from the tree's root.
     pub opened: Mutex<HashSet<String>>,
@@ -50,10 +51,12 @@ impl<'a> Bench<'a> {
             if settings.confine { Policy::new(tree, &writable)? } else { Policy::unconfined() };
         let mut sources: Vec<_> = targets.iter().map(|target| target.file).collect();
         sources.dedup_by_key(|file| &file.path);
+        let secrets = Arc::new(Secrets::of(tree));
         Ok(Self {
             root,
             settings,
-            tests: Roster::default(),
+            tests: Roster::new(secrets.clone()),
+            secrets,
             clock,
             opened: Mutex::default(),
             tree,
@@ -77,7 +80,7 @@ impl<'a> Bench<'a> {
         self.workers.store(self.settings.jobs, Ordering::Relaxed);
         self.policy.begin(self.settings.jobs == 1);
         loop {
-            let outcome = work();
+            let outcome = work().map_err(|stop| stop.without(&self.secrets));
             if incisor_host::interrupt::requested() {
                 return outcome;
             }
@@ -138,12 +141,13 @@ impl<'a> Bench<'a> {
 
     pub fn trace(&self, text: impl FnOnce() -> String) {
         if self.settings.trace {
-            (self.progress)(Progress::Trace(text()));
+            (self.progress)(Progress::Trace(self.secrets.redact(text())));
         }
     }
 
     /// Says it once, however often it comes up.
     pub fn notice(&self, text: String) {
+        let text = self.secrets.redact(text);
         let mut notices = lock(&self.notices);
         if !notices.contains(&text) {
             notices.push(text.clone());

@@ -130,7 +130,10 @@ fn ask_all(bench: &Bench<'_>, harness: &Harness<'_>) -> Step<PayloadRun> {
             dialogue = start()?;
         }
         let reply = dialogue.ask(case, harness.payloads.timeout)?;
-        answers.push(Answered { case: case.clone(), answer: reply.map_err(|it| it.why) });
+        answers.push(Answered {
+            case: case.clone(),
+            answer: reply.map_err(|it| bench.secrets.redact(it.why)),
+        });
     }
     Ok(PayloadRun { targets, answers, ..PayloadRun::default() })
 }

@@ -176,7 +176,7 @@ fn judge<'a>(
         };
         for (switch, message) in bench.confined(|| project.runner.ill_typed(&copies, &generated))? {
             let target = generated[switch as usize];
-            let verdict = Verdict::new(Status::CompileError, Some(message));
+            let verdict = Verdict::new(Status::CompileError, Some(bench.secrets.redact(message)));
             journal.inspect(|journal| journal.record(&target, &verdict));
             verdicts.insert(&target.mutant.id, verdict);
             bench.judged(Status::CompileError);

@@ -1,5 +1,6 @@
 //! The ways in which a run ends early.
 
+use incisor_host::Secrets;
 use incisor_model::Error;
 
 pub(crate) type Step<T> = Result<T, Stop>;
@@ -23,6 +24,17 @@ impl Stop {
             && let Some(cause) = cause(why)
         {
             *why = format!("{why}\n\n{cause}");
+        }
+        self
+    }
+
+    pub fn without(mut self, secrets: &Secrets) -> Self {
+        if let Self::Void(why)
+        | Self::Spoiled(why)
+        | Self::NoTests(why)
+        | Self::Failed(Error { message: why, .. }) = &mut self
+        {
+            *why = secrets.redact(std::mem::take(why));
         }
         self
     }

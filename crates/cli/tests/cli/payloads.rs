@@ -128,7 +128,7 @@ fn a_payload_reaches_the_guard_exactly() {
 }
 
 #[test]
-fn guards_run_in_a_built_copy_and_a_changed_tree_voids_the_run() {
+fn guards_run_in_a_built_copy_and_unconfined_a_changed_tree_voids_the_run() {
     let project = guarded("require('../built.cjs')", &pair());
     project.write("source.cjs", format!("module.exports = {SOUND};"));
     project.write("incisor.toml", format!("{TABLE}[mutate]\nbuild = 'cp source.cjs built.cjs'"));
@@ -138,7 +138,7 @@ fn guards_run_in_a_built_copy_and_a_changed_tree_voids_the_run() {
     let stray = json!(project.path("stray.txt"));
     let guard = format!("{{ word: () => Boolean(require('fs').writeFileSync({stray}, '')) }}");
     project.write("source.cjs", format!("module.exports = {guard};"));
-    project.run("payloads", 3).says("stray.txt");
+    project.run("payloads --no-confine", 3).says("stray.txt");
 }
 
 #[test]
