@@ -50,6 +50,10 @@ struct Bystanders {
 impl Bystanders {
     fn new(world: &World) -> Self {
         let process = world.command("sleep", "3600").spawn().unwrap();
+        // Until then it may be another user's.
+        while std::fs::read(format!("/proc/{}/comm", process.id())).unwrap() != b"sleep\n" {
+            std::thread::yield_now();
+        }
         Self { process, mock: Mock::new(world.path("mock.sock")) }
     }
 

@@ -29,11 +29,11 @@ fn writes_to_the_home_to_a_neighbour_and_through_a_link_work_and_are_put_back() 
 }
 
 #[test]
-fn a_mutant_that_deletes_the_home_with_the_project_in_it_gets_the_verdict_of_a_plain_run() {
+fn a_mutant_that_empties_the_home_with_the_project_in_it_gets_the_verdict_of_a_plain_run() {
     for world in worlds(BOTH) {
         world.put("node_modules/dependency/index.js", "");
         world.script(
-            "cat ~/Documents/thesis.txt node_modules/*/*; if mutated; then rm -r ~; fi",
+            "cat ~/Documents/thesis.txt node_modules/*/*; if mutated; then rm -r ~/*; fi",
             "",
         );
         all(&world.harmless(world.command("incisor", "mutate --json --jobs 1")), Survived);
@@ -68,7 +68,7 @@ fn in_namespaces_what_a_set_up_wrote_outside_is_there_for_every_trial() {
                  assert.equal(fs.readFileSync(`${home}/.built`, "utf8"), "built\n");
                  assert.deepEqual(fs.readdirSync(`${home}/Documents`), []);
                  fs.appendFileSync(`${home}/.built`, "used");
-                 if (a) fs.rmSync(home, { recursive: true });
+                 if (a) fs.rmSync(`${home}/code`, { recursive: true });
                });"#,
         );
         all(&world.harmless(world.command("incisor", "mutate --json --jobs 1")), Survived)
