@@ -1,5 +1,6 @@
 //! Complete mediation: every path from an entry point to an operation passes its guard first.
 
+mod budget;
 mod calls;
 mod configured;
 mod entries;
@@ -20,14 +21,13 @@ mod value;
 mod vocabulary;
 mod walk;
 
-use std::{panic, thread};
-
 use globset::GlobSet;
 use incisor_model::{Finding, Step};
 use rayon::prelude::*;
 
 use crate::graph::{FileId, Graph};
 use crate::{About, Detection, Detector, Extent, Settings, Sources, State, scope};
+use budget::Budget;
 use machine::Machine;
 
 const MOST_DOUBTS_SHOWN: usize = 5;
@@ -130,26 +130,15 @@ impl Mediation {
 }
 
 fn analyse<'g>(graph: &'g Graph<'g>, files: &[FileId], rules: &'g [Rule]) -> Outcome {
-    let work = || {
-        let mut machine = Machine::new(graph, files);
-        let mut outcome = match rules {
+    let modules = files.iter().filter_map(|file| graph.module(*file).ok());
+    let outcome = Budget::run(modules.map(|it| it.nodes.len()).sum(), |budget| {
+        let mut machine = Machine::new(graph, files, budget);
+        match rules {
             [] => siblings::check(&mut machine, files),
             _ => configured::check(&mut machine, files, rules),
-        };
-        outcome
-            .doubts
-            .extend(machine.gave_up.then(|| "the code is nested too deeply to follow".into()));
-        outcome
-    };
-    thread::scope(|scope| {
-        match thread::Builder::new().stack_size(machine::STACK).spawn_scoped(scope, work) {
-            Ok(worker) => worker.join().unwrap_or_else(|cause| panic::resume_unwind(cause)),
-            Err(error) => Outcome {
-                doubts: vec![format!("cannot start the analysis: {error}")],
-                ..Outcome::default()
-            },
         }
-    })
+    });
+    outcome.unwrap_or_else(|why| Outcome { doubts: vec![why], ..Outcome::default() })
 }
 
 fn state(mut doubts: Vec<String>) -> State {

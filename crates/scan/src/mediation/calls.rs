@@ -202,9 +202,27 @@ impl<'g> Walk<'_, 'g> {
     }
 
     pub fn invoke(&mut self, callee: ValueId, given: &Arguments<'g>, before: &Passed) -> Effect {
-        if !before.is_reached() || !self.machine.go_deeper() {
+        if !before.is_reached() {
             return before.clone().into();
         }
+        let call = (callee, given.clone(), before.clone());
+        self.machine.budget.spend(8 + given.values().count());
+        if let Some(known) = self.invoked.get(&call) {
+            return known.clone();
+        }
+        let is_outermost = self.invoked.is_empty();
+        // What a call that leads back to itself adds.
+        self.invoked.insert(call.clone(), before.clone().into());
+        let effect = self.invoke_anew(callee, given, before);
+        if is_outermost {
+            self.invoked = Default::default();
+        } else {
+            self.invoked.insert(call, effect.clone());
+        }
+        effect
+    }
+
+    fn invoke_anew(&mut self, callee: ValueId, given: &Arguments<'g>, before: &Passed) -> Effect {
         let mut inside = before.clone();
         for identity in self.machine.identities(callee) {
             for (rule, at) in
@@ -232,7 +250,6 @@ impl<'g> Walk<'_, 'g> {
         } else if is_operation {
             effect = before.clone().into();
         }
-        self.machine.come_back();
         effect
     }
 
@@ -285,10 +302,12 @@ impl<'g> Walk<'_, 'g> {
                     self.edge(To::Next, before.clone());
                 }
             }
-            Value::Class { .. }
-            | Value::Super { .. }
-            | Value::Instance { .. }
-            | Value::Module(_) => {
+            Value::Module(_) => {
+                let wholes = self.machine.defaults(callee);
+                let whole = self.machine.any(wholes);
+                return self.invoke(whole, given, before);
+            }
+            Value::Class { .. } | Value::Super { .. } | Value::Instance { .. } => {
                 let (holder, names) = match *value {
                     Value::Class { .. } => {
                         let arguments = self.machine.weighty(given);
@@ -298,8 +317,7 @@ impl<'g> Walk<'_, 'g> {
                         )
                     }
                     Value::Super { .. } => (callee, ["constructor"; 2]),
-                    Value::Instance { .. } => (callee, ["__call__"; 2]),
-                    _ => (callee, ["default"; 2]),
+                    _ => (callee, ["__call__"; 2]),
                 };
                 match names.into_iter().find_map(|name| self.machine.find(holder, name)) {
                     Some(found) if !matches!(*self.machine.get(found), Value::Module(_)) => {

@@ -139,7 +139,7 @@ impl<'g> Machine<'g> {
     }
 
     /// Without what was put around it, which depends on the guards marked so far.
-    fn bare(&self, value: ValueId) -> ValueId {
+    pub fn bare(&self, value: ValueId) -> ValueId {
         match *self.get(value) {
             Value::Bound { callee: inner, .. } | Value::Behind { inner, .. } => self.bare(inner),
             _ => value,

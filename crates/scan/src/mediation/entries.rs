@@ -245,7 +245,7 @@ impl<'g> Machine<'g> {
         let (_, live) = self.choose(candidates, &|_| true, Reach::default());
         let routes = live.routes.iter().map(|at| {
             let route = &self.routers.routes[*at];
-            let before = self.routers.before(route, &live.frames);
+            let before = self.routers.before(route, &live.frames, &self.budget);
             let edges = route
                 .edges
                 .iter()
@@ -305,6 +305,7 @@ impl<'g> Machine<'g> {
     fn extend(&self, reach: &mut Reach, edges: &[Edge]) {
         let mut pending: Vec<_> = edges.iter().collect();
         while let Some(edge) = pending.pop() {
+            self.budget.spend(1);
             match edge.to {
                 To::Frame(id) if reach.frames.insert(id) => {
                     let frame = self.frame(id);

@@ -9,12 +9,14 @@ use crate::graph::Target;
 
 impl<'g> Machine<'g> {
     pub fn value(&mut self, frame: FrameId, node: NodeId) -> ValueId {
+        self.budget.spend(1);
         if let Some(known) = self.node_values.get(&(frame, node)) {
             return *known;
         }
+        self.budget.keep::<(FrameId, NodeId, ValueId)>(0);
         // What a value that depends on itself is, the second time round.
         self.node_values.insert((frame, node), UNKNOWN);
-        let value = self.descend(|this| this.evaluate(frame, node)).unwrap_or(UNKNOWN);
+        let value = self.evaluate(frame, node);
         self.node_values.insert((frame, node), value);
         value
     }
@@ -92,7 +94,10 @@ impl<'g> Machine<'g> {
             let value = self.value(frame, entry.value);
             match (&entry.key, &*self.get(value)) {
                 (Key::Named(name), _) => all.named.push((name, value)),
-                (Key::Spread, Value::List(items)) => all.positional.extend(items),
+                (Key::Spread, Value::List(items)) => {
+                    self.budget.spend(items.len());
+                    all.positional.extend(items);
+                }
                 (Key::Spread, Value::Object { .. }) => all.named.extend(self.properties(value)),
                 (Key::Spread, _) => all.positional.push(self.item(value, UNKNOWN)),
                 (Key::None, _) => all.positional.push(value),
@@ -194,6 +199,7 @@ impl<'g> Machine<'g> {
     }
 
     pub fn weight(&mut self, value: ValueId) -> Weight {
+        self.budget.spend(1);
         if let Some(known) = self.weights.get(&value) {
             return *known;
         }
@@ -204,8 +210,7 @@ impl<'g> Machine<'g> {
     }
 
     fn heaviest(&mut self, all: impl IntoIterator<Item = ValueId>) -> Weight {
-        let most = self.descend(|this| all.into_iter().map(|it| this.weight(it)).max());
-        most.flatten().unwrap_or(Weight::None)
+        all.into_iter().map(|it| self.weight(it)).max().unwrap_or(Weight::None)
     }
 
     fn own_weight(&mut self, value: ValueId) -> Weight {

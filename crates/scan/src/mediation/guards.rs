@@ -133,6 +133,9 @@ impl<'g> Machine<'g> {
 
     /// Whether a call gives a promise or a coroutine.
     fn is_async(&mut self, value: ValueId, depth: u32) -> bool {
+        if let Value::Any(all) = &*self.get(self.bare(value)) {
+            return all.iter().any(|it| self.is_async(*it, depth));
+        }
         let Some((module, function)) = self.function(value).filter(|_| depth < MOST_HELPERS) else {
             return false;
         };
@@ -170,6 +173,7 @@ impl<'g> Machine<'g> {
         self.marks.styles.insert(guard, Style::Throws);
         let style = match self.function(guard) {
             Some((module, function)) => self.read_style(guard, module, function),
+            None if let Value::Any(all) = &*self.get(self.bare(guard)) => self.common_style(all),
             None => match self.find(guard, "__call__") {
                 Some(method) => self.style(method),
                 None if self.name_of(guard).is_some_and(is_question) => Style::Answers,
@@ -179,6 +183,16 @@ impl<'g> Machine<'g> {
         };
         self.marks.styles.insert(guard, style);
         style
+    }
+
+    /// What holds whichever of these is called. One that throws is passed on any return, so it
+    /// agrees with every other; where others disagree, a return tells nothing.
+    fn common_style(&mut self, guards: &[ValueId]) -> Style {
+        guards.iter().fold(Style::Throws, |common, it| match (common, self.style(*it)) {
+            (Style::Throws, style) | (style, Style::Throws) => style,
+            (one, other) if one == other => one,
+            _ => Style::Continues,
+        })
     }
 
     fn read_style(&mut self, guard: ValueId, module: &Module, function: &Function) -> Style {

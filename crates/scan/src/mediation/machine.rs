@@ -6,15 +6,13 @@ use std::rc::Rc;
 use incisor_syntax::outline::{FunctionId, Module, NodeId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::budget::Budget;
 use super::guards::Marks;
 use super::passed::{Effect, GuardId, Passed, Verdict};
 use super::routers::Routers;
 use super::value::{Arguments, FrameId, UNKNOWN, Value, ValueId};
 use crate::graph::{FileId, Graph};
 
-/// The stack that [`MOST_DEPTH`] needs in an unoptimised build. Address space only, until used.
-pub const STACK: usize = 1 << 30;
-const MOST_DEPTH: u32 = 30_000;
 /// These keep the number of frames in proportion to the code. Past them, a function is followed
 /// without its arguments, as if it could call any of them at once.
 const MOST_NESTING: u32 = 12;
@@ -69,6 +67,7 @@ pub enum To {
 
 pub struct Machine<'g> {
     pub graph: &'g Graph<'g>,
+    pub budget: Budget,
     pub marks: Marks<'g>,
     pub routers: Routers<'g>,
     pub frames: Vec<Frame<'g>>,
@@ -88,9 +87,6 @@ pub struct Machine<'g> {
     /// The files that call each value.
     pub callers: FxHashMap<ValueId, Vec<FileId>>,
     pub called_wrappers: FxHashSet<ValueId>,
-    depth: u32,
-    /// Code was nested too deeply to follow.
-    pub gave_up: bool,
 }
 
 /// How much a value can change what a function that is given it calls.
@@ -102,11 +98,12 @@ pub enum Weight {
 }
 
 impl<'g> Machine<'g> {
-    pub fn new(graph: &'g Graph<'g>, files: &[FileId]) -> Self {
+    pub fn new(graph: &'g Graph<'g>, files: &[FileId], budget: Budget) -> Self {
         let modules = files.iter().filter_map(|file| graph.module(*file).ok());
         let functions: usize = modules.map(|module| module.functions.len()).sum();
         let mut machine = Self {
             graph,
+            budget,
             marks: Marks::default(),
             routers: Routers::default(),
             frames: Vec::new(),
@@ -122,31 +119,11 @@ impl<'g> Machine<'g> {
             first_arguments: FxHashMap::default(),
             callers: FxHashMap::default(),
             called_wrappers: FxHashSet::default(),
-            depth: 0,
-            gave_up: false,
         };
         for constant in [Value::Unknown, Value::Nothing, Value::Next] {
             machine.intern(constant);
         }
         machine
-    }
-
-    /// Runs a step of a recursion. `None` if that has gone too deep.
-    pub fn descend<T>(&mut self, step: impl FnOnce(&mut Self) -> T) -> Option<T> {
-        let result = self.go_deeper().then(|| step(self))?;
-        self.come_back();
-        Some(result)
-    }
-
-    /// If this allows it, [`Self::come_back`] must follow.
-    pub fn go_deeper(&mut self) -> bool {
-        self.gave_up |= self.depth >= MOST_DEPTH;
-        self.depth += 1;
-        !self.gave_up
-    }
-
-    pub fn come_back(&mut self) {
-        self.depth -= 1;
     }
 
     /// What was worked out before the guards were marked is out of date.
@@ -158,11 +135,14 @@ impl<'g> Machine<'g> {
         self.routers = Routers::default();
     }
 
+    /// Every recursion and search looks at values or frames, so these two charge for them all.
     pub fn get(&self, value: ValueId) -> Rc<Value<'g>> {
+        self.budget.spend(1);
         self.values[value as usize].0.clone()
     }
 
     pub fn frame(&self, frame: FrameId) -> &Frame<'g> {
+        self.budget.spend(1);
         &self.frames[frame as usize]
     }
 
@@ -171,6 +151,7 @@ impl<'g> Machine<'g> {
     }
 
     pub fn intern(&mut self, value: Value<'g>) -> ValueId {
+        self.budget.spend(value.width());
         if let Some(known) = self.value_ids.get(&value) {
             return *known;
         }
@@ -192,6 +173,7 @@ impl<'g> Machine<'g> {
             Value::Any(all) => self.nesting(all.iter().copied()),
             _ => 0,
         };
+        self.budget.keep::<Value>(value.width());
         let (value, id) = (Rc::new(value), self.values.len() as ValueId);
         self.values.push((value.clone(), nesting));
         self.value_ids.insert(value, id);
@@ -201,7 +183,10 @@ impl<'g> Machine<'g> {
     /// The values that `value` may be.
     pub fn choices(&self, value: ValueId) -> Vec<ValueId> {
         match &*self.get(value) {
-            Value::Any(all) => all.clone(),
+            Value::Any(all) => {
+                self.budget.spend(all.len());
+                all.clone()
+            }
             _ => vec![value],
         }
     }
@@ -242,6 +227,7 @@ impl<'g> Machine<'g> {
 
     /// The arguments that are worth a frame of their own.
     pub fn weighty(&mut self, arguments: &Arguments<'g>) -> Arguments<'g> {
+        self.budget.spend(arguments.values().count());
         arguments.filtered(|it| {
             self.values[it as usize].1 < MOST_NESTING && self.weight(it) > Weight::None
         })
@@ -281,6 +267,7 @@ impl<'g> Machine<'g> {
         let known =
             *self.frame_ids.entry((file, function, around, arguments.clone())).or_insert(id);
         if known == id {
+            self.budget.keep::<(Frame, Arguments)>(2 * arguments.values().count());
             let given = 1 + self.nesting(arguments.values().chain([arguments.receiver]));
             let nesting = around.map_or(0, |around| given.max(self.frame(around).nesting));
             let (summary, edges) = (None, Vec::new());

@@ -1,6 +1,7 @@
 //! The members of modules, objects, classes and instances.
 
 use incisor_syntax::outline::{Binds, Key, Module, Node, Store};
+use rustc_hash::FxHashSet;
 
 use super::machine::{Frame, Machine};
 use super::value::{Arguments, FrameId, NOTHING, UNKNOWN, Value, ValueId};
@@ -8,16 +9,23 @@ use crate::graph::{FileId, Target};
 
 impl<'g> Machine<'g> {
     pub fn member(&mut self, of: ValueId, name: &'g str) -> ValueId {
-        self.find(of, name).unwrap_or_else(|| self.intern(Value::Part { of, name }))
+        self.find(of, name).unwrap_or_else(|| {
+            let parts =
+                self.choices(of).into_iter().map(|of| self.intern(Value::Part { of, name }));
+            let parts = parts.collect();
+            self.any(parts)
+        })
     }
 
     /// A member that the project's code gives the value.
     pub fn find(&mut self, of: ValueId, name: &'g str) -> Option<ValueId> {
+        self.budget.spend(1);
         if let Some(known) = self.member_values.get(&(of, name)) {
             return *known;
         }
+        self.budget.keep::<(ValueId, &str, Option<ValueId>)>(0);
         self.member_values.insert((of, name), None);
-        let found = self.descend(|this| this.look_up(of, name)).flatten();
+        let found = self.look_up(of, name);
         self.member_values.insert((of, name), found);
         found
     }
@@ -26,6 +34,8 @@ impl<'g> Machine<'g> {
         let (declared, frame) = match &*self.get(of) {
             Value::Nothing => return Some(NOTHING),
             Value::Any(all) => {
+                // Otherwise every name would be found in it, and in what was found, without end.
+                all.iter().find(|it| self.find(**it, name).is_some())?;
                 let all = all.iter().map(|it| self.member(*it, name)).collect();
                 return Some(self.any(all));
             }
@@ -123,7 +133,14 @@ impl<'g> Machine<'g> {
             return Some(self.value(frame, export.value));
         }
         let whole = module.whole.map(|it| self.value(frame, it.value));
-        let found = whole.and_then(|whole| self.find(whole, name));
+        let found = whole.and_then(|whole| match &*self.get(whole) {
+            // A choice that has no `default` is its own.
+            Value::Any(all) if name == "default" => {
+                let all = all.iter().map(|it| self.find(*it, name).unwrap_or(*it)).collect();
+                Some(self.any(all))
+            }
+            _ => self.find(whole, name),
+        });
         found.or_else(|| self.starred(file, name, seen).filter(|_| name != "default"))
     }
 
@@ -160,11 +177,11 @@ impl<'g> Machine<'g> {
 
     /// A class and all those above it, the nearest first.
     pub fn lineage(&mut self, class: ValueId) -> Vec<ValueId> {
-        let (mut all, mut pending) = (Vec::new(), vec![class]);
+        let (mut all, mut seen, mut pending) = (Vec::new(), FxHashSet::default(), vec![class]);
         while let Some(class) = pending.pop() {
             let class =
                 if let Value::Behind { inner, .. } = *self.get(class) { inner } else { class };
-            if !all.contains(&class) {
+            if seen.insert(class) {
                 all.push(class);
                 pending.extend(self.bases(class).into_iter().rev());
             }
@@ -243,13 +260,12 @@ impl<'g> Machine<'g> {
 
     /// The members of an object literal, a module or an instance, with their names.
     pub fn properties(&mut self, of: ValueId) -> Vec<(&'g str, ValueId)> {
-        let (mut all, mut seen, mut pending) = (Vec::new(), Vec::new(), vec![of]);
+        let (mut all, mut seen, mut pending) = (Vec::new(), FxHashSet::default(), vec![of]);
         let mut names: Vec<&str> = Vec::new();
         while let Some(holder) = pending.pop() {
-            if seen.contains(&holder) {
+            if !seen.insert(holder) {
                 continue;
             }
-            seen.push(holder);
             match *self.get(holder) {
                 Value::Object { frame, node } => {
                     let Node::Object(entries) = self.frame(frame).module.node(node) else {

@@ -33,6 +33,7 @@ impl Machine<'_> {
             let (mut pending, mut places) = (VecDeque::from([None]), FxHashSet::default());
             while let Some(frame) = pending.pop_front() {
                 let edges = frame.map_or(&entry.edges, |it| &self.frame(it).edges);
+                self.budget.spend(edges.len());
                 for edge in edges.iter().filter(|edge| !edge.passed.has(guard)) {
                     if is_sought(frame, edge)
                         && places.insert((frame.map(|it| self.frame(it).file), edge.line))
@@ -73,6 +74,7 @@ impl Machine<'_> {
     ) -> FxHashSet<FrameId> {
         let (mut callers, mut pending) = (vec![Vec::new(); self.frames.len()], Vec::new());
         for (id, frame) in (0..).zip(&self.frames) {
+            self.budget.spend(1 + frame.edges.len());
             for edge in frame.edges.iter().filter(|edge| !edge.passed.has(guard)) {
                 pending.extend(is_sought(Some(id), edge).then_some(id));
                 if let To::Frame(callee) = edge.to {
@@ -98,6 +100,8 @@ impl Machine<'_> {
         };
         let text =
             if callee.is_empty() { "calls a function".into() } else { format!("calls `{callee}`") };
-        Step { file: self.graph.path(self.frame(frame).file).into(), line: edge.line, text }
+        let file = self.graph.path(self.frame(frame).file);
+        self.budget.keep::<Step>((file.len() + text.len()) / 4);
+        Step { file: file.into(), line: edge.line, text }
     }
 }

@@ -72,13 +72,29 @@ impl<'g> Machine<'g> {
 
     /// The functions that a registration lists, its options' hooks first and its handler last.
     fn stages(&mut self, values: &[ValueId], all: &mut Vec<(ValueId, Kind)>, kind: Kind) {
+        self.stages_within(values, all, kind, &mut Vec::new());
+    }
+
+    /// `holders` are the lists and options being read, which may hold themselves.
+    fn stages_within(
+        &mut self,
+        values: &[ValueId],
+        all: &mut Vec<(ValueId, Kind)>,
+        kind: Kind,
+        holders: &mut Vec<ValueId>,
+    ) {
         for &value in values {
+            self.budget.keep::<(ValueId, Kind)>(0);
+            if holders.contains(&value) {
+                continue;
+            }
+            holders.push(value);
             match &*self.get(value) {
-                Value::List(items) => self.stages(items, all, kind),
+                Value::List(items) => self.stages_within(items, all, kind, holders),
                 Value::Object { .. } => {
                     for name in EARLY_HOOKS {
                         let hooks = self.find(value, name);
-                        self.stages(hooks.as_slice(), all, Kind::Hook);
+                        self.stages_within(hooks.as_slice(), all, Kind::Hook, holders);
                     }
                     all.extend(self.find(value, "handler").map(|it| (it, kind)));
                 }
@@ -88,11 +104,12 @@ impl<'g> Machine<'g> {
                         .is_some_and(|it| among("compose koa-compose every", it)) =>
                 {
                     let parts = self.wrapped(value);
-                    self.stages(&parts, all, kind);
+                    self.stages_within(&parts, all, kind, holders);
                 }
                 _ if self.is_callable(value) => all.push((value, kind)),
                 _ => {}
             }
+            holders.pop();
         }
     }
 }
@@ -288,6 +305,7 @@ impl<'g> Walk<'_, 'g> {
 
     fn place(&mut self, router: ValueId, path: Path<'g>) -> Place<'g> {
         let routers = &mut self.machine.routers;
+        self.machine.budget.keep::<Place>(4 * path.len() + 2 * routers.branches.len());
         routers.count += 1;
         Place {
             router,

@@ -1,6 +1,7 @@
 //! What calls return, and what is known of the results of unseen code.
 
 use incisor_syntax::outline::{Function, Module, Node, NodeId};
+use rustc_hash::FxHashSet;
 
 use super::guards::Style;
 use super::machine::{Machine, Weight};
@@ -63,16 +64,34 @@ impl<'g> Machine<'g> {
                 Some(method) => self.returned(method, given),
                 None => self.construct(class, given),
             },
-            Value::Module(_) => match self.member(callee, "default") {
-                whole if matches!(*self.get(whole), Value::Module(_)) => UNKNOWN,
-                whole => self.result(whole, (frame, node)),
-            },
+            Value::Module(_) => {
+                let wholes = self.defaults(callee);
+                let all = wholes.into_iter().map(|it| self.result_of(it, given, (frame, node)));
+                let all = all.collect();
+                self.any(all)
+            }
             Value::Unknown | Value::Nothing | Value::Next => UNKNOWN,
             _ => self.known_result(callee, given).unwrap_or(made),
         };
         let is_made_by_guard = !guards.guards().is_empty()
             && (self.function(callee).is_none() || self.style(callee) == Style::Makes);
         if is_made_by_guard { self.intern(Value::Behind { guards, inner }) } else { inner }
+    }
+
+    /// What a call of a module calls. Modules may hand each other on, in a ring too.
+    pub fn defaults(&mut self, module: ValueId) -> Vec<ValueId> {
+        let (mut all, mut seen, mut pending) = (Vec::new(), FxHashSet::default(), vec![module]);
+        while let Some(value) = pending.pop() {
+            match *self.get(value) {
+                _ if !seen.insert(value) => {}
+                Value::Module(_) => {
+                    let whole = self.member(value, "default");
+                    pending.extend(self.choices(whole));
+                }
+                _ => all.push(value),
+            }
+        }
+        all
     }
 
     fn is_constructor(&self, callee: ValueId) -> bool {
@@ -177,7 +196,10 @@ impl<'g> Machine<'g> {
             for value in std::mem::take(&mut level) {
                 match &*self.get(value) {
                     _ if self.weight(value) == Weight::None => {}
-                    Value::List(all) | Value::Any(all) => level.extend(all),
+                    Value::List(all) | Value::Any(all) => {
+                        self.budget.spend(all.len());
+                        level.extend(all);
+                    }
                     Value::Object { .. } => {
                         level.extend(self.properties(value).into_iter().map(|it| it.1))
                     }

@@ -3,6 +3,7 @@
 use incisor_syntax::outline::NodeId;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::budget::Budget;
 use super::machine::Edge;
 use super::passed::Passed;
 use super::value::{FrameId, ValueId};
@@ -60,8 +61,8 @@ pub struct Mount<'g> {
 
 impl Routers<'_> {
     /// What every request has passed when it comes to a route. Only `live` frames register.
-    pub fn before(&self, route: &Route, live: &FxHashSet<FrameId>) -> Passed {
-        self.passed_at(&route.place, &route.place.path, route.method, live, &mut Vec::new())
+    pub fn before(&self, route: &Route, live: &FxHashSet<FrameId>, budget: &Budget) -> Passed {
+        self.passed_at(&route.place, &route.place.path, route.method, live, &mut Vec::new(), budget)
     }
 
     fn passed_at(
@@ -71,8 +72,10 @@ impl Routers<'_> {
         method: &str,
         live: &FxHashSet<FrameId>,
         below: &mut Vec<ValueId>,
+        budget: &Budget,
     ) -> Passed {
         let applies = |layer: &&Layer| {
+            budget.spend(1);
             live.contains(&layer.place.frame)
                 && (layer.is_hook || layer.place.order < place.order)
                 && place.branches.starts_with(&layer.place.branches)
@@ -90,7 +93,15 @@ impl Routers<'_> {
             Passed::UNREACHED,
             |all, mount| {
                 let path = [&mount.place.path[..], path].concat();
-                all.or(&mount.passed.and(&self.passed_at(&mount.place, &path, method, live, below)))
+                budget.spend(8 + path.len());
+                all.or(&mount.passed.and(&self.passed_at(
+                    &mount.place,
+                    &path,
+                    method,
+                    live,
+                    below,
+                    budget,
+                )))
             },
         );
         below.pop();

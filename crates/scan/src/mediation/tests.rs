@@ -64,6 +64,11 @@ fn without_rules_only_the_odd_one_out_is_reported() {
     check_table(include_str!("cases/siblings.txt"));
 }
 
+#[test]
+fn code_that_leads_back_to_itself_gets_a_verdict() {
+    check_table(include_str!("cases/rings.txt"));
+}
+
 const LAYERS: &str = "=== db.js\nexport function drop() {}\nexport function own() {}
 === jobs/run.js\nimport { wipe } from '../service.js'\nexport function nightly() {\n  wipe()\n}
 === routes/a.js\nimport { wipe } from '../service.js'\nimport { own } from '../db.js'
@@ -117,4 +122,48 @@ fn long_chains_of_calls_and_operators_are_followed() {
     );
     let found = scanner(vec![rule("a.js#drop", "a.js#own")])(&text);
     assert_eq!((found.state, found.findings.len()), (State::Ran, 1));
+}
+
+/// `link` is repeated with `@` for its number and `#` for the one before. `end` has the last.
+fn scan_chain(path: &str, start: &str, link: &str, end: &str, links: usize) -> Detection {
+    let numbered = |text: &str, at: usize| {
+        text.replace('@', &at.to_string()).replace('#', &(at - 1).to_string()) + "\n"
+    };
+    let chain: String = (1..=links).map(|at| numbered(link, at)).collect();
+    let head = match path {
+        "a.py" => "import wrap\ndef drop(): pass\ndef own(): raise Error",
+        _ => "import wrap from 'wrap'\nfunction drop() {}\nfunction own() { throw 1 }",
+    };
+    let text = format!("=== {path}\n{head}\n{start}\n{chain}{}", numbered(end, links));
+    scanner(vec![rule(&format!("{path}#drop"), &format!("{path}#own"))])(&text)
+}
+
+#[test]
+fn long_chains_diamonds_and_wide_unions_are_followed() {
+    let leaf = "const a0 = () => drop()";
+    for (path, start, link, end, links) in [
+        ("a.js", leaf, "const a@ = a#", "a@()", 2000),
+        ("a.js", leaf, "function a@() { a#() }", "a@()", 2000),
+        ("a.js", leaf, "const a@ = wrap(a#, a#)", "a@()", 60),
+        ("a.js", leaf, "const a@ = x ? wrap(a#) : wrap(a#, 1)", "a@()", 60),
+        ("a.js", "let a = () => drop()", "if (x) a = () => @", "a()", 2000),
+        ("a.js", "class A0 { m() { drop() } }", "class A@ extends A# {}", "new A@().m()", 300),
+        ("a.py", "def a0(): drop()", "def a@(): a#()", "a@()", 2000),
+        ("a.py", "class A0:\n  def m(s): drop()", "class A@(A#, A#): pass", "A@().m()", 300),
+    ] {
+        let found = scan_chain(path, start, link, end, links);
+        assert_eq!((found.state, found.findings.is_empty()), (State::Ran, false), "{link}");
+    }
+}
+
+#[test]
+fn code_that_outgrows_the_budget_is_never_clean() {
+    let route = "wrap.get('/', a@)";
+    for link in ["const a@ = [...a#, ...a#]", "const a@ = [a#, a#]"] {
+        let found = scan_chain("a.js", "const a0 = [() => own()]", link, route, 60);
+        assert!(
+            matches!(&found.state, State::Unreliable(it) if it.starts_with("no path was checked")),
+            "{found:?}"
+        );
+    }
 }

@@ -73,6 +73,18 @@ pub enum Value<'g> {
     Any(Vec<ValueId>),
 }
 
+impl Value<'_> {
+    /// How many ids it holds beside its own fields.
+    pub fn width(&self) -> usize {
+        match self {
+            Self::List(all) | Self::Any(all) => all.len(),
+            Self::Instance { arguments, .. } => arguments.values().count(),
+            Self::Behind { guards, .. } => guards.guards().len(),
+            _ => 0,
+        }
+    }
+}
+
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub struct Arguments<'g> {
     pub positional: Vec<ValueId>,

@@ -2,10 +2,11 @@
 //! of a loop speaks for all, and a handler starts from what was passed before its `try`.
 
 use incisor_syntax::outline::{BindingId, Module, Node, NodeId};
+use rustc_hash::FxHashMap;
 
 use super::machine::{Edge, Machine, Summary, To};
 use super::passed::{Effect, Passed, Verdict};
-use super::value::{Arguments, FrameId};
+use super::value::{Arguments, FrameId, ValueId};
 use super::vocabulary::{among, is_response};
 use crate::graph::{FileId, Target};
 
@@ -19,6 +20,8 @@ pub struct Walk<'m, 'g> {
     pub edges: Vec<Edge>,
     /// The line of the call being made.
     pub line: u32,
+    /// What the call being made has led to. Wrappers and callbacks can form rings and diamonds.
+    pub invoked: FxHashMap<(ValueId, Arguments<'g>, Passed), Effect>,
     exits: Effect,
     /// What is passed at the jumps to each open label.
     jumps: Vec<(u32, Passed)>,
@@ -80,6 +83,7 @@ impl<'m, 'g> Walk<'m, 'g> {
             module,
             edges,
             line: 0,
+            invoked: FxHashMap::default(),
             exits,
             jumps,
             has_answered: false,
@@ -93,6 +97,7 @@ impl<'m, 'g> Walk<'m, 'g> {
 
     pub fn edge(&mut self, to: To, passed: Passed) {
         if passed.is_reached() {
+            self.machine.budget.keep::<Edge>(passed.guards().len());
             self.edges.push(Edge { to, line: self.line, passed, unless_called: None });
         }
     }
@@ -103,12 +108,11 @@ impl<'m, 'g> Walk<'m, 'g> {
     }
 
     pub fn run(&mut self, node: NodeId, before: Passed) -> Effect {
-        if !before.is_reached() || !self.machine.go_deeper() {
+        if !before.is_reached() {
             return before.into();
         }
-        let effect = self.step(node, before);
-        self.machine.come_back();
-        effect
+        self.machine.budget.spend(1 + before.guards().len());
+        self.step(node, before)
     }
 
     fn sequence(&mut self, nodes: impl IntoIterator<Item = NodeId>, before: Passed) -> Passed {
@@ -174,6 +178,7 @@ impl<'m, 'g> Walk<'m, 'g> {
             }
             Node::Assign(value) => {
                 let effect = self.run(*value, before);
+                self.machine.budget.keep::<Effect>(4 * effect.now.yes.guards().len());
                 self.machine.assigned.insert((self.frame, *value), effect.clone());
                 effect
             }
