@@ -2,6 +2,8 @@
 //!
 //! Guessable values such as `"dev"` or `"admin123"` stay, since they are the defects we look for.
 
+mod addresses;
+
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -27,7 +29,6 @@ const SECRET_NAME: &str =
 const VALUE: &str = r#"(?x)
     ["'`](?:(?:Bearer|Basic)\x20)?([^\s"'`]{8,})["'`]
     | ^[\sA-Za-z0-9_.-]+[:=]\s*([^\s"'`(\[{<]{8,})\s*(?:\s\#.*)?$"#;
-const URL_PASSWORD: &str = r#"://[^\s/:@"'`]*:([^\s/@"'`]+)@"#;
 const LONG_TOKEN: &str = r"[A-Za-z0-9+/_-]{32,}";
 const GUESSABLE: &str = r"(?i-u)secret|passw|p@ss|change|default|admin|example|dummy|insecure|placeholder|qwerty|letmein|1234|abcd|(?:\b|[_0-9])(?:dev|test|demo|root|local)";
 
@@ -37,7 +38,6 @@ struct Patterns {
     key_material: Regex,
     secret_name: Regex,
     value: Regex,
-    url_password: Regex,
     long_token: Regex,
     guessable: Regex,
 }
@@ -50,7 +50,6 @@ static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
         key_material: compile(r"(?:\\[nr])*([A-Za-z0-9+/]{16,}=*|[A-Za-z0-9+/]+=+)"),
         secret_name: compile(SECRET_NAME),
         value: compile(VALUE),
-        url_password: compile(URL_PASSWORD),
         long_token: compile(LONG_TOKEN),
         guessable: compile(GUESSABLE),
     }
@@ -84,11 +83,10 @@ fn find(text: &str) -> Vec<Range<usize>> {
             spans.extend(pieces.iter().map(|(at, piece)| start + at..start + at + piece.len()));
         }
     }
-    let passwords = captured(&patterns.url_password, text).filter(|(_, it)| is_strong(it));
-    spans.extend(passwords.map(|(at, password)| at..at + password.len()));
 
     let (mut start, mut awaits_value) = (0, false);
     for line in text.split('\n') {
+        spans.extend(addresses::find(line).into_iter().map(|it| start + it.start..start + it.end));
         let is_named = patterns.secret_name.is_match(line);
         if is_named || awaits_value {
             let values = captured(&patterns.value, line).filter(|(_, it)| is_strong(it));
@@ -181,6 +179,61 @@ mod tests {
     }
 
     #[test]
+    fn credentials_inside_addresses_and_connection_strings_go_however_they_look() {
+        let places = r#"
+            a = "Server=db;Database=shop;User Id=app;Password=§;"
+            a = "Data Source = db; User ID = app; Password = §; Encrypt = true"
+            a = "Driver={ODBC 18};Server=db;Pwd='§';Encrypt=yes"
+            a = "Server=db;Password=\"§\";Encrypt=yes"
+              + "Password=§;"
+            DATABASE=Server=db;Uid=app;Pwd=§;Pooling=on
+            a = "AccountName=shop;AccountKey=§;EndpointSuffix=example.com"
+            a = 'host=db user=app password=§ sslmode=require'
+            a = "cache:6380,password=§,ssl=True"
+            a = "jdbc:postgresql://db/shop?user=app&password=§"
+            url: jdbc:sqlserver://db:1433;password=§;encrypt=true
+            a = "jdbc:oracle:thin:app/§@db:1521/shop"
+            fetch(`${base}/v1?city=${city}&api_key=§&units=si`)
+            // see https://example.com/cb#access_token=§
+            <add url="https://example.com/?a=1&amp;sig=§" />
+            a = "redis://:§@cache:6379/0"
+            a = "jdbc:mysql://app:§@db/shop"
+            BROKER=amqps://app:§@queue/main
+            a = "smtp://me@example.com:§@mail.example.com"
+            a = "app:§@tcp(db:3306)/shop"
+        "#;
+        for (seed, place) in (0..).zip(places.trim().lines()) {
+            let others = ["marmalade", "Tr0ub4dor", "83920174", "x9@Lq/7!kd", "my-test-Zk8w2Q"];
+            for secret in others.map(String::from).into_iter().chain([random(seed, 20, MIXED)]) {
+                let scrubbed = scrub(&place.replace('§', &secret)).0;
+                let is_gone = (3..=secret.len()).all(|end| {
+                    let part = &secret[end - 3..end];
+                    !scrubbed.contains(part) || place.contains(part) || PLACEHOLDER.contains(part)
+                });
+                assert!(is_gone && scrubbed.contains(PLACEHOLDER), "{secret}: {scrubbed}");
+            }
+        }
+    }
+
+    #[test]
+    fn generated_tokens_go_from_any_part_of_an_address() {
+        let places = [
+            "https://hooks.example.com/services/T01/B02/§",
+            "https://api.example.com/bot1234:§/send",
+            "https://§@errors.example.com/42",
+            "https://example.com/weather?appid=§&q=Oslo",
+            "postgres://app:${PASSWORD:-§}@db/shop",
+            "Server=db;Pwd={§};",
+        ];
+        for (place, alphabet) in places.iter().flat_map(|it| [(it, HEX), (it, MIXED)]) {
+            for secret in (0..50).map(|seed| random(seed, 20, alphabet)) {
+                let scrubbed = scrub(&format!("send('{}')", place.replace('§', &secret))).0;
+                assert!(!scrubbed.contains(&secret[4..12]), "{scrubbed}");
+            }
+        }
+    }
+
+    #[test]
     fn a_private_key_goes_and_its_lines_stay() {
         let marker = |word| format!("-----{word} RSA PRIVATE KEY-----");
         let body = [random(1, 64, MIXED), random(2, 64, MIXED), "QQ==".into()].join("\n");
@@ -197,6 +250,13 @@ mod tests {
             PASSWORD = os.getenv("ADMIN_PASSWORD", "Admin123!")
             url = "postgres://postgres:postgres@localhost:5432/app"
             url = `postgres://app:${password}@db`
+            url = f"Server={host};Password={password};" + "Pwd=" + pwd + ";Password=admin123;"
+            url = `/reset?token=${token}&key=created_at&token_type=bearer`
+            url = "http://localhost:8080/users/@me", mail = "mailto:someone@example.com"
+            url = "https://example.com/webhooks/stripe/createPaymentIntent"
+            connect(host=settings.host, password=settings.password, key=sort_order)
+            query("SELECT id FROM users WHERE user = ? AND password = crypt(?, salt)")
+            host = options.host; password = options.password;
             const key = crypto.createCipheriv("aes-256-gcm", "keyboard cat");
             # Pass the :class:`~jinja2.lexer.TokenStream` on.
             token = base64.urlsafe_b64encode(sha256_digest)
