@@ -51,7 +51,7 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
-    if incisor_host::serve_watchdog() {
+    if incisor_host::serve_watchdog() || incisor_scan::serve_detectors(incisor_scan::catalog) {
         return ExitCode::SUCCESS;
     }
     let outcome = match Cli::try_parse() {

@@ -6,6 +6,7 @@ mod changes;
 mod copy;
 mod files;
 pub mod git;
+pub mod helper;
 pub mod history;
 mod inputs;
 pub mod interrupt;

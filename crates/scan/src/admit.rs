@@ -20,7 +20,7 @@ pub fn admit(root: &Path, named: &[Named], settings: &Settings) -> Result<Admiss
     let settings = Settings { dependencies: Default::default(), ..settings.clone() };
     let choice = choice::choose(root, named, &settings)?;
     let chosen = choice.chosen();
-    let examine = |detector: &&dyn Detector| examine(*detector, &choice.all);
+    let examine = |detector: &&dyn Detector| examine(*detector, &choice);
     // A model's requests are spread over threads by its client, within the user's limits.
     let (asking, local): (Vec<_>, Vec<_>) =
         chosen.iter().copied().partition(|it| it.about().band.needs_model());
@@ -44,7 +44,7 @@ pub fn admit(root: &Path, named: &[Named], settings: &Settings) -> Result<Admiss
     Ok(admission)
 }
 
-fn examine(detector: &dyn Detector, all: &[Box<dyn Detector>]) -> Result<Applicant> {
+fn examine(detector: &dyn Detector, choice: &Choice) -> Result<Applicant> {
     let about = detector.about();
     let mut applicant = Applicant {
         id: about.id.clone(),
@@ -60,13 +60,13 @@ fn examine(detector: &dyn Detector, all: &[Box<dyn Detector>]) -> Result<Applica
     };
     match detector.category() {
         Some(category) => {
-            let all: Vec<_> = all.iter().filter_map(|it| it.category()).collect();
+            let all: Vec<_> = choice.all.iter().filter_map(|it| it.category()).collect();
             categories::check(category, &all, &mut applicant);
             if applicant.problems.is_empty() {
-                samples::check_examples(detector, category, &mut applicant)?;
+                samples::check_examples(&choice.workers, detector, category, &mut applicant)?;
             }
         }
-        None => samples::check(detector, &mut applicant)?,
+        None => samples::check(&choice.workers, detector, &mut applicant)?,
     }
     applicant.decision = applicant.due_decision();
     Ok(applicant)

@@ -16,6 +16,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use incisor_host::interrupt;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::secrets;
@@ -34,14 +35,28 @@ const SHORTEST_REAL_KEY: usize = 12;
 
 /// One for a whole command: its detectors share the limits.
 pub struct Client {
-    root: PathBuf,
+    pub(crate) root: PathBuf,
+    pub(crate) settings: Settings,
     channels: Vec<Channel>,
     /// Indexes into `channels`. Phases with the same model share one.
     phases: BTreeMap<Phase, usize>,
     keys: Vec<String>,
     meter: Meter,
-    has_cache: bool,
+    relay: Option<Relay>,
 }
+
+/// The steps of a request that depend on what all detectors share: the limits and a model's health.
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Call {
+    Attempt(Prompt),
+    /// With the number of failures so far. It succeeds if the request may be tried again.
+    Recover(Phase, Fault, u32),
+    CountCached,
+}
+
+pub(crate) type Reply = Result<Value, Fault>;
+/// Takes a worker's calls to the client of its parent.
+pub(crate) type Relay = Box<dyn Fn(Call) -> Reply + Send + Sync>;
 
 /// Has no model, so it sends nothing.
 impl Default for Client {
@@ -54,7 +69,7 @@ impl Client {
     /// `root` is the user's project: it holds the cache, and commands run in it.
     pub fn new(settings: Settings, root: &Path) -> Self {
         let (mut channels, mut phases) = (Vec::<Channel>::new(), BTreeMap::new());
-        for (phase, model) in settings.models {
+        for (phase, model) in settings.models.clone() {
             let known = channels.iter().position(|channel| channel.model == model);
             phases.insert(phase, known.unwrap_or(channels.len()));
             channels.extend(known.is_none().then(|| Channel::new(model)));
@@ -66,8 +81,24 @@ impl Client {
             channels,
             phases,
             meter: Meter::new(settings.concurrency, settings.token_budget),
-            has_cache: settings.cache,
+            settings,
+            relay: None,
         }
+    }
+
+    pub(crate) fn through(self, relay: Relay) -> Self {
+        Self { relay: Some(relay), ..self }
+    }
+
+    pub(crate) fn answer(&self, call: Call) -> Reply {
+        let channel = |phase| self.channel(phase).ok_or(Fault::NoModel);
+        match call {
+            _ if let Some(relay) = &self.relay => return relay(call),
+            Call::Attempt(prompt) => return self.attempt(channel(prompt.phase)?, &prompt),
+            Call::Recover(phase, fault, failures) => channel(phase)?.recover(fault, failures)?,
+            Call::CountCached => self.meter.count_cached(),
+        }
+        Ok(Value::Null)
     }
 
     pub fn usage(&self) -> Usage {
@@ -139,15 +170,17 @@ impl Client {
         read: impl Fn(&Value) -> Result<Reading<T>, String>,
     ) -> Result<T, Fault> {
         let channel = self.channel(prompt.phase).ok_or(Fault::NoModel)?;
-        let entry =
-            self.has_cache.then(|| cache::Entry::new(&self.root, &channel.model, prompt, roll));
+        let entry = self
+            .settings
+            .cache
+            .then(|| cache::Entry::new(&self.root, &channel.model, prompt, roll));
         if let Some(Ok(reading)) = entry.as_ref().and_then(cache::Entry::read).map(|it| read(&it)) {
-            self.meter.count_cached();
+            self.answer(Call::CountCached)?;
             return Ok(reading.value);
         }
         let mut failures = 0;
         loop {
-            let reply = self.attempt(channel, prompt);
+            let reply = self.answer(Call::Attempt(prompt.clone()));
             match reply.and_then(|reply| Ok((read(&reply).map_err(Fault::Invalid)?, reply))) {
                 Ok((reading, reply)) => {
                     if let Some(entry) = entry.filter(|_| reading.is_whole) {
@@ -158,7 +191,7 @@ impl Client {
                 Err(fault) => {
                     failures += 1;
                     let fault = fault.reworded(|words| one_line(&self.scrub(words).0));
-                    channel.recover(fault, failures)?;
+                    self.answer(Call::Recover(prompt.phase, fault, failures))?;
                 }
             }
         }

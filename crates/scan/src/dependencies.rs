@@ -12,6 +12,7 @@ mod tests;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use incisor_model::counted;
 use serde_json::json;
@@ -24,6 +25,8 @@ use lockfile::Inventory;
 const OWN_ADVISORIES: &str = ".osv";
 const NO_ADVISORIES: &str = "no advisory data; name an OSV export with --advisories PATH, or set \
     `advisories` or `api = true` under [dependencies] in incisor.toml";
+/// For all the requests to an API.
+const LONGEST_WAIT: Duration = Duration::from_secs(1800);
 const EXAMPLES_SHOWN: usize = 5;
 
 #[derive(Debug, Clone, Default)]
@@ -46,6 +49,10 @@ struct Dependencies {
 impl Detector for Dependencies {
     fn about(&self) -> &About {
         &self.about
+    }
+
+    fn longest_wait(&self) -> Duration {
+        if self.settings.api.is_some() { LONGEST_WAIT } else { Duration::ZERO }
     }
 
     fn run(&self, sources: &Sources) -> Detection {

@@ -1,9 +1,11 @@
 //! What every detector says about itself, and about its run.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use globset::GlobSet;
 use incisor_model::{Band, Finding, Severity};
+use serde::{Deserialize, Serialize};
 
 use crate::Sources;
 use crate::category::Category;
@@ -28,6 +30,11 @@ pub trait Detector: Send + Sync {
 
     fn extent(&self) -> Extent {
         Extent::File
+    }
+
+    /// How long it may wait for a program or a service, under limits of its own.
+    fn longest_wait(&self) -> Duration {
+        Duration::ZERO
     }
 
     /// The category that it runs, if it is a sweep.
@@ -97,7 +104,7 @@ impl About {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub enum State {
     Ran,
     /// The project has no such files.
@@ -124,7 +131,7 @@ impl State {
     }
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Detection {
     pub state: State,
     pub files_scanned: usize,

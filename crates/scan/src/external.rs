@@ -14,6 +14,7 @@ use crate::definition::{Definition, Document, texts};
 use crate::foreign::{Foreign, Reported, read_foreign};
 use crate::sources::decode;
 use crate::taxonomy::Taxonomy;
+use crate::workers::MEMORY_LIMIT;
 use crate::{About, Detection, Detector, Sources, State, sample};
 
 const TIMEOUT: Duration = Duration::from_secs(300);
@@ -111,7 +112,14 @@ impl External {
             _ => vec![word.replace(HERE, &here).into()],
         });
         let program = words.next().unwrap_or_default();
-        Launch { program, args: words.collect(), dir: dir.into(), ..Launch::default() }
+        let memory_limit = Some(MEMORY_LIMIT);
+        Launch {
+            program,
+            args: words.collect(),
+            dir: dir.into(),
+            memory_limit,
+            ..Launch::default()
+        }
     }
 
     fn read(&self, captured: &Captured) -> std::result::Result<Foreign, String> {
@@ -123,7 +131,9 @@ impl External {
             Exit::Code(code) => return Err(fail(format!("it exited with {code}"))),
             Exit::Signal(signal) => return Err(fail(format!("it was ended by signal {signal}"))),
             Exit::TimedOut => return Err(format!("it did not end in {:?}", self.timeout)),
-            Exit::OutOfMemory => return Err("it ran out of memory".into()),
+            Exit::OutOfMemory => {
+                return Err(format!("it took more than {} MB", MEMORY_LIMIT >> 20));
+            }
             Exit::OutputFlood => return Err("it printed without end".into()),
             Exit::Interrupted => return Err("it was interrupted".into()),
         };
@@ -163,6 +173,10 @@ impl Detector for External {
 
     fn may_report_any_class(&self) -> bool {
         true
+    }
+
+    fn longest_wait(&self) -> Duration {
+        self.timeout
     }
 
     fn run(&self, sources: &Sources) -> Detection {

@@ -33,6 +33,7 @@ pub mod stored;
 mod suppression;
 mod sweep;
 pub mod taxonomy;
+mod workers;
 
 pub use admit::{Named, admit};
 pub use baseline::Baseline;
@@ -46,3 +47,4 @@ pub use run::{Job, Reaction, detect};
 pub use sample::run_on_sample;
 pub use settings::Settings;
 pub use sources::Sources;
+pub use workers::{Workers, serve_detectors};

@@ -21,9 +21,9 @@ mod value;
 mod vocabulary;
 mod walk;
 
-use globset::GlobSet;
 use incisor_model::{Finding, Step};
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use crate::graph::{FileId, Graph};
 use crate::{About, Detection, Detector, Extent, Settings, Sources, State, scope};
@@ -33,16 +33,17 @@ use machine::Machine;
 const MOST_DOUBTS_SHOWN: usize = 5;
 
 /// A `[[mediation]]` table.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Rule {
     pub id: String,
     pub operations: Vec<Symbol>,
     /// Any one of them is enough.
     pub guards: Vec<Symbol>,
-    pub entry_points: Option<GlobSet>,
+    /// Globs. With none, every file may hold some.
+    pub entry_points: Vec<String>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Symbol {
     /// A file of the project, or the name of a package.
     pub file: String,

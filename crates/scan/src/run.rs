@@ -6,38 +6,62 @@ use std::path::{Path, PathBuf};
 
 use incisor_host::Changes;
 use incisor_model::{
-    DetectorRow, DetectorState, Error, Finding, Result, Scan, ScanStatus, Severity,
+    DetectorRow, DetectorState, Error, Finding, Result, Scan, ScanStatus, Severity, counted,
 };
 use serde_json::Value;
 
 use crate::scope::{self, Scope};
 use crate::taxonomy::Taxonomy;
-use crate::{Detection, Detector, Extent, Settings, Sources, State, catalog};
+use crate::{Detection, Detector, Extent, Settings, Sources, State, Workers, catalog};
 use crate::{coverage, fingerprint, rules, suppression};
 pub use edits::Reaction;
 
 pub struct Job<'a> {
     settings: &'a Settings,
     detectors: Vec<Box<dyn Detector>>,
+    workers: Workers,
     taxonomy: Taxonomy,
     scope: Scope,
     since: Option<(String, Changes)>,
 }
 
-/// One detection for each detector, in their order.
+/// One detection for each detector, in their order. They run in this process, unlike in [`Workers`].
 pub fn detect(detectors: &[&dyn Detector], sources: &Sources) -> Vec<Detection> {
     let rules: Vec<_> = detectors.iter().filter_map(|it| it.rules()).collect();
     let mut together = rules::run(&rules, sources).into_iter();
     let detection = |it: &&dyn Detector| {
-        it.rules().and_then(|_| together.next()).unwrap_or_else(|| it.run(sources))
+        it.rules().and_then(|_| together.next()).unwrap_or_else(|| run_one(*it, sources))
     };
     detectors.iter().map(detection).collect()
+}
+
+fn run_one(detector: &dyn Detector, sources: &Sources) -> Detection {
+    let files = sources.matching(&detector.about().files);
+    let withheld = files.iter().filter(|it| !may_read(detector, sources, it)).count() as u64;
+    if withheld == 0 {
+        return detector.run(sources);
+    }
+    let mut detection = detector.run(&sources.narrowed(|it| may_read(detector, sources, it)));
+    let note = format!("{} not sent to the model", counted(withheld, "excluded file"));
+    match detection.state {
+        State::NotApplicable => detection.state = State::NotConfigured(note),
+        State::NotConfigured(_) => {}
+        State::Ran | State::Unreliable(_) => detection.notes.push(note),
+    }
+    detection
+}
+
+/// An excluded file can be in scope, as when the user names it, but never for a model.
+fn may_read(detector: &dyn Detector, sources: &Sources, path: &str) -> bool {
+    !detector.about().band.needs_model() || !sources.is_withheld(path)
 }
 
 pub(crate) fn requests_of(detectors: &[Box<dyn Detector>], sources: &Sources) -> Vec<Value> {
     let mut all = Vec::new();
     for detector in detectors {
-        for mut request in detector.requests(sources) {
+        for mut request in
+            detector.requests(&sources.narrowed(|it| may_read(&**detector, sources, it)))
+        {
             if let Value::Object(fields) = &mut request {
                 fields.shift_insert(0, "detector".into(), detector.about().id.clone().into());
             }
@@ -61,7 +85,14 @@ impl<'a> Job<'a> {
         let since =
             since.map(|name| Changes::since(root, name).map(|it| (name.into(), it))).transpose()?;
         let taxonomy = Taxonomy::of_project(root, settings)?;
-        Ok(Self { settings, detectors, taxonomy, scope, since })
+        Ok(Self {
+            settings,
+            detectors,
+            workers: Workers::new(root, settings),
+            taxonomy,
+            scope,
+            since,
+        })
     }
 
     /// Every request that a run would send to a model.
@@ -73,8 +104,8 @@ impl<'a> Job<'a> {
         let changed = self.changed();
         let (wide, narrow): (Vec<&dyn Detector>, Vec<_>) =
             self.detectors.iter().map(|it| &**it).partition(|it| it.extent() == Extent::Project);
-        let detections =
-            detect(&narrow, &changed).into_iter().chain(detect(&wide, &self.scope.sources));
+        let detections = (self.workers.detect(&narrow, &changed).into_iter())
+            .chain(self.workers.detect(&wide, &self.scope.sources));
         let (mut findings, mut rows) = (Vec::new(), Vec::new());
         for (detector, mut detection) in narrow.iter().chain(&wide).zip(detections) {
             findings.append(&mut detection.findings);
@@ -91,9 +122,13 @@ impl<'a> Job<'a> {
 
         let at_work: Vec<_> = (self.detectors.iter().zip(&rows))
             .filter(|(_, row)| matches!(row.state, DetectorState::Ran | DetectorState::Unreliable))
-            .map(|(detector, _)| &detector.about().files)
+            .map(|(detector, _)| &**detector)
             .collect();
-        let is_read = |path: &str| at_work.iter().any(|files| files.is_match(path));
+        let is_read = |path: &str| {
+            at_work
+                .iter()
+                .any(|it| it.about().files.is_match(path) && may_read(*it, &changed, path))
+        };
         let (read, unread): (Vec<_>, Vec<_>) = changed.scope().partition(|it| is_read(it));
         let applies =
             |path: &&String| self.detectors.iter().any(|it| it.about().files.is_match(path));

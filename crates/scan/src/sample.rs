@@ -6,16 +6,35 @@ use incisor_host::write_atomically;
 use incisor_model::{Error, Result, tidy_path};
 use tempfile::TempDir;
 
-use crate::{Detection, Detector, Sample, Sources, detect};
+use crate::{Detection, Detector, Sample, Sources, Workers, detect};
 
 /// Every file of the sample is in scope, and no comment suppresses a finding.
 pub fn run_on_sample(detector: &dyn Detector, sample: &Sample) -> Result<Detection> {
+    on_sample(detector, sample, |sources| detect(&[detector], sources))
+}
+
+impl Workers {
+    /// As [`run_on_sample`].
+    pub(crate) fn run_on_sample(
+        &self,
+        detector: &dyn Detector,
+        sample: &Sample,
+    ) -> Result<Detection> {
+        on_sample(detector, sample, |sources| self.detect(&[detector], sources))
+    }
+}
+
+fn on_sample(
+    detector: &dyn Detector,
+    sample: &Sample,
+    run: impl FnOnce(&Sources) -> Vec<Detection>,
+) -> Result<Detection> {
     let paths: Vec<String> = sample.keys().map(|path| tidy_path(path)).collect();
     let folder = lay_out(paths.iter().map(String::as_str).zip(sample.values())).map_err(|it| {
         Error { message: format!("{}: {}", detector.about().origin, it.message), ..it }
     })?;
     let sources = Sources::new(folder.path(), Vec::new(), paths.into_iter().collect());
-    Ok(detect(&[detector], &sources).remove(0))
+    Ok(run(&sources).remove(0))
 }
 
 /// A temporary folder with these files in it.

@@ -62,7 +62,8 @@ pub fn choose(root: &Path, named: &[PathBuf], settings: &Settings) -> Result<Sco
             scope.insert(file.clone());
         }
     }
-    Ok(Scope { sources: Sources::new(root, files.into_iter().collect(), scope), skipped })
+    let sources = Sources::new(root, files.into_iter().collect(), scope);
+    Ok(Scope { sources: sources.withholding(&settings.exclude)?, skipped })
 }
 
 /// Tells the files that a scan of the whole project would cover.

@@ -1,10 +1,14 @@
 //! The files of a project, as detectors see them.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use globset::GlobSet;
+use serde::{Deserialize, Serialize};
+
+use crate::globs::{covers, globs};
 
 /// A file's text, or why it has none.
 type Text = Result<Arc<str>, String>;
@@ -22,6 +26,30 @@ pub struct Sources {
     overlaid: bool,
     excerpt: bool,
     reader: Option<Reader>,
+    /// The globs of the files that no model may see, as written and compiled.
+    withheld: (Vec<String>, GlobSet),
+}
+
+/// [`Sources`] on their way to another process.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Packed {
+    root: OsString,
+    /// With the texts that are known, which may differ from those on disk.
+    files: Vec<(String, Option<Text>)>,
+    scope: BTreeSet<String>,
+    overlaid: bool,
+    excerpt: bool,
+    withheld: Vec<String>,
+}
+
+impl From<Packed> for Sources {
+    fn from(Packed { root, files, scope, overlaid, excerpt, withheld }: Packed) -> Self {
+        let cell = |text: Option<Text>| text.map_or_else(OnceLock::new, OnceLock::from);
+        let files = files.into_iter().map(|(path, text)| (path, cell(text))).collect();
+        let set = globs(&withheld).expect("they were compiled before they were packed");
+        let withheld = (withheld, set);
+        Self { root: root.into(), files, scope, overlaid, excerpt, reader: None, withheld }
+    }
 }
 
 impl Sources {
@@ -29,7 +57,31 @@ impl Sources {
     pub fn new(root: &Path, files: Vec<String>, scope: BTreeSet<String>) -> Self {
         let paths = files.into_iter().chain(scope.iter().cloned());
         let files = paths.map(|it| (it, OnceLock::new())).collect();
-        Self { root: root.into(), files, scope, overlaid: false, excerpt: false, reader: None }
+        let (root, withheld) = (root.into(), Default::default());
+        Self { root, files, scope, overlaid: false, excerpt: false, reader: None, withheld }
+    }
+
+    pub(crate) fn packed(&self) -> Packed {
+        if self.reader.is_some() {
+            self.all().for_each(|path| _ = self.text(path));
+        }
+        Packed {
+            root: self.root.clone().into(),
+            files: self.files.iter().map(|(path, it)| (path.clone(), it.get().cloned())).collect(),
+            scope: self.scope.clone(),
+            overlaid: self.overlaid,
+            excerpt: self.excerpt,
+            withheld: self.withheld.0.clone(),
+        }
+    }
+
+    /// Keeps the files that these globs cover from every model, in scope or not.
+    pub(crate) fn withholding(self, patterns: &[String]) -> incisor_model::Result<Self> {
+        Ok(Self { withheld: (patterns.into(), globs(patterns)?), ..self })
+    }
+
+    pub(crate) fn is_withheld(&self, path: &str) -> bool {
+        covers(&self.withheld.1, path)
     }
 
     /// A project that is not on disk, such as a commit. Its root is a path that holds nothing.

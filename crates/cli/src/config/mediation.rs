@@ -23,7 +23,7 @@ pub fn read(tables: Vec<Table>) -> Result<Vec<Rule>> {
             id: table.required("id", id.filter(|id| !id.trim().is_empty()))?,
             operations: table.required("operations", some(operations))?,
             guards: table.required("guards", some(guards))?,
-            entry_points: Some(globs(&entry_points)?).filter(|it| !it.is_empty()),
+            entry_points,
         };
         if let Some(both) = rule.guards.iter().find(|it| rule.operations.contains(it)) {
             let message = format!("`{}` is both an operation and its guard", both.name);

@@ -139,3 +139,32 @@ fn a_detector_file_can_bring_its_own_prompt() {
     assert_eq!(["domain", "class", "band"].map(|key| &found[key]), ["privacy", "P1", "generalist"]);
     assert!(server.requests()[0].prompt().starts_with("Report personal data in logs."));
 }
+
+#[test]
+fn an_excluded_file_reaches_no_model_by_any_route() {
+    let server = Server::new(|_| Response::saying(NOTHING));
+    let project =
+        project(&format!("{}\n[scan]\nexclude = ['private', '*.json']", server.config("")));
+    let setting = "process.env.JWT_SECRET || 'CLASSIFIED'";
+    project.write("src/private/a.js", format!("export const rebate = {setting};"));
+    project.write("src/private/broken.js", "let = = 'CLASSIFIED';");
+    project.write("src/private/b.py", "import os\nrebate = os.getenv('SECRET', 'CLASSIFIED')");
+    project.write("src/rates.json", r#"{"rate": "CLASSIFIED"}"#);
+    project.write("src/barrel.js", "export * from './private/a.js';");
+    project.write(
+        "src/use.js",
+        "import { rebate } from './barrel.js';\nimport rates from './rates.json';\n\
+         import broken from './private/broken.js';\n\
+         export const secret = process.env.SECRET || 'open' + rebate + rates + broken;",
+    );
+    project.write("src/use.py", "from .private.b import rebate\nprint(rebate)");
+
+    for named in ["", "src/private src/rates.json src/use.js", "src/private/a.js src/use.js"] {
+        let shown = project.run(&format!("scan --dry-run {named}"), 0);
+        assert!(!shown.says("'open' + rebate").stdout.contains("CLASSIFIED"), "{named}");
+        project.run(&format!("scan --detector orchestrated --detector generalist {named}"), 0);
+    }
+    let sent: String = server.requests().iter().map(|it| it.prompt()).collect();
+    assert!(sent.contains("'open' + rebate") && !sent.contains("CLASSIFIED"));
+    project.run("scan --band generalist src/private/a.js", 3).says("1 excluded file not sent");
+}

@@ -162,3 +162,18 @@ fn bundles_and_cells_are_skipped_unless_they_are_named() {
     let listing = project.run("mutate --dry-run", 0);
     assert!(!listing.stdout.contains("corpus"), "{}", listing.stdout);
 }
+
+#[test]
+fn a_rule_that_overflows_the_stack_fails_alone() {
+    let project = shouting();
+    let ring = "utils: {ring: {kind: number, inside: {has: {matches: ring}}}}";
+    let rule = format!("rules: [{{language: js, message: M, rule: {{matches: ring}}, {ring}}}]");
+    project.write("detectors/manners/endless.yml", format!("{HEAD}{rule}"));
+    let scan = project.run("scan --json", 1).json();
+    assert_eq!(places(&scan), ["src/a.js:1"]);
+    let rows = scan["detectors"].as_array().unwrap().iter();
+    let failed: Vec<_> = rows.filter(|it| it["state"] == "unreliable").collect();
+    let [row] = failed[..] else { panic!("{failed:?}") };
+    assert_eq!([&row["id"], &row["reason"]], ["endless", "it overflowed its stack"]);
+    project.run("scan --fail-on high", 3);
+}

@@ -6,7 +6,7 @@ use incisor_host::list_files;
 use incisor_model::{Error, Result};
 use incisor_syntax::Language;
 
-use crate::{Detector, Settings, catalog};
+use crate::{Detector, Settings, Workers, catalog};
 
 /// A word of the command line.
 pub struct Named {
@@ -18,6 +18,7 @@ pub struct Named {
 pub struct Choice {
     /// The chosen detectors, and those that would run beside them.
     pub all: Vec<Box<dyn Detector>>,
+    pub workers: Workers,
     chosen: Vec<String>,
     pub unmeasured: Vec<String>,
 }
@@ -50,9 +51,10 @@ pub fn choose(root: &Path, named: &[Named], settings: &Settings) -> Result<Choic
     let folders = strangers.filter(|it| holds_json(it));
     let folders: Vec<String> =
         folders.map(|it| it.strip_prefix(root).unwrap_or(&it).to_string_lossy().into()).collect();
+    let categories = [&settings.categories[..], &folders].concat();
+    let settings = &Settings { categories, ..settings.clone() };
     if !folders.is_empty() {
-        let categories = [settings.categories.clone(), folders].concat();
-        all = catalog(root, &Settings { categories, ..settings.clone() })?;
+        all = catalog(root, settings)?;
     }
 
     let (mut chosen, mut unmeasured) = (Vec::new(), Vec::new());
@@ -76,7 +78,7 @@ pub fn choose(root: &Path, named: &[Named], settings: &Settings) -> Result<Choic
     if named.is_empty() {
         chosen = all.iter().map(|it| it.about().id.clone()).collect();
     }
-    Ok(Choice { all, chosen, unmeasured })
+    Ok(Choice { all, workers: Workers::new(root, settings), chosen, unmeasured })
 }
 
 /// A category's origin is its `.json`, and its `.md` stands for it too.

@@ -6,7 +6,7 @@ use incisor_model::{
 use incisor_syntax::{Language, Rewritten, rewrites};
 
 use crate::category::Category;
-use crate::{Detection, Detector, Sample, State, run_on_sample};
+use crate::{Detection, Detector, Sample, State, Workers};
 
 struct Case<'a> {
     name: String,
@@ -14,7 +14,7 @@ struct Case<'a> {
     must_flag: bool,
 }
 
-pub fn check(detector: &dyn Detector, applicant: &mut Applicant) -> Result<()> {
+pub fn check(workers: &Workers, detector: &dyn Detector, applicant: &mut Applicant) -> Result<()> {
     let about = detector.about();
     let reads = |sample: &Sample| sample.keys().any(|path| about.files.is_match(path));
     let mut lacks = |what: &str| applicant.problems.push(format!("{}: {what}", about.origin));
@@ -27,10 +27,10 @@ pub fn check(detector: &dyn Detector, applicant: &mut Applicant) -> Result<()> {
         lacks("it reads no file of any anti-canary; name one so that `files` matches it");
     }
     for case in cases(&about.canaries, &about.anti_canaries) {
-        let Some(findings) = run(detector, &case, applicant)? else { break };
+        let Some(findings) = run(workers, detector, &case, applicant)? else { break };
         // Discriminators of a sample that fails would only repeat that.
         if applicant.checks.last().is_some_and(|it| it.result == CheckResult::Passed) {
-            discriminate(detector, &case, findings, applicant)?;
+            discriminate(workers, detector, &case, findings, applicant)?;
         }
     }
     Ok(())
@@ -38,6 +38,7 @@ pub fn check(detector: &dyn Detector, applicant: &mut Applicant) -> Result<()> {
 
 /// A category's examples are fragments, and its seeds read names, so they run only as written.
 pub fn check_examples(
+    workers: &Workers,
     detector: &dyn Detector,
     category: &Category,
     applicant: &mut Applicant,
@@ -48,7 +49,7 @@ pub fn check_examples(
     let about = detector.about();
     let is_own = |case: &Case| !case.must_flag || case.sample.values().all(|it| own.contains(&it));
     for case in cases(&about.canaries, &about.anti_canaries).filter(is_own) {
-        if run(detector, &case, applicant)?.is_none() {
+        if run(workers, detector, &case, applicant)?.is_none() {
             break;
         }
     }
@@ -70,8 +71,13 @@ fn cases<'a>(canaries: &'a [Sample], anti: &'a [Sample]) -> impl Iterator<Item =
 }
 
 /// The number of findings on the sample as written. `None` if the detector cannot run at all.
-fn run(detector: &dyn Detector, case: &Case, applicant: &mut Applicant) -> Result<Option<usize>> {
-    let detection = run_on_sample(detector, case.sample)?;
+fn run(
+    workers: &Workers,
+    detector: &dyn Detector,
+    case: &Case,
+    applicant: &mut Applicant,
+) -> Result<Option<usize>> {
+    let detection = workers.run_on_sample(detector, case.sample)?;
     if let (State::NotConfigured(why), []) = (&detection.state, &applicant.checks[..]) {
         applicant.not_checked = Some(why.clone());
         return Ok(None);
@@ -81,6 +87,7 @@ fn run(detector: &dyn Detector, case: &Case, applicant: &mut Applicant) -> Resul
 }
 
 fn discriminate(
+    workers: &Workers,
     detector: &dyn Detector,
     case: &Case,
     findings: usize,
@@ -92,7 +99,7 @@ fn discriminate(
         match variants {
             Ok(variants) => {
                 for variant in variants {
-                    let detection = run_on_sample(detector, &variant)?;
+                    let detection = workers.run_on_sample(detector, &variant)?;
                     applicant.checks.push(judge(case, Some(rewrite), &variant, &detection, due));
                 }
             }

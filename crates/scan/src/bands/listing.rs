@@ -46,6 +46,9 @@ impl<'a> Listings<'a> {
 
     /// The whole file, or why it cannot be shown.
     pub fn get(&self, file: &str) -> Result<Excerpt, String> {
+        if self.sources.is_withheld(file) {
+            return Err(format!("{file}: it is excluded, so no model may see it"));
+        }
         let mut known = self.known.lock().unwrap_or_else(PoisonError::into_inner);
         if !known.contains_key(file) {
             let (text, secrets) = self.client.scrub(self.sources.text(file)?);

@@ -9,7 +9,7 @@ use incisor_model::{Error, Finding, Result};
 use super::Job;
 use super::blind::{self, Disguise, Side};
 use super::judge::{Judge, Sighting};
-use crate::{Detection, Detector, Settings, State, catalog, detect};
+use crate::{Detection, Detector, Settings, State, Workers, catalog};
 
 /// Each run's detection, by cell, side and the detector's id.
 type Detections = BTreeMap<(usize, Side, String), Vec<Detection>>;
@@ -17,7 +17,7 @@ type Detections = BTreeMap<(usize, Side, String), Vec<Detection>>;
 /// The trials of each cell.
 pub fn run(job: &Job) -> Result<Vec<Vec<Trial>>> {
     let mut detections = Detections::new();
-    round(job, &job.detectors, &mut detections)?;
+    round(job, &job.settings, &job.detectors, &mut detections)?;
     // A detector that asks its model only once is run again, each time with a roll of its own.
     for first_roll in 1..job.settings.rolls() {
         let is_short = |detector: &dyn Detector| {
@@ -33,7 +33,7 @@ pub fn run(job: &Job) -> Result<Vec<Vec<Trial>>> {
         let settings = Settings { first_roll, ..job.settings.clone() };
         let mut again = catalog(&job.collection.root, &settings)?;
         again.retain(|it| is_short(&**it));
-        round(job, &again, &mut detections)?;
+        round(job, &settings, &again, &mut detections)?;
     }
     let trials_of = |(at, disguise): (usize, &Disguise)| {
         let judge = Judge::new(disguise.cell, &job.collection.taxonomy);
@@ -46,12 +46,19 @@ pub fn run(job: &Job) -> Result<Vec<Vec<Trial>>> {
     Ok(job.disguises.iter().enumerate().map(trials_of).collect())
 }
 
-fn round(job: &Job, detectors: &[Box<dyn Detector>], all: &mut Detections) -> Result<()> {
+fn round(
+    job: &Job,
+    settings: &Settings,
+    detectors: &[Box<dyn Detector>],
+    all: &mut Detections,
+) -> Result<()> {
     let detectors: Vec<_> = detectors.iter().map(|it| &**it).collect();
+    let workers = Workers::new(&job.collection.root, settings);
     let sides = blind::shuffled(&job.disguises);
     let results = job.settings.client.each(&sides, |&(cell, side)| {
-        let found = (!interrupt::requested())
-            .then(|| job.disguises[cell].lay_out(side).map(|it| detect(&detectors, &it.sources)));
+        let found = (!interrupt::requested()).then(|| {
+            job.disguises[cell].lay_out(side).map(|it| workers.detect(&detectors, &it.sources))
+        });
         (found.filter(|_| !interrupt::requested()))
             .unwrap_or_else(|| Err(Error::unmeasured("interrupted", "Run the command again.")))
     });

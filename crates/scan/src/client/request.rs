@@ -1,5 +1,6 @@
 //! What is asked of a model, and what comes back.
 
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::{Fault, Phase};
@@ -7,6 +8,7 @@ use super::{Fault, Phase};
 /// Source code takes three to four bytes a token, so estimates err on the high side.
 pub const BYTES_PER_TOKEN: usize = 3;
 
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Prompt {
     pub phase: Phase,
     /// The files whose text it shows, the one under review first.

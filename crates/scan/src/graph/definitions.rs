@@ -163,6 +163,7 @@ impl<'g> Search<'g, '_> {
             return;
         }
         let is_broken = match target {
+            Target::File(path) if self.graph.sources.is_withheld(path) => false,
             Target::File(path) => {
                 self.graph.id(path).is_some_and(|it| self.graph.module(it).is_err())
             }
@@ -222,6 +223,10 @@ impl<'g> Search<'g, '_> {
             self.go(&inner, Place::Module(submodule));
         }
         let Target::File(path) = target else { return };
+        // Like a third party's code: even what it goes on to import would tell of it.
+        if self.graph.sources.is_withheld(path) {
+            return;
+        }
         let Some(file) = self.graph.id(path) else {
             if let Some(text) =
                 self.graph.sources.text(path).ok().filter(|_| path.ends_with(".json"))

@@ -8,7 +8,7 @@ use super::passed::{GuardId, Passed};
 use super::value::{NEXT, UNKNOWN, Value, ValueId};
 use super::vocabulary::{COMMON_METHODS, among};
 use super::{Breach, Outcome, Rule, Symbol};
-use crate::globs::covers;
+use crate::globs::{covers, globs};
 use crate::graph::{FileId, Target};
 
 pub fn check<'g>(machine: &mut Machine<'g>, files: &[FileId], rules: &'g [Rule]) -> Outcome {
@@ -26,8 +26,8 @@ pub fn check<'g>(machine: &mut Machine<'g>, files: &[FileId], rules: &'g [Rule])
     machine.forget_values();
     let candidates = machine.candidates(files);
     for (id, rule) in (0..).zip(rules).filter(|(id, _)| complete[*id as usize]) {
-        let admits =
-            |path: &str| rule.entry_points.as_ref().is_none_or(|globs| covers(globs, path));
+        let entry_points = globs(&rule.entry_points).unwrap_or_default();
+        let admits = |path: &str| rule.entry_points.is_empty() || covers(&entry_points, path);
         if !files.iter().any(|file| admits(machine.graph.path(*file))) {
             outcome.doubts.push(format!("{}: `entry-points` matches no source file", rule.id));
         }

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::{Rule, Symbol};
 use crate::graph::tests::with_project;
-use crate::{Detection, Settings, State, built_in, globs};
+use crate::{Detection, Settings, State, built_in};
 
 fn rule(operations: &str, guards: &str) -> Rule {
     let symbols = |list: &str| {
@@ -16,7 +16,7 @@ fn rule(operations: &str, guards: &str) -> Rule {
         id: "r".into(),
         operations: symbols(operations),
         guards: symbols(guards),
-        entry_points: None,
+        entry_points: Vec::new(),
     }
 }
 
@@ -91,7 +91,7 @@ fn a_finding_shows_the_path_from_the_entry_point() {
 #[test]
 fn entry_points_narrow_the_paths_and_must_match_something() {
     let scan = |glob: &str| {
-        let entry_points = Some(globs(&[glob]).unwrap());
+        let entry_points = vec![glob.into()];
         let found = scanner(vec![Rule { entry_points, ..rule("db.js#drop", "db.js#own") }])(LAYERS);
         (found.state == State::Ran, found.findings.len())
     };

@@ -19,7 +19,7 @@ use crate::{Detection, Sources, State};
 const STACK: usize = 256 << 20;
 const DEEPEST: usize = 4000;
 const LARGEST: usize = 32 << 20;
-/// For one file. Some rules take time that grows with the square of its size.
+/// For one detector on one file. Some rules take time that grows with the square of its size.
 const PATIENCE: Duration = Duration::from_secs(30);
 
 /// One detection for each detector, in their order.
@@ -161,7 +161,7 @@ impl<'a> Search<'a> {
         }
         let document = StrDoc::try_new(&self.text[span.range()], grammar(dialect));
         let tree = AstGrep::doc(document.map_err(|why| format!("{}: {why}", self.path))?);
-        let (base, started) = (span.start as usize, Instant::now());
+        let base = span.start as usize;
 
         // The ends of the nodes that are open, which give the depth without recursion.
         let (mut open, mut candidates) = (Vec::new(), Vec::new());
@@ -187,16 +187,22 @@ impl<'a> Search<'a> {
             }
             candidates.extend(by_kind.get(&node.kind_id().into()).map(|rules| (node, rules)));
         }
+        let mut spent = vec![Duration::ZERO; self.detectors.len()];
         for (node, rules) in candidates {
-            if started.elapsed() > PATIENCE {
-                return Err(format!("{}: not searched to its end in {PATIENCE:?}", self.path));
-            }
             let line = node.start_pos().line() as u32 + 1;
             for &(at, rule, config, reach) in rules {
                 let next = reach.get(reach.partition_point(|it| *it.end() < line));
-                if next.is_some_and(|it| it.contains(&line))
-                    && let Some(found) = config.matcher.match_node(node.clone())
-                {
+                if spent[at] > PATIENCE || !next.is_some_and(|it| it.contains(&line)) {
+                    continue;
+                }
+                let started = Instant::now();
+                let found = config.matcher.match_node(node.clone());
+                spent[at] += started.elapsed();
+                if spent[at] > PATIENCE {
+                    let why = format!("{}: not searched to its end in {PATIENCE:?}", self.path);
+                    self.results.faults.push((at, why));
+                }
+                if let Some(found) = found {
                     let range = node.range();
                     self.report(
                         at,

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use incisor_model::{FileEdit, Finding};
 use rayon::prelude::*;
 
-use super::{Job, detect, place};
+use super::{Job, place};
 use crate::{Detector, Extent, Sources, State, fingerprint, suppression};
 
 /// How the detectors answer one set of edits.
@@ -52,7 +52,8 @@ impl Job<'_> {
             reaction.states.extend(near.iter().chain(&far).map(|it| (id(it), state.clone())));
             return reaction;
         }
-        let detections = detect(&near, &narrow).into_iter().chain(detect(&far, &wide));
+        let detections =
+            self.workers.detect(&near, &narrow).into_iter().chain(self.workers.detect(&far, &wide));
         for (detector, detection) in near.iter().chain(&far).zip(detections) {
             let is_asked_for = self.settings.bands.contains(&detector.about().band);
             let state = match detection.state {
