@@ -8,6 +8,7 @@ mod copy;
 mod environment;
 mod files;
 pub mod git;
+pub mod helper;
 pub mod history;
 mod inputs;
 pub mod interrupt;
