@@ -93,8 +93,9 @@ impl Fixture {
         let mut command = Command::new(env!("CARGO_BIN_EXE_incisor"));
         command.args(arguments.split_whitespace()).current_dir(self.root());
         command.env("PATH", std::env::join_paths(path).unwrap()).env("TMPDIR", self.scratch());
-        // Every reference run starts Node anew, and most of that is compiling the runner.
-        command.env("NODE_COMPILE_CACHE", toolchain("").join("node-compile-cache"));
+        // Every reference run starts Node anew, and most of that is compiling the runner. A
+        // folder of this name is kept between trials.
+        command.env("NODE_COMPILE_CACHE", self.path(".turbo"));
         command.envs(self.env.iter().map(|(name, value)| (name, value)));
         command
     }

@@ -102,15 +102,16 @@ fn tests_and_their_children_load_the_mutant_however_the_project_is_installed() {
 }
 
 #[test]
-fn an_import_that_insists_on_the_owners_tree_voids_the_run() {
+fn an_import_that_insists_on_the_owners_tree_meets_the_mutants_or_voids_the_run() {
     let fixture = fixture("threads", "9");
     let backwards: String = fixture.root().to_str().unwrap().chars().rev().collect();
     fixture.write(
         "conftest.py",
         &format!("import sys\nsys.path.insert(0, {backwards:?}[::-1])\nimport app\n"),
     );
-    fixture.mutate("").is_void("from your working tree");
-    fixture.reference().is_void("from your working tree");
+    assert!(fixture.mutate("").report.tallies().detected() > 0);
+    fixture.mutate("--no-confine").is_void("from your working tree");
+    fixture.mutate("--no-confine --engine reference").is_void("from your working tree");
 }
 
 #[test]

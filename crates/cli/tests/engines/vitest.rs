@@ -56,15 +56,16 @@ fn links_and_aliases_into_the_owners_tree_lead_to_the_mutant() {
 }
 
 #[test]
-fn an_alias_that_cannot_be_pointed_at_the_copy_voids_the_run() {
+fn an_alias_that_cannot_be_rewritten_meets_the_mutants_or_voids_the_run() {
     let fixture = fixture("test-order", 3);
     let backwards: String = fixture.root().to_str().unwrap().chars().rev().collect();
     let root = format!("[...{backwards:?}].reverse().join('')");
     let config =
         format!("export default {{ resolve: {{ alias: {{ '../src': {root} + '/src' }} }} }}");
     fixture.write("vitest.config.js", &config);
-    fixture.mutate("").is_void("from your working tree");
-    fixture.reference().is_void("from your working tree");
+    fixture.mutate("").misses(&["src/counter.js:3"]);
+    fixture.mutate("--no-confine").is_void("from your working tree");
+    fixture.mutate("--no-confine --engine reference").is_void("from your working tree");
 }
 
 #[test]
@@ -162,6 +163,8 @@ fn a_fight_over_a_port_is_no_kill() {
     let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
     let mut fixture = fixture("fixed-port", REFERENCE_MAJOR);
     fixture.env.push(("FIXED_PORT", port.to_string().into()));
+    // In namespaces, each worker has the port to itself.
+    fixture.env.push(("INCISOR_NAMESPACES", "0".into()));
     let survivors = ["src/values.js:2", "src/values.js:3", "src/values.js:4"];
     fixture
         .mutate("")
@@ -174,9 +177,10 @@ fn a_fight_over_a_port_is_no_kill() {
 fn a_flaky_test_kills_nothing() {
     let mut fixture = fixture("flaky", REFERENCE_MAJOR);
     fixture.env.push(("RUN_COUNTER", fixture.root().with_file_name("counter").into()));
+    fixture.env.push(("INCISOR_WRITABLE", fixture.path("..").into()));
     let run = fixture.mutate("");
     run.misses(&["src/values.js:2", "src/values.js:3", "src/values.js:4"])
-        .notices(&["fails two runs in five"]);
+        .notices(&["one worker", "fails two runs in five"]);
     assert_eq!(run.places(|mutant| mutant.status == Status::Killed), ["src/values.js:1"]);
 }
 
