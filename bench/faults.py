@@ -62,7 +62,7 @@ class Trial:
             left = [it.name for it in (self.scratch / "tmp").iterdir()]
             for process in Path("/proc").glob("[0-9]*"):
                 with suppress(OSError):
-                    if (process / "cwd").readlink().is_relative_to(self.scratch):
+                    if b"TMPDIR=" + bytes(self.scratch) in (process / "environ").read_bytes():
                         left.append(f"process {process.name}")
             if not left or time.monotonic() > deadline:
                 return left

@@ -14,16 +14,22 @@ RELEASE_BUILD = Path(__file__).resolve().parent.parent / "target/release/incisor
 class Incisor:
     binary: Path
     name: str = "incisor"
+    confinement: str | None = None
+    """The kind to insist on, in place of the best."""
 
     def prepare(self, copy: Path, files: list[str]) -> list[str]:
         # With a break score of 0, only a run that measured too little can fail.
         options = ["--fresh", "--kind=standard", "--break=0", "--timings", f"--jobs={WORKERS}"]
-        return [str(self.binary), "mutate", *options, *files]
+        options += ["--no-confine"] * (self.confinement == "none")
+        setting = ["env", "INCISOR_NAMESPACES=0"] * (self.confinement == "landlock")
+        return [*setting, str(self.binary), "mutate", *options, *files]
 
     def work(self, copy: Path, usage: Usage) -> Work:
         if usage.exit_code != 0:
             raise BenchError(f"incisor exited {usage.exit_code}")
         report = json.loads((copy / ".incisor/report.json").read_bytes())
+        if self.confinement not in (None, report["incisor"]["confinement"]):
+            raise BenchError(f"this system does not offer {self.confinement}")
         mutants = [
             (path, mutant)
             for path, file in report["files"].items()

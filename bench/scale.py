@@ -62,10 +62,11 @@ def mutants(binary: str, scratch: Path) -> None:
 
 def dependencies(binary: str, scratch: Path) -> None:
     project, begun = scratch / "project", scratch / "begun"
+    os.environ["INCISOR_WRITABLE"] = str(scratch)
     for number in range(100_000):
         write(project / f"node_modules/p{number // 100}/d{number // 10 % 10}/{number}.js", "0;\n")
     write(project / "flag.js", "exports.a = true;\nexports.b = true;\n")
-    write(project / "incisor.toml", "[mutate]\ncommand = 'mkdir -p'\n")
+    write(project / "incisor.toml", "[mutate]\ncommand = 'mkdir -p $INCISOR_WORKER'\n")
     write(project / ".gitignore", "node_modules\n")
     subprocess.run(["git", "init", "--quiet"], cwd=project, check=True)
     began = time.time()

@@ -31,5 +31,12 @@ pub(crate) struct Places {
     /// Stands for `/` in the copy.
     pub base: PathBuf,
     pub private: PathBuf,
+    /// Holds the temporary folder, so that a test can delete that too.
     pub temp: PathBuf,
+}
+
+impl Places {
+    pub fn temp_dir(&self) -> PathBuf {
+        self.temp.join("tmp")
+    }
 }

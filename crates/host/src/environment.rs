@@ -63,7 +63,7 @@ impl Environment {
         for name in git::REPOSITORY_VARIABLES {
             command.env_remove(name);
         }
-        command.env("TMPDIR", &places.temp);
+        command.env("TMPDIR", places.temp_dir());
         if let Some(home) = &self.master.home {
             move_home(command, home, places);
         }

@@ -71,7 +71,7 @@ impl Scratch {
             original: self.path().join(ORIGINAL),
             base: dir.join("fs"),
             private: dir.join("own"),
-            temp: dir.join("tmp"),
+            temp: dir.join("t"),
             worker: dir,
         };
         let (master, environment) = (Arc::clone(&self.master), Arc::clone(&self.environment));

@@ -64,7 +64,7 @@ impl Workspace {
     }
 
     fn furnish(places: &Places) -> Result<()> {
-        for folder in [&places.private, &places.temp] {
+        for folder in [&places.private, &places.temp, &places.temp_dir()] {
             std::fs::create_dir_all(folder).context("create", folder)?;
             set_mode(folder, 0o700).context("create", folder)?;
         }
@@ -124,7 +124,7 @@ impl Workspace {
     /// Undoes every change since the last [`settle`](Self::settle), other than to tool caches.
     pub fn restore(&mut self) -> Result<Restored> {
         let places = &self.launcher.places;
-        let is_furnished = places.private.join(CANARY).exists() && places.temp.is_dir();
+        let is_furnished = places.private.join(CANARY).exists() && places.temp_dir().is_dir();
         if !is_furnished {
             Self::furnish(places)?;
         }

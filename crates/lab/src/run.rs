@@ -134,8 +134,8 @@ pub fn run(
     facts.tree = tree_check::close(bench, &tree, &before)?;
     if facts.tree.voids_the_run() || is_spoiled {
         journal.inspect(Journal::discard);
-    } else if facts.tree.has_changed() {
-        journal.inspect(|journal| journal.distrust(&facts.tree.changed));
+    } else if !facts.tree.stale.is_empty() {
+        journal.inspect(|journal| journal.distrust(&facts.tree.stale));
     }
     facts.timings = settings.timings.then(|| clock.timings());
     facts.duration_ms = began.elapsed().as_millis() as u64;

@@ -90,7 +90,7 @@ impl Sandbox {
 
     pub fn spawner(&self) -> io::Result<Arc<dyn Spawner>> {
         let state = &mut *lock(&self.state);
-        if let Some(jail) = &state.jail {
+        if let Some(jail) = state.jail.as_ref().filter(|jail| jail.is_alive()) {
             return Ok(jail.clone());
         }
         let jail = Jail::open(&self.worker, Terms { lent: state.lent.clone(), downloads: false })?;

@@ -33,7 +33,7 @@ fn a_mutant_that_empties_the_home_with_the_project_in_it_gets_the_verdict_of_a_p
     for world in worlds(BOTH) {
         world.put("node_modules/dependency/index.js", "");
         world.script(
-            "cat ~/Documents/thesis.txt node_modules/*/*; if mutated; then rm -r ~/*; fi",
+            "cat ~/Documents/thesis.txt node_modules/*/*; mktemp; if mutated; then rm -r ~/* $TMPDIR; fi",
             "",
         );
         all(&world.harmless(world.command("incisor", "mutate --json --jobs 1")), Survived);

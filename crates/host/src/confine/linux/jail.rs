@@ -9,6 +9,7 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread::{self, JoinHandle};
 
 use incisor_model::Confinement;
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::thread::{CapabilitySet, CapabilitySets, UnshareFlags};
 
 use super::files::Files;
@@ -102,7 +103,17 @@ impl Jail {
 
     /// False if it is past repair.
     pub fn restore(&self, settled: &Settled) -> bool {
-        self.view().is_none_or(|view| view.restore(settled).is_ok())
+        self.is_alive() && self.view().is_none_or(|view| view.restore(settled).is_ok())
+    }
+
+    /// Nothing can start in a namespace whose first process has been killed.
+    pub fn is_alive(&self) -> bool {
+        let has_no_reader = |pipe| {
+            let mut sources = [PollFd::new(pipe, PollFlags::empty())];
+            poll(&mut sources, Some(&Timespec::default())) == Ok(1)
+        };
+        !self.threads.iter().any(JoinHandle::is_finished)
+            && !self.init.as_ref().and_then(|init| init.stdin.as_ref()).is_some_and(has_no_reader)
     }
 }
 
