@@ -1,4 +1,4 @@
-"""Times each subject unconfined, in namespaces and under Landlock, in turns."""
+"""Times each subject without confinement and with it, in turns, where namespaces work and where not."""
 
 import argparse
 import statistics
@@ -10,6 +10,19 @@ from bench.subjects import SUBJECTS
 from bench.tool import BenchError
 
 
+def cost(binary: Path, kind: str, project: Path, runs: int) -> str:
+    seconds: dict[str, list[float]] = {"none": [], kind: []}
+    for _ in range(runs):
+        for wanted, times in seconds.items():
+            tool = Incisor(binary, wanted, wanted != "none", kind == "namespaces")
+            done = run(tool, project, SUBJECTS[project.name].files, None)
+            if not done.work.split.endswith(wanted):
+                raise BenchError(f"this system does not offer {wanted}")
+            times.append(done.usage.seconds)
+    plain, confined = map(statistics.median, seconds.values())
+    return f"{plain:.1f} to {confined:.1f} s, {confined / plain - 1:+.0%}"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python3 -m bench.confinement", description=__doc__)
     parser.add_argument("--subjects", type=Path, metavar="DIR", required=True)
@@ -17,18 +30,14 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--incisor", type=Path, default=RELEASE_BUILD, metavar="BINARY")
     args = parser.parse_args()
-    tools = [Incisor(args.incisor.resolve(), it, it) for it in ("none", "namespaces", "landlock")]
 
-    print("| Subject | Unconfined | Namespaces | Landlock |\n|---|--:|--:|--:|")
+    print("| Subject | Namespaces | Landlock |\n|---|--:|--:|")
     for name in args.names:
-        seconds: list[list[float]] = [[] for _ in tools]
-        for _ in range(args.runs):
-            for tool, times in zip(tools, seconds, strict=True):
-                done = run(tool, args.subjects / name, SUBJECTS[name].files, None)
-                times.append(done.usage.seconds)
-        plain, *confined = map(statistics.median, seconds)
-        costs = " | ".join(f"{it:.1f} s, {it / plain - 1:+.0%}" for it in confined)
-        print(f"| {name} | {plain:.1f} s | {costs} |", flush=True)
+        costs = [
+            cost(args.incisor.resolve(), kind, args.subjects / name, args.runs)
+            for kind in ("namespaces", "landlock")
+        ]
+        print(f"| {name} | {' | '.join(costs)} |", flush=True)
 
 
 if __name__ == "__main__":

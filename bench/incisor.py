@@ -14,22 +14,20 @@ RELEASE_BUILD = Path(__file__).resolve().parent.parent / "target/release/incisor
 class Incisor:
     binary: Path
     name: str = "incisor"
-    confinement: str | None = None
-    """The kind to insist on, in place of the best."""
+    is_confined: bool = True
+    has_namespaces: bool = True
 
     def prepare(self, copy: Path, files: list[str]) -> list[str]:
         # With a break score of 0, only a run that measured too little can fail.
         options = ["--fresh", "--kind=standard", "--break=0", "--timings", f"--jobs={WORKERS}"]
-        options += ["--no-confine"] * (self.confinement == "none")
-        setting = ["env", "INCISOR_NAMESPACES=0"] * (self.confinement == "landlock")
+        options += ["--no-confine"] * (not self.is_confined)
+        setting = ["env", "INCISOR_NAMESPACES=0"] * (not self.has_namespaces)
         return [*setting, str(self.binary), "mutate", *options, *files]
 
     def work(self, copy: Path, usage: Usage) -> Work:
         if usage.exit_code != 0:
             raise BenchError(f"incisor exited {usage.exit_code}")
         report = json.loads((copy / ".incisor/report.json").read_bytes())
-        if self.confinement not in (None, report["incisor"]["confinement"]):
-            raise BenchError(f"this system does not offer {self.confinement}")
         mutants = [
             (path, mutant)
             for path, file in report["files"].items()
@@ -42,4 +40,5 @@ class Incisor:
         costs = [(it["stage"], it["ms"]) for it in timings["stages"]]
         costs += [("floor", timings["floorMs"])] if timings["floorMs"] else []
         split = ", ".join(f"{stage} {ms / 1000:.1f}" for stage, ms in costs)
+        split += f"; confinement: {report['incisor']['confinement']}"
         return Work(tested, tested / usage.seconds, lines, split)
