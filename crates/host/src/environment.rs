@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use incisor_model::Result;
 
-use crate::confine::Places;
+use crate::platform::Places;
 use crate::copy::Master;
 use crate::files::Context;
 use crate::{git, paths};

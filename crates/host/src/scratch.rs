@@ -9,13 +9,13 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use incisor_model::{Confinement, Error, Result};
 
-use crate::confine::Places;
+use crate::platform::{Places, overlay};
 use crate::copy::{Master, Usage};
 use crate::environment::Environment;
 use crate::files::{Context, remove};
 use crate::supervise::RunId;
 use crate::watchdog::Watchdog;
-use crate::{Policy, Tree, Workspace, overlay};
+use crate::{Policy, Tree, Workspace};
 
 const PREFIX: &str = "incisor-";
 /// Locked for as long as the run lives.

@@ -48,7 +48,7 @@ impl Snapshot {
             || {
                 let owned = listing::owned_files(tree.root(), tree.in_git)?.into_iter().collect();
                 let streams = [identity(io::stdout().as_fd()), identity(io::stderr().as_fd())];
-                Survey { tree, owned, streams }.folder(tree.root())
+                Walk { tree, owned, streams }.folder(tree.root())
             },
         );
         Ok(Snapshot { git_status: git_status?, entries: entries?.into_iter().collect() })
@@ -113,14 +113,14 @@ impl Snapshot {
     }
 }
 
-struct Survey<'a> {
+struct Walk<'a> {
     tree: &'a Tree,
     owned: HashSet<PathBuf>,
     /// Device and inode of our stdout and stderr, which may be redirected into the tree.
     streams: [Option<(u64, u64)>; 2],
 }
 
-impl Survey<'_> {
+impl Walk<'_> {
     fn folder(&self, dir: &Path) -> Result<Vec<(Vec<u8>, Fingerprint)>> {
         let Some(contents) = self.tree.contents(dir)? else { return Ok(Vec::new()) };
         let found: Result<Vec<_>> = (contents.entries.par_iter())

@@ -48,7 +48,6 @@ impl Tree {
     }
 
     /// Just this folder, whatever holds it.
-    #[cfg(target_os = "linux")]
     pub(crate) fn of_folder(folder: &Path) -> Result<Tree> {
         let root = listing::open_project(folder)?;
         let (excluded, aliases) = (GlobSet::empty(), Vec::new());

@@ -5,7 +5,8 @@ use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::{overlay, scratch, supervise};
+use crate::platform::{self, overlay};
+use crate::{namespaces, scratch};
 
 const ARGUMENT: &str = "--internal-watchdog";
 
@@ -23,7 +24,7 @@ pub fn serve_watchdog() -> bool {
             scratch::sweep(Path::new(folder), |lock| lock.lock().is_ok());
             true
         }
-        _ if overlay::serve_trial() => true,
+        _ if namespaces::serve_trial() => true,
         _ => {
             AVAILABLE.store(true, Ordering::Relaxed);
             false
@@ -42,7 +43,7 @@ impl Watchdog {
         let mut command = Command::new(std::env::current_exe()?);
         command.arg(ARGUMENT).arg(folder).current_dir("/");
         command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
-        supervise::in_own_session(&mut command);
+        platform::in_own_session(&mut command);
         overlay::let_unmount(&mut command);
         command.spawn().map(|child| Some(Watchdog(child)))
     }

@@ -7,12 +7,12 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use incisor_model::{Encoding, Error, Result};
 
-use crate::confine::{Places, Sandbox};
+use crate::platform::{Places, Sandbox, Spawner, overlay};
 use crate::copy::{Master, Mirror};
 use crate::environment::Environment;
 use crate::files::{Context, remove, set_mode};
-use crate::supervise::{Launch, Process, RunId, Spawner};
-use crate::{Policy, Refusal, overlay, paths};
+use crate::supervise::{Launch, Process, RunId};
+use crate::{Policy, Refusal, paths};
 
 /// Tells the tests which worker runs them.
 pub const WORKER_VARIABLE: &str = "INCISOR_WORKER";
@@ -131,7 +131,7 @@ impl Workspace {
         let has_kept_its_jail = self.sandbox().is_none_or(Sandbox::restore);
         let mended = self.mirror.restore()?;
         // A process stays in a folder that was deleted, even once there is a new one.
-        let entered = self.launcher.entered.lock().unwrap_or_else(PoisonError::into_inner);
+        let entered = crate::lock(&self.launcher.entered);
         let is_adrift = entered.iter().any(|dir| mended.iter().any(|path| dir.starts_with(path)));
         Ok(Restored { mended, needs_restart: is_adrift || !has_kept_its_jail || !is_furnished })
     }
@@ -230,7 +230,7 @@ impl Launcher {
         let dir = paths::normalize(&self.locate(&self.master.root.join(&launch.dir)));
         let on_disk = self.on_disk(&dir);
         std::fs::read_dir(&on_disk).context("enter", &dir)?;
-        self.entered.lock().unwrap_or_else(PoisonError::into_inner).insert(on_disk);
+        crate::lock(&self.entered).insert(on_disk);
         let mut command = Command::new(self.environment.repoint(&launch.program, &self.places));
         command.args(&launch.args).current_dir(&dir);
         command.env("PWD", &dir).env(WORKER_VARIABLE, self.worker.to_string());

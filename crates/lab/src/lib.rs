@@ -1,24 +1,18 @@
-//! Plans, runs and judges experiments.
+//! Plans experiments, and gives them to the engine and the runners.
 
-mod bench;
-mod clock;
-mod engine;
-mod journal;
 mod payloads;
 mod plan;
-mod project;
-mod repoint;
+mod rematch;
 mod root;
-mod roster;
 mod run;
-mod runner;
 mod settings;
-mod sharing;
-mod stop;
 mod tree_check;
 
-pub use payloads::{Guards, IN_THE_PAYLOAD_CASES, Loader, Payloads, run_payloads};
-pub use plan::{Declaration, Plan, Policy, SourceFile, check_glob, plan};
+pub use incisor_engine::Progress;
+pub use incisor_runners::{Guards, Loader, Payloads, RunnerKind};
+pub use payloads::run_payloads;
+pub use plan::{Declaration, Plan, Policy, check_glob, plan};
+pub use rematch::IN_THE_PAYLOAD_CASES;
 pub use root::{CONFIG_FILE, find_root};
-pub use run::{Progress, run};
-pub use settings::{RunnerKind, Settings};
+pub use run::run;
+pub use settings::Settings;

@@ -12,7 +12,7 @@ mod revert;
 mod rust;
 mod select;
 mod shard;
-mod target;
+mod argument;
 #[cfg(test)]
 mod tests;
 
@@ -23,6 +23,7 @@ use incisor_host::Changes;
 use incisor_model::{
     Encoding, Kind, LineIndex, Mutant, Position, Result, Share, Since, Unmeasured,
 };
+use incisor_protocol::SourceFile;
 use incisor_syntax::Language;
 use rayon::prelude::*;
 
@@ -32,18 +33,9 @@ pub use globs::check_glob;
 use layout::Layout;
 pub use policy::Policy;
 use select::Selection;
-use target::{Lines, Target};
+use argument::{Lines, PathArgument};
 
 const LARGEST_SOURCE_MIB: u64 = 16;
-
-#[derive(Debug)]
-pub struct SourceFile {
-    pub path: String,
-    /// The language's name in the report.
-    pub language: String,
-    pub text: String,
-    pub mutants: Vec<Mutant>,
-}
 
 #[derive(Debug)]
 pub struct Plan {
@@ -67,10 +59,10 @@ pub fn plan(
     settings: &Settings,
     notice: &mut dyn FnMut(String),
 ) -> Result<Plan> {
-    let targets: Vec<Target> =
-        paths.iter().map(|path| Target::parse(path, root, cwd)).collect::<Result<_>>()?;
+    let arguments: Vec<PathArgument> =
+        paths.iter().map(|path| PathArgument::parse(path, root, cwd)).collect::<Result<_>>()?;
     let listed = incisor_host::list_files(root)?;
-    let scope = targets.iter().map(Target::to_string).collect();
+    let scope = arguments.iter().map(PathArgument::to_string).collect();
     let changes = settings.since.as_ref().map(|it| Changes::since(root, it)).transpose()?;
     let since = |(revision, it): (&String, &Changes)| Since {
         revision: revision.clone(),
@@ -87,15 +79,15 @@ pub fn plan(
 
     let wanted = settings.declared.iter().filter(|_| settings.kinds.contains(&Kind::Declared));
     let mut handmade: Vec<SourceFile> = wanted.map(|declared| declared.resolve(root)).collect();
-    handmade.retain(|file| targets.is_empty() || targets.iter().any(|target| names(target, file)));
+    handmade.retain(|file| arguments.is_empty() || arguments.iter().any(|argument| names(argument, file)));
     handmade.retain(|file| changes.as_ref().is_none_or(|changes| is_changed(changes, file)));
     if settings.kinds.iter().any(|&kind| kind != Kind::Declared) {
-        match select::select(root, &listed, &targets, settings, notice) {
+        match select::select(root, &listed, &arguments, settings, notice) {
             Ok(selected) => plan.generate(select::changed(selected, changes.as_ref()), settings),
             // The arguments may name only files that have no operators, such as a policy in JSON.
             Err(_)
-                if targets.iter().all(|target| handmade.iter().any(|file| names(target, file)))
-                    && !targets.is_empty() => {}
+                if arguments.iter().all(|argument| handmade.iter().any(|file| names(argument, file)))
+                    && !arguments.is_empty() => {}
             Err(error) => return Err(error),
         }
     }
@@ -117,9 +109,9 @@ fn is_changed(changes: &Changes, file: &SourceFile) -> bool {
 }
 
 /// Whether an argument asks for the one mutant of this file.
-fn names(target: &Target, file: &SourceFile) -> bool {
+fn names(argument: &PathArgument, file: &SourceFile) -> bool {
     let mutant = &file.mutants[0];
-    target.matches(&file.path) && (mutant.is_invalid() || target.lines.hold(mutant.location))
+    argument.matches(&file.path) && (mutant.is_invalid() || argument.lines.hold(mutant.location))
 }
 
 impl Plan {
@@ -150,12 +142,10 @@ impl Plan {
     }
 }
 
-impl SourceFile {
-    fn new(path: &str, text: String, mutants: Vec<Mutant>) -> Self {
-        let extension = Path::new(path).extension().and_then(|extension| extension.to_str());
-        let language = Language::of(path).map(Language::name).or(extension).unwrap_or("text");
-        Self { path: path.to_owned(), language: language.to_lowercase(), text, mutants }
-    }
+fn source_file(path: &str, text: String, mutants: Vec<Mutant>) -> SourceFile {
+    let extension = Path::new(path).extension().and_then(|extension| extension.to_str());
+    let language = Language::of(path).map(Language::name).or(extension).unwrap_or("text");
+    SourceFile { path: path.to_owned(), language: language.to_lowercase(), text, mutants }
 }
 
 /// The error is the reason why the file cannot be measured.
@@ -170,7 +160,7 @@ fn read(
         format!("does not parse at {}: {}", place(&text, error.offset as usize), error.message)
     })?;
     mutants.retain(|mutant| lines.hold(mutant.location));
-    Ok(SourceFile::new(path, text, mutants))
+    Ok(source_file(path, text, mutants))
 }
 
 fn read_source(path: &Path) -> std::result::Result<String, String> {

@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use globset::GlobBuilder;
 use incisor_model::{Error, Result};
 use serde_json::Value;
-use yaml_rust2::YamlLoader;
 
 pub const CONFIG_FILE: &str = "incisor.toml";
 const MANIFESTS: [&str; 4] = ["package.json", "pyproject.toml", "setup.py", "Cargo.toml"];
@@ -69,9 +68,8 @@ fn npm_members(folder: &Path) -> Option<Vec<String>> {
 }
 
 fn pnpm_members(folder: &Path) -> Option<Vec<String>> {
-    let documents = YamlLoader::load_from_str(&read(folder, "pnpm-workspace.yaml")?).ok()?;
-    let packages = documents.first()?["packages"].as_vec()?;
-    Some(packages.iter().filter_map(|glob| glob.as_str().map(str::to_owned)).collect())
+    let manifest: Value = serde_saphyr::from_str(&read(folder, "pnpm-workspace.yaml")?).ok()?;
+    serde_json::from_value(manifest.get("packages")?.clone()).ok()
 }
 
 /// Cargo counts every crate below a workspace as its member, unless the crate is excluded.

@@ -4,26 +4,14 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
+use incisor_engine::{Clock, Job, Journal, Progress, ProjectCache, RunContext, Verdict};
 use incisor_host::Tree;
 use incisor_model::{Engine, MutantResult, Report, Result, Stage, Status, Unmeasured};
+use incisor_protocol::{Step, Stop, Target};
+use incisor_runners::{Harness, Project};
 
-use crate::bench::Bench;
-use crate::clock::Clock;
-use crate::engine::{Job, Verdict};
-use crate::journal::{Chapter, Journal};
-use crate::payloads::{Harness, rematch};
-use crate::project::{self, Project};
-use crate::runner::Target;
-use crate::stop::{Step, Stop};
-use crate::{Plan, RunnerKind, Settings, tree_check};
-
-pub enum Progress {
-    Phase(String),
-    Notice(String),
-    Trace(String),
-    Started { mutants: usize },
-    Judged { status: Status },
-}
+use crate::rematch::rematch;
+use crate::{Plan, Settings, tree_check};
 
 /// A red baseline, a changed tree or an interrupt still gives a report, which says so.
 pub fn run(
@@ -34,7 +22,8 @@ pub fn run(
     let (began, clock) = (Instant::now(), Clock::start());
     let mut report = plan.listing(settings);
     let facts = &mut report.incisor;
-    let assignment = project::assign(plan, settings)?;
+    let (for_engine, for_runners) = (settings.for_engine(), settings.for_runners());
+    let assignment = incisor_runners::assign(&plan.root, &plan.files, settings.runner, &for_runners)?;
     for file in &assignment.orphans {
         facts.unmeasured.push(Unmeasured {
             path: file.path.clone(),
@@ -42,7 +31,7 @@ pub fn run(
         });
     }
 
-    let harness = settings.payloads.as_ref().map(|it| Harness::new(&plan.root, settings, it));
+    let harness = settings.payloads.as_ref().map(|it| Harness::new(&plan.root, &for_runners, it));
     let harness = harness.transpose()?;
     // Mutants that go on to the payload cases have been counted already.
     let rematching = AtomicBool::new(false);
@@ -56,24 +45,22 @@ pub fn run(
     let tree = Tree::containing(&plan.root, &settings.copy_exclude)?;
     let before = tree.snapshot()?;
     let targets: Vec<_> = assignment.projects.iter().flat_map(|it| &it.targets).copied().collect();
-    let bench = Bench::new(&plan.root, settings, &tree, &clock, &targets, progress)?;
-    facts.confinement = Some(bench.confinement());
+    let context = RunContext::new(&plan.root, &for_engine, &tree, &clock, &targets, progress)?;
+    facts.confinement = Some(context.confinement());
     // A full matrix needs more than a verdict holds.
     let journal = (settings.journal && !settings.matrix).then(|| {
-        Journal::open(plan, settings, (&tree, &before), &assignment.projects, &|it| {
-            bench.notice(it)
-        })
+        Journal::open(&context, &before, &plan.files, &settings.for_journal(), settings.fresh)
     });
     let journal = journal.flatten();
     let mut verdicts = HashMap::new();
-    let mut is_spoiled = false;
+    let mut is_broken = false;
     for project in &assignment.projects {
         let folder = if project.folder.is_empty() { "." } else { &project.folder };
-        project.notice.iter().for_each(|notice| bench.notice(notice.clone()));
+        project.notice.iter().for_each(|notice| context.notice(notice.clone()));
         facts.test_commands.entry(folder.into()).or_insert_with(|| project.runner.test_command());
-        let chapter = journal.as_ref().map(|journal| journal.chapter(project, &bench.tests));
-        let judged = judge(&bench, project, chapter, &mut verdicts);
-        is_spoiled = matches!(judged, Err(Stop::Spoiled(_)));
+        let cache = journal.as_ref().map(|journal| journal.project(&project.folder, project.runner.as_ref(), &context.tests));
+        let judged = judge(&context, settings.engine, project, cache.as_ref(), &mut verdicts);
+        is_broken = matches!(judged, Err(Stop::Broken(_)));
         match judged {
             Ok(()) => continue,
             // In a repository of several projects, one without tests does not void the others.
@@ -86,12 +73,12 @@ pub fn run(
                 }));
                 continue;
             }
-            Err(Stop::Void(why) | Stop::Spoiled(why) | Stop::NoTests(why))
+            Err(Stop::Void(why) | Stop::Broken(why) | Stop::NoTests(why))
                 if project.folder.is_empty() =>
             {
                 facts.void = Some(why)
             }
-            Err(Stop::Void(why) | Stop::Spoiled(why) | Stop::NoTests(why)) => {
+            Err(Stop::Void(why) | Stop::Broken(why) | Stop::NoTests(why)) => {
                 facts.void = Some(format!("in {folder}, {why}"))
             }
             Err(Stop::Interrupted) => facts.interrupted = true,
@@ -106,33 +93,33 @@ pub fn run(
     if let Some(harness) =
         harness.filter(|_| any_missed && facts.void.is_none() && !facts.interrupted)
     {
-        bench.phase("Trying the payload cases on what the tests missed");
+        context.phase("Trying the payload cases on what the tests missed");
         rematching.store(true, Ordering::Relaxed);
-        match rematch(&bench, &harness, &assignment.projects, &mut verdicts) {
+        match rematch(&context, settings.engine, &harness, &assignment.projects, &mut verdicts) {
             Ok(()) => {}
             Err(Stop::Failed(error)) if !incisor_host::interrupt::requested() => return Err(error),
-            Err(Stop::Void(why) | Stop::Spoiled(why) | Stop::NoTests(why)) => {
+            Err(Stop::Void(why) | Stop::Broken(why) | Stop::NoTests(why)) => {
                 facts.void = Some(why)
             }
             Err(Stop::Interrupted | Stop::Failed(_)) => facts.interrupted = true,
         }
     }
-    facts.flaky_tests = bench.tests.flaky();
+    facts.flaky_tests = context.tests.flaky();
     for verdict in verdicts.values_mut() {
         // Found out only after that mutant's engine had finished.
-        if verdict.killed_by.is_some_and(|test| bench.tests.is_flaky(test)) {
+        if verdict.killed_by.is_some_and(|test| context.tests.is_flaky(test)) {
             *verdict =
                 Verdict::new(Status::RuntimeError, Some("the test that failed is flaky".into()));
         }
     }
-    facts.idle_tests = bench.tests.idle();
+    facts.idle_tests = context.tests.idle();
     if settings.matrix && facts.idle_tests.is_none() && !facts.interrupted && facts.void.is_none() {
-        bench.notice("No full matrix was run: it needs the fast engine.".into());
+        context.notice("No full matrix was run: it needs the fast engine.".into());
     }
-    facts.notices = bench.notices();
-    report.test_files = bench.tests.test_files();
-    facts.tree = tree_check::close(bench, &tree, &before)?;
-    if facts.tree.voids_the_run() || is_spoiled {
+    facts.notices = context.notices();
+    report.test_files = context.tests.test_files();
+    facts.tree = tree_check::close(context, &tree, &before)?;
+    if facts.tree.voids_the_run() || is_broken {
         journal.inspect(Journal::discard);
     } else if !facts.tree.stale.is_empty() {
         journal.inspect(|journal| journal.distrust(&facts.tree.stale));
@@ -148,17 +135,20 @@ pub fn run(
 }
 
 fn judge<'a>(
-    bench: &Bench<'_>,
+    context: &RunContext<'_>,
+    engine: Engine,
     project: &Project<'a>,
-    journal: Option<Chapter<'_>>,
+    journal: Option<&ProjectCache<'_>>,
     verdicts: &mut HashMap<&'a str, Verdict>,
 ) -> Step<()> {
-    journal.inspect(Chapter::recall_flaky);
+    if let Some(journal) = journal {
+ journal.recall_flaky();
+ }
     let mut open = Vec::new();
     for target in &project.targets {
         match journal.and_then(|journal| journal.recall(target)) {
             Some(verdict) => {
-                bench.judged(verdict.status);
+                context.judged(verdict.status);
                 verdicts.insert(&target.mutant.id, verdict);
             }
             None => open.push(*target),
@@ -168,28 +158,26 @@ fn judge<'a>(
         open.into_iter().partition(|target| target.mutant.is_handmade());
     if !generated.is_empty() {
         let copies = || {
-            bench.phase("Checking types");
-            bench.clock.enter(Stage::TypeCheck);
+            context.phase("Checking types");
+            context.clock.enter(Stage::TypeCheck);
             // The compiler may read any file, and a change to any may mend a mutant's types.
             journal.inspect(|journal| journal.note_reads("", Vec::new(), None));
-            bench.copies(generated.len())
+            context.copies(generated.len())
         };
-        for (switch, message) in bench.confined(|| project.runner.ill_typed(&copies, &generated))? {
+        for (switch, message) in context.confined(|| project.runner.ill_typed(&copies, &generated))? {
             let target = generated[switch as usize];
-            let verdict = Verdict::new(Status::CompileError, Some(bench.secrets.redact(message)));
+            let verdict = Verdict::new(Status::CompileError, Some(context.secrets.redact(message)));
             journal.inspect(|journal| journal.record(&target, &verdict));
             verdicts.insert(&target.mutant.id, verdict);
-            bench.judged(Status::CompileError);
+            context.judged(Status::CompileError);
         }
         generated.retain(|target| !verdicts.contains_key(target.mutant.id.as_str()));
     }
-    let engine =
-        if project.kind == RunnerKind::Command { Engine::Reference } else { bench.settings.engine };
     for (targets, engine) in [(generated, engine), (handmade, Engine::Reference)] {
         if targets.is_empty() {
             continue;
         }
-        let job = Job::new(bench, &project.folder, project.runner.as_ref(), &targets)
+        let job = Job::new(context, &project.folder, project.runner.as_ref(), &targets)
             .with_journal(journal);
         let outcome = job.run(engine);
         let judged = targets.iter().zip(job.into_verdicts());

@@ -5,47 +5,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use incisor_model::{Engine, Kind, Shard};
+use incisor_runners::{Payloads, RunnerKind};
 
-use crate::{Declaration, Payloads};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum RunnerKind {
-    Vitest,
-    Jest,
-    Mocha,
-    Node,
-    Bun,
-    Pytest,
-    Cargo,
-    Command,
-}
-
-impl RunnerKind {
-    pub const ALL: [Self; 8] = [
-        Self::Vitest,
-        Self::Jest,
-        Self::Mocha,
-        Self::Node,
-        Self::Bun,
-        Self::Pytest,
-        Self::Cargo,
-        Self::Command,
-    ];
-
-    /// As it is spelled in the config.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Vitest => "vitest",
-            Self::Jest => "jest",
-            Self::Mocha => "mocha",
-            Self::Node => "node",
-            Self::Bun => "bun",
-            Self::Pytest => "pytest",
-            Self::Cargo => "cargo",
-            Self::Command => "command",
-        }
-    }
-}
+use crate::Declaration;
 
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -96,6 +58,26 @@ pub struct Settings {
     pub journal: bool,
     /// Reuse none.
     pub fresh: bool,
+}
+
+impl Settings {
+    pub(crate) fn for_engine(&self) -> incisor_engine::Options {
+        let Self { jobs, timeout, timeout_factor, baseline_timeout, matrix, confine, trace, timings, .. } = *self;
+        let (has_build, writable) = (self.build.is_some(), self.writable.clone());
+        incisor_engine::Options { jobs, timeout, timeout_factor, baseline_timeout, matrix, has_build, confine, writable, trace, timings }
+    }
+
+    pub(crate) fn for_runners(&self) -> incisor_runners::Options {
+        let Self { command, build, runner_args, python, typecheck, baseline_timeout, memory_limit, .. } = self.clone();
+        incisor_runners::Options { command, build, runner_args, python, typecheck, baseline_timeout, memory_limit }
+    }
+
+    /// Those that could change a verdict.
+    pub(crate) fn for_journal(&self) -> impl std::fmt::Debug {
+        let commands = (&self.command, &self.build, &self.runner_args, &self.python, self.typecheck);
+        let limits = (self.timeout, self.timeout_factor, self.memory_limit);
+        (commands, limits, self.engine, &self.copy_exclude, &self.writable)
+    }
 }
 
 impl Default for Settings {

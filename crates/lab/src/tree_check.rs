@@ -2,22 +2,20 @@
 
 use std::path::Path;
 
-use incisor_host::{Snapshot, Tree, is_installed};
+use incisor_engine::RunContext;
+use incisor_host::{Snapshot, Tree, is_installed, lock};
 use incisor_model::{Confinement, Result, Stage, TreeCheck};
 use incisor_syntax::Language;
-
-use crate::bench::Bench;
-use crate::engine::lock;
 
 /// A build or a runner can read these without the tests being seen to.
 const SETTINGS: [&str; 7] = ["cfg", "ini", "json", "lock", "toml", "yaml", "yml"];
 
-/// Takes the bench, since every process has to be gone first.
-pub(crate) fn close(bench: Bench<'_>, tree: &Tree, before: &Snapshot) -> Result<TreeCheck> {
-    let (clock, protected) = (bench.clock, bench.confinement() != Confinement::None);
-    let opened = std::mem::take(&mut *lock(&bench.opened));
+/// Takes the run's context, since every process has to be gone first.
+pub(crate) fn close(context: RunContext<'_>, tree: &Tree, before: &Snapshot) -> Result<TreeCheck> {
+    let (clock, protected) = (context.clock, context.confinement() != Confinement::None);
+    let opened = std::mem::take(&mut *lock(&context.opened));
     clock.enter(Stage::Copy);
-    drop(bench);
+    drop(context);
     clock.enter(Stage::TreeCheck);
     let after = tree.snapshot()?;
     let changed = after.changes_since(before);

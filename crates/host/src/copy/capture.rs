@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, PoisonError, RwLock};
 use incisor_model::Result;
 use rayon::prelude::*;
 
-use super::loan::Loan;
+use super::overlay::Overlay;
 use super::node::{Children, Content, Node, Stamp};
 use super::store::Store;
 use super::{home, repository};
@@ -29,7 +29,7 @@ pub(crate) struct Master {
     pub(super) top: Node,
     pub(super) store: Store,
     /// By place.
-    pub(super) loans: BTreeMap<PathBuf, Loan>,
+    pub(super) overlays: BTreeMap<PathBuf, Overlay>,
     /// What tests may read in the owner's tree: git's objects, dependencies, and what no copy holds.
     pub readable: Vec<PathBuf>,
     /// The user's home, if each copy has one that stands in for it.
@@ -61,7 +61,7 @@ impl Master {
             tree,
             store: &store,
             moves: RwLock::new(moves),
-            loans: usage.lends.then(Mutex::default),
+            overlays: usage.lends.then(Mutex::default),
             original: usage.original,
             readable: Mutex::default(),
         };
@@ -82,9 +82,9 @@ impl Master {
         });
         let readable = capture.readable.into_inner().unwrap_or_default();
         let moves = capture.moves.into_inner().unwrap_or_else(PoisonError::into_inner);
-        let loans = capture.loans.and_then(|loans| loans.into_inner().ok()).unwrap_or_default();
+        let overlays = capture.overlays.and_then(|overlays| overlays.into_inner().ok()).unwrap_or_default();
         let (root, mended) = (root.to_owned(), Mutex::default());
-        Ok(Master { root, moves, top, store, loans, readable, home, mended })
+        Ok(Master { root, moves, top, store, overlays, readable, home, mended })
     }
 }
 
@@ -94,7 +94,7 @@ struct Capture<'a> {
     tree: &'a Tree,
     store: &'a Store,
     moves: RwLock<Moves>,
-    loans: Option<Mutex<BTreeMap<PathBuf, Loan>>>,
+    overlays: Option<Mutex<BTreeMap<PathBuf, Overlay>>>,
     original: Option<&'a Path>,
     readable: Mutex<Vec<PathBuf>>,
 }
@@ -139,7 +139,7 @@ impl Capture<'_> {
         let excluded = contents.skipped.iter().filter(|it| !has_cache_name(it) && !it.is_symlink());
         excluded.for_each(|path| self.keep_readable(path));
         let shared = shared || contents.kind == Folder::Dependencies;
-        let is_lent = shared && self.loans.is_some();
+        let is_lent = shared && self.overlays.is_some();
         // Python is given another folder for these, and they are too many to hide one by one.
         let hidden = contents.skipped.iter().filter(|it| is_lent && !it.ends_with("__pycache__"));
         hidden.filter_map(|it| it.file_name()).for_each(|name| self.patch(&place.join(name)));
@@ -170,19 +170,19 @@ impl Capture<'_> {
     }
 
     fn keep_readable(&self, path: &Path) {
-        self.readable.lock().unwrap_or_else(PoisonError::into_inner).push(path.to_owned());
+        crate::lock(&self.readable).push(path.to_owned());
     }
 
     fn lend(&self, original: &Path, place: &Path) {
-        if let Some(mut loans) = self.loans.as_ref().and_then(|loans| loans.lock().ok()) {
-            loans.insert(place.to_owned(), Loan { original: original.into(), patches: Vec::new() });
+        if let Some(mut overlays) = self.overlays.as_ref().and_then(|overlays| overlays.lock().ok()) {
+            overlays.insert(place.to_owned(), Overlay { original: original.into(), patches: Vec::new() });
         }
     }
 
     fn patch(&self, place: &Path) {
-        if let Some(mut loans) = self.loans.as_ref().and_then(|loans| loans.lock().ok()) {
-            for (folder, loan) in loans.iter_mut() {
-                loan.patches.extend(place.strip_prefix(folder).map(Path::to_owned));
+        if let Some(mut overlays) = self.overlays.as_ref().and_then(|overlays| overlays.lock().ok()) {
+            for (folder, overlay) in overlays.iter_mut() {
+                overlay.patches.extend(place.strip_prefix(folder).map(Path::to_owned));
             }
         }
     }
@@ -196,7 +196,7 @@ impl Capture<'_> {
                 return Ok(Node::File { stamp, content: Content::Launcher(text) });
             }
         }
-        if shared && self.loans.is_some() {
+        if shared && self.overlays.is_some() {
             let content = Content::Lent { size: found.len(), original: path.to_owned() };
             return Ok(Node::File { stamp, content });
         }

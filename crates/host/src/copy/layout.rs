@@ -25,16 +25,16 @@ impl Layout {
     /// Creates the whole mirror, with overlays for the folders that are lent.
     pub fn create_all(&self) -> Result<()> {
         let mut top = self.master.top.clone();
-        let loans = self.master.loans.iter().filter_map(|(place, loan)| {
+        let overlays = self.master.overlays.iter().filter_map(|(place, overlay)| {
             let at = place.strip_prefix("/").ok()?;
-            Some((at, loan, self.master.top.get(at)?))
+            Some((at, overlay, self.master.top.get(at)?))
         });
-        let loans: Vec<_> = loans.collect();
-        loans.iter().for_each(|(at, ..)| top.set(at, Some(Node::folder(Children::new()))));
+        let overlays: Vec<_> = overlays.collect();
+        overlays.iter().for_each(|(at, ..)| top.set(at, Some(Node::folder(Children::new()))));
         self.create(&self.base, &top)?;
-        loans.iter().enumerate().try_for_each(|(number, (at, loan, node))| {
+        overlays.iter().enumerate().try_for_each(|(number, (at, overlay, node))| {
             let (path, layers) = (self.base.join(at), self.base.with_extension(number.to_string()));
-            loan.mount(self, node, &path, &layers).or_else(|_| {
+            overlay.mount(self, node, &path, &layers).or_else(|_| {
                 // Some file systems cannot lie under an overlay.
                 with_writable_parent(&path, || {
                     fs::remove_dir(&path).context("remove", &path)?;

@@ -14,9 +14,9 @@ use super::Master;
 use super::layout::{Layout, with_writable_parent};
 use super::node::{Children, Content, Node, Stamp};
 use super::store::write_new;
-use super::watch::Watch;
 use crate::files::{Context, mode, remove, set_mode};
 use crate::paths;
+use crate::platform::Watch;
 use crate::skip::{Folder, has_cache_name, is_installed};
 
 /// Paths named `at` are relative to the mirror's base.
@@ -35,7 +35,7 @@ pub(crate) struct Mirror {
 
 impl Mirror {
     pub fn create(master: Arc<Master>, base: PathBuf) -> Result<Mirror> {
-        let mended_seen = master.mended.lock().unwrap_or_else(PoisonError::into_inner).len();
+        let mended_seen = crate::lock(&master.mended).len();
         let settled = master.top.clone();
         let layout = Layout { master, base };
         layout.create_all()?;
@@ -118,7 +118,7 @@ impl Mirror {
             }
         }
         self.checked = began;
-        let mended = self.layout.master.mended.lock().unwrap_or_else(PoisonError::into_inner);
+        let mended = crate::lock(&self.layout.master.mended);
         fixed.extend(mended[self.mended_seen..].iter().cloned());
         self.mended_seen = mended.len();
         Ok(fixed.iter().map(|at| self.base().join(at)).collect())
@@ -249,7 +249,7 @@ impl Mirror {
                 .try_for_each(|(name, child)| self.mend_shared(&at.join(name), child, touched));
         };
         let master = self.master();
-        let mut mended = master.mended.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut mended = crate::lock(&master.mended);
         let stored = master.store.path(*slot);
         let found = fs::metadata(&stored).context("read", &stored)?;
         if Stamp::of(&found) == *stamp

@@ -4,12 +4,11 @@
 mod capture;
 mod home;
 mod layout;
-mod loan;
+mod overlay;
 mod mirror;
 mod node;
 mod repository;
 mod store;
-mod watch;
 
 pub(crate) use capture::{Master, Usage};
 pub(crate) use mirror::Mirror;

@@ -9,8 +9,7 @@ use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
-use super::before_exec;
-use super::table::{self, Row};
+use crate::platform::{self, Row, TAG_VARIABLE, table};
 
 /// The time between TERM and KILL.
 pub(super) const GRACE: Duration = Duration::from_millis(200);
@@ -21,7 +20,6 @@ const RECHECK: Duration = Duration::from_millis(2);
 /// A tag is a run's id followed by this many bits that number the launch.
 const LAUNCH_BITS: u32 = 23;
 const ID_DIGITS: usize = 10;
-const VARIABLE_PREFIX: &str = "INCISOR_RUN_";
 
 /// Names a run's folder and marks its processes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -48,30 +46,13 @@ impl RunId {
         let tag =
             self.0 << LAUNCH_BITS | (LAUNCHES.fetch_add(1, Ordering::Relaxed) % (1 << LAUNCH_BITS));
         command.env(self.variable(), tag.to_string());
-        before_exec::with_tag(command, tag);
+        platform::with_tag(command, tag);
         tag
     }
 
     /// Named after the run, so that a run inside a run bears both marks.
     fn variable(self) -> String {
-        format!("{VARIABLE_PREFIX}{self}")
-    }
-}
-
-/// Whether all that a signal to `target` would reach stems from the same launch as `sender`.
-/// As in kill(2), a negative number names a group, and -1 every process.
-#[cfg(target_os = "linux")]
-pub(crate) fn are_kin(sender: i32, target: i32) -> bool {
-    let marks = |row: &Row| row.tags(VARIABLE_PREFIX);
-    let own = table::row(sender).as_ref().map(marks).unwrap_or_default();
-    // Of a run inside a run, only the innermost launch counts.
-    let is_kin = |row: Row| own.first().is_some_and(|tag| marks(&row).contains(tag));
-    let is_member = |row: &Row| row.group == target.wrapping_neg();
-    match target {
-        0 => true,
-        -1 => false,
-        1.. => table::row(target).is_none_or(is_kin),
-        _ => table::list(0).into_iter().filter(is_member).all(is_kin),
+        format!("{TAG_VARIABLE}{self}")
     }
 }
 
@@ -142,9 +123,9 @@ impl Family {
         let is_marked = |row: &Row| match self.launch {
             Some(launch) => {
                 row.session_or_group == launch.leader.as_raw_pid()
-                    || row.tags(&variable).contains(&launch.tag)
+                    || table::tags(row, &variable).contains(&launch.tag)
             }
-            None => row.tags(&variable).iter().any(|tag| tag >> LAUNCH_BITS == self.run.0),
+            None => table::tags(row, &variable).iter().any(|tag| tag >> LAUNCH_BITS == self.run.0),
         };
         let rows = table::list(self.launch.map_or(0, |launch| launch.started));
         let (mut members, mut others): (Vec<_>, Vec<_>) = rows.into_iter().partition(is_marked);

@@ -1,6 +1,6 @@
 //! One supervised process, with all that it starts.
 
-use std::io::{self, ErrorKind, PipeReader};
+use std::io::{self, PipeReader};
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::ExitStatusExt;
@@ -13,8 +13,9 @@ use rustix::process::{Pid, WaitId, WaitIdOptions, waitid};
 
 use super::family::{Family, GRACE, RunId};
 use super::streams::Streams;
-use super::{Exit, Received, Spawner, before_exec};
+use super::{Exit, Received};
 use crate::interrupt;
+use crate::platform::{self, Spawner};
 
 /// The longest that an interrupt goes unnoticed.
 const TICK: Duration = Duration::from_millis(50);
@@ -63,16 +64,16 @@ impl Process {
         let (printed, printer) = io::pipe()?;
         let (exited, exit_notice) = io::pipe()?;
         command.stdin(Stdio::null()).stdout(printer.try_clone()?).stderr(printer);
-        before_exec::in_own_session(&mut command);
+        platform::in_own_session(&mut command);
         let tag = run.mark(&mut command);
         let (ours, theirs) = channel.then(UnixStream::pair).transpose()?.unzip();
         if let Some(theirs) = theirs {
-            before_exec::with_channel(&mut command, theirs.into())?;
+            platform::with_channel(&mut command, theirs.into())?;
         }
         let streams = Streams::new(printed, ours)?;
         let leader = match &spawner {
             Some(spawner) => spawner.spawn(command)?,
-            None => spawn(command)?,
+            None => platform::spawn(command)?,
         };
         let pid = Pid::from_child(&leader);
         let process = Process {
@@ -195,18 +196,4 @@ impl Drop for Process {
 /// Keeps reading meanwhile, so that a process is not kept from exiting by a full pipe.
 fn pause(streams: &mut Streams) {
     streams.pump(PAUSE, None);
-}
-
-/// A program that was just copied counts as busy while a child, forked by another thread, still
-/// holds the descriptor that wrote it.
-pub(crate) fn spawn(mut command: Command) -> io::Result<Child> {
-    for _ in 0..100 {
-        match command.spawn() {
-            Err(error) if error.kind() == ErrorKind::ExecutableFileBusy => {
-                std::thread::sleep(PAUSE)
-            }
-            other => return other,
-        }
-    }
-    command.spawn()
 }

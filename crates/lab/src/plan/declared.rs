@@ -53,7 +53,7 @@ impl Declaration {
             },
             particulars: Some(Box::new(particulars)),
         };
-        SourceFile::new(&self.file, text.to_owned(), vec![mutant])
+        super::source_file(&self.file, text.to_owned(), vec![mutant])
     }
 
     /// A line break in `find` matches LF and CRLF alike, and those in `replace` follow the file's.

@@ -81,7 +81,7 @@ pub(super) fn resolve(root: &Path, layout: &Layout<'_>, revision: &str) -> Resul
         },
         particulars: Some(Box::new(particulars)),
     };
-    Ok(SourceFile::new(&path, before, vec![mutant]))
+    Ok(super::source_file(&path, before, vec![mutant]))
 }
 
 /// Today's text without the change from `unfixed` to `fixed`; `None` if that cannot be told.

@@ -8,7 +8,7 @@ use incisor_model::{Error, Result};
 
 use super::globs::Glob;
 use super::layout::{Layout, Role};
-use super::target::{Lines, Target};
+use super::argument::{Lines, PathArgument};
 use crate::Settings;
 
 pub type Selection<'a> = BTreeMap<&'a str, Lines>;
@@ -32,36 +32,36 @@ struct Candidate<'a> {
 pub fn select<'a>(
     root: &Path,
     listed: &'a [String],
-    targets: &[Target],
+    arguments: &[PathArgument],
     settings: &Settings,
     notice: &mut dyn FnMut(String),
 ) -> Result<Selection<'a>> {
     let candidates = candidates(root, listed, settings, notice)?;
-    if targets.is_empty() {
+    if arguments.is_empty() {
         let chosen = candidates.iter().filter(|file| file.standing == Standing::Default);
         return Ok(chosen.map(|file| (file.path, Lines::default())).collect());
     }
 
     let (mut chosen, mut set_aside) = (Selection::new(), Selection::new());
     let mut left_out = Vec::new();
-    for target in targets {
-        if target.is_glob() && !listed.iter().any(|path| target.matches(path)) {
-            let message = format!("{}: matches no file", target.typed);
+    for argument in arguments {
+        if argument.is_glob() && !listed.iter().any(|path| argument.matches(path)) {
+            let message = format!("{}: matches no file", argument.typed);
             return Err(Error::input(message, "Globs start from the current folder."));
         }
-        let matches: Vec<_> = candidates.iter().filter(|file| target.matches(file.path)).collect();
+        let matches: Vec<_> = candidates.iter().filter(|file| argument.matches(file.path)).collect();
         let best = matches.iter().map(|file| file.standing).min();
-        let deliberate = target.is_file() && !target.lines.is_whole_file();
+        let deliberate = argument.is_file() && !argument.lines.is_whole_file();
         let wanted = best.is_some_and(|best| best < Standing::SetAside || deliberate);
         if !wanted {
-            left_out.push(target.typed.as_str());
+            left_out.push(argument.typed.as_str());
         }
         let selection = if wanted { &mut chosen } else { &mut set_aside };
         for file in matches.into_iter().filter(|file| Some(file.standing) == best) {
             selection
                 .entry(file.path)
-                .and_modify(|lines| lines.add(&target.lines))
-                .or_insert_with(|| target.lines.clone());
+                .and_modify(|lines| lines.add(&argument.lines))
+                .or_insert_with(|| argument.lines.clone());
         }
     }
 
@@ -97,7 +97,7 @@ fn candidates<'a>(
     notice: &mut dyn FnMut(String),
 ) -> Result<Vec<Candidate<'a>>> {
     let layout = Layout::new(root, listed);
-    // A link's target is mutated under its own name, if it is part of the project.
+    // A link's argument is mutated under its own name, if it is part of the project.
     let is_plain_file =
         |path: &str| root.join(path).symlink_metadata().is_ok_and(|meta| meta.is_file());
     let files: Vec<(&str, Role)> = listed

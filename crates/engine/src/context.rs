@@ -1,0 +1,167 @@
+//! What all the projects of one run share: the copies' folder, the known tests, the user's ear.
+
+use std::collections::HashSet;
+use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, Once, OnceLock};
+
+use incisor_host::{Policy, Scratch, Secrets, Tree, WORKER_VARIABLE, Workspace, each, lock, Repointer};
+use incisor_model::{Confinement, Result, Stage, Status, source_text};
+use incisor_protocol::{Target, Step, Stop, SourceFile};
+
+use crate::clock::{Clock};
+use crate::{Progress, Options, sharing};
+use crate::{TestRegistry};
+
+pub struct RunContext<'a> {
+    pub root: &'a Path,
+    pub options: &'a Options,
+    pub tests: TestRegistry,
+    pub secrets: Arc<Secrets>,
+    pub clock: &'a Clock,
+    /// The files that the tests were seen to open, from the tree's root.
+    pub opened: Mutex<HashSet<String>>,
+    pub tree: &'a Tree,
+    /// The files that are mutated, as they were planned.
+    sources: Vec<&'a SourceFile>,
+    pub policy: Arc<Policy>,
+    workers: AtomicUsize,
+    /// Made for the first copy, as a run that reuses every verdict needs none.
+    original: OnceLock<Result<(Scratch, Option<Repointer>)>>,
+    progress: &'a (dyn Fn(Progress) + Sync),
+    notices: Mutex<Vec<String>>,
+    mutants: usize,
+    judging: Once,
+}
+
+impl<'a> RunContext<'a> {
+    pub fn new(
+        root: &'a Path,
+        options: &'a Options,
+        tree: &'a Tree,
+        clock: &'a Clock,
+        targets: &[Target<'a>],
+        progress: &'a (dyn Fn(Progress) + Sync),
+    ) -> Result<Self> {
+        let writable: Vec<_> = options.writable.iter().map(|path| root.join(path)).collect();
+        let policy =
+            if options.confine { Policy::new(tree, &writable)? } else { Policy::unconfined() };
+        let mut sources: Vec<_> = targets.iter().map(|target| target.file).collect();
+        sources.dedup_by_key(|file| &file.path);
+        let secrets = Arc::new(Secrets::of(tree));
+        Ok(Self {
+            root,
+            options,
+            tests: TestRegistry::new(secrets.clone()),
+            secrets,
+            clock,
+            opened: Mutex::default(),
+            tree,
+            sources,
+            policy: Arc::new(policy),
+            workers: AtomicUsize::new(options.jobs),
+            original: OnceLock::new(),
+            progress,
+            notices: Mutex::default(),
+            mutants: targets.len(),
+            judging: Once::new(),
+        })
+    }
+
+    pub fn confinement(&self) -> Confinement {
+        self.policy.confinement()
+    }
+
+    /// Runs `work`, and again on other terms if its unmutated tests turn out to need the outside.
+    pub fn confined<T>(&self, mut work: impl FnMut() -> Step<T>) -> Step<T> {
+        self.workers.store(self.options.jobs, Ordering::Relaxed);
+        self.policy.begin(self.options.jobs == 1);
+        loop {
+            let outcome = work().map_err(|stop| stop.without(&self.secrets));
+            if incisor_host::interrupt::requested() {
+                return outcome;
+            }
+            let has_failed = matches!(outcome, Err(Stop::Void(_) | Stop::NoTests(_)));
+            let Some(need) = self.policy.widen(has_failed) else {
+                return outcome.map_err(|stop| stop.explained(|why| self.policy.explain(why)));
+            };
+            if let Some(shared) = need.shared
+                && !sharing::tells_workers_apart(self.root)?
+            {
+                self.workers.store(1, Ordering::Relaxed);
+                self.notice(format!(
+                    "Using one worker, as the tests use {shared}, which all would share. To use more, give each its own through {WORKER_VARIABLE}."
+                ));
+            }
+        }
+    }
+
+    /// One copy per worker, but no more than there is work for.
+    pub fn copies(&self, work: usize) -> Step<Vec<Workspace>> {
+        let stage = self.clock.enter(Stage::Copy);
+        let capture = || {
+            if self.policy.is_blind() {
+                self.notice("This system does not let incisor see what the tests connect to, so it cannot hold a mutant to the same services.".into());
+            }
+            let is_moved = self.confinement() != Confinement::Namespaces;
+            let scratch = Scratch::create(self.tree, &self.policy)?;
+            Ok((scratch, is_moved.then(|| Repointer::survey(self.root)).transpose()?))
+        };
+        let (scratch, repointer) =
+            self.original.get_or_init(capture).as_ref().map_err(Clone::clone)?;
+        let count = self.workers.load(Ordering::Relaxed).min(work).max(1);
+        let copies = each::<_, _, Stop>(&mut Vec::from_iter(0..count), |&mut worker| {
+            let mut copy = scratch.copy(worker)?;
+            self.keep_to_the_plan(&mut copy)?;
+            repointer.as_ref().map(|repointer| repointer.apply(&mut copy)).transpose()?;
+            Ok(copy)
+        });
+        self.clock.enter(stage);
+        copies
+    }
+
+    /// The owner may have saved a file between its mutants being listed and the tree being read.
+    fn keep_to_the_plan(&self, copy: &mut Workspace) -> Result<()> {
+        for file in &self.sources {
+            let path = self.root.join(&file.path);
+            if !std::fs::read(copy.on_disk(&path)).is_ok_and(|it| source_text(&it) == file.text) {
+                copy.write_text(&path, &file.text)?;
+                copy.settle()?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn phase(&self, name: &str) {
+        (self.progress)(Progress::Phase(name.into()));
+    }
+
+    pub fn trace(&self, text: impl FnOnce() -> String) {
+        if self.options.trace {
+            (self.progress)(Progress::Trace(self.secrets.redact(text())));
+        }
+    }
+
+    /// Says it once, however often it comes up.
+    pub fn notice(&self, text: String) {
+        let text = self.secrets.redact(text);
+        let mut notices = lock(&self.notices);
+        if !notices.contains(&text) {
+            notices.push(text.clone());
+            (self.progress)(Progress::Notice(text));
+        }
+    }
+
+    pub fn notices(&self) -> Vec<String> {
+        lock(&self.notices).clone()
+    }
+
+    pub fn start_judging(&self) {
+        self.judging.call_once(|| (self.progress)(Progress::Started { mutants: self.mutants }));
+    }
+
+    pub fn judged(&self, status: Status) {
+        self.start_judging();
+        (self.progress)(Progress::Judged { status });
+    }
+}

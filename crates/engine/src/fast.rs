@@ -1,0 +1,163 @@
+//! The fast engine: all mutants behind switches in warm workers. It must agree with the reference
+//! engine, so it hands over every mutant that it cannot judge for certain.
+
+use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
+use std::sync::Mutex;
+use std::time::Instant;
+
+use incisor_model::{Stage, Status, Switch};
+use incisor_host::{each, lock};
+use incisor_protocol::{Attempt, Outline, Step, Stop};
+
+use crate::health::{check_still_sound};
+use crate::matrix::{Matrix};
+use crate::order::{Killers};
+use crate::reference::{self, Batch, Fallback};
+use crate::worker::{Worker};
+use crate::baseline::{Baseline};
+use crate::switched::{Fast};
+use crate::{Job, Verdict};
+
+/// Returns what is left for the reference engine.
+pub(crate) fn run(job: &Job<'_>) -> Step<Vec<Batch>> {
+    match attempt(job)? {
+        Ok(batches) => Ok(batches),
+        Err(reason) => {
+            let mut batches = Batch::of_all(job, Some(&reason))?;
+            let notice =
+                format!("Using the reference engine, as the fast one cannot serve here: {reason}.");
+            batches.iter_mut().for_each(|batch| batch.notice = Some(notice.clone()));
+            Ok(batches)
+        }
+    }
+}
+
+fn attempt(job: &Job<'_>) -> Step<Attempt<Vec<Batch>>> {
+    job.context.phase("Copying and instrumenting");
+    let mut copies = job.context.copies(job.targets.len())?;
+    job.context.clock.enter(Stage::Instrument);
+    let began = Instant::now();
+    let placement = match job.runner.instrument(&mut copies, job.targets)? {
+        Ok(placement) => placement,
+        Err(reason) => return Ok(Err(reason)),
+    };
+    job.context.phase("Running the tests, and recording coverage");
+    job.context.clock.enter(Stage::Baseline);
+    let mut workers = Worker::switched(job, copies);
+    let outline = match start(&mut workers)? {
+        Ok(outline) => outline,
+        Err(reason) => return Ok(Err(reason)),
+    };
+    let firsts = Baseline::run_once(&mut workers, &outline.suites)?;
+    let set_up = began.elapsed();
+    job.context.clock.enter(Stage::Controls);
+    let baseline = Baseline::take(&mut workers, &outline.suites, firsts)?;
+    if baseline.passed == 0 {
+        return Ok(Err("no test passes on the instrumented code".into()));
+    }
+    let plain_files = if baseline.opaque.is_empty() {
+        None
+    } else {
+        workers.iter_mut().for_each(Worker::rest);
+        Some(files_for_plain_runs(job, &baseline)?)
+    };
+
+    let mut unswitched: HashMap<Switch, String> = placement.unplaced.into_iter().collect();
+    let strays = workers.iter().flat_map(|worker| job.runner.strays(worker.copy()));
+    unswitched.extend(
+        strays.map(|switch| (switch, "it runs in the build, the config or a global set-up".into())),
+    );
+    let mut settled = HashSet::new();
+    for (switch, message) in placement.unbuildable {
+        job.record(switch, Verdict::new(Status::CompileError, Some(message)));
+        settled.insert(switch);
+    }
+    for (switch, reason) in placement.ignored {
+        job.record(switch, Verdict::new(Status::Ignored, Some(reason)));
+        settled.insert(switch);
+    }
+    let (switched, referred): (Vec<Switch>, Vec<Switch>) = (0..job.targets.len() as Switch)
+        .filter(|switch| !settled.contains(switch))
+        .partition(|switch| !unswitched.contains_key(switch));
+    let mut unconfirmed: HashMap<Switch, String> = placement.unconfirmed.into_iter().collect();
+    if let Some(reason) = outline.incomplete {
+        job.context.notice(format!("Each unnoticed mutant gets a plain run too, as {reason}."));
+        unconfirmed.extend(switched.iter().map(|&switch| (switch, reason.clone())));
+    }
+    let refer = |switch| Fallback { switch, reason: unswitched.remove(&switch), so_far: None };
+    let engine = Fast {
+        job,
+        killers: Killers::new(job.targets.len()),
+        matrix: job.context.options.matrix.then(Matrix::default),
+        shared: outline.shared,
+        worker_count: workers.len() as u32,
+        unconfirmed,
+        whole: Mutex::new(Batch {
+            fallbacks: referred.into_iter().map(refer).collect(),
+            ..Batch::default()
+        }),
+        partial: plain_files.map(|files| Mutex::new(Batch { files, ..Batch::default() })),
+        baseline,
+    };
+    if engine.partial.is_none()
+        && switched.iter().all(|&switch| engine.baseline.coverage.of(switch).is_empty())
+    {
+        job.context.notice("No test reaches any mutant. If the tests load built output, set `build` in incisor.toml.".into());
+    }
+    job.context.clock.needed(set_up);
+    let began = Instant::now();
+    job.judge_all(&mut workers, &switched, |worker, switch| engine.judge(worker, switch))?;
+    check_still_sound(&mut workers, &engine.baseline.suites, began.elapsed())?;
+    if let Some(matrix) = &engine.matrix {
+        job.context.tests.add_idle(matrix.idle());
+    }
+    job.context.clock.enter(Stage::Copy);
+    // Ending a runner and removing its copy takes a while, so all do it at once.
+    std::thread::scope(|scope| workers.into_iter().for_each(|worker| drop(scope.spawn(|| drop(worker)))));
+    let batches = [Some(engine.whole), engine.partial].into_iter().flatten();
+    Ok(Ok(batches.map(|batch| std::mem::take(&mut *lock(&batch))).collect()))
+}
+
+/// Keeps the workers that start. The others may have lost a race for a port in a global set-up.
+fn start(workers: &mut Vec<Worker<'_>>) -> Step<Attempt<Outline>> {
+    let context = workers[0].job.context;
+    let mut outlines = each(workers, Worker::start)?;
+    let Some(first) = outlines.iter().position(Result::is_ok) else {
+        return Ok(outlines.swap_remove(0));
+    };
+    if let Some(Err(reason)) = outlines.iter().find(|outline| outline.is_err()) {
+        context.notice(format!("Using fewer workers, as for some {reason}."));
+    }
+    workers.retain(|worker| outlines[worker.number].is_ok());
+    let outline = outlines.swap_remove(first);
+    if outline.as_ref().is_ok_and(|outline| outline.serial) && workers.len() > 1 {
+        context.notice("Using one worker, as the project runs its test files one at a time.".into());
+        // A teardown could take away what the remaining worker needs, so that one starts anew.
+        workers.iter_mut().for_each(Worker::rest);
+        workers.truncate(1);
+    }
+    Ok(outline)
+}
+
+/// The test files that fail when instrumented, if they pass on their own; or else all, as an empty list.
+fn files_for_plain_runs(job: &Job<'_>, baseline: &Baseline) -> Step<Vec<PathBuf>> {
+    let files = baseline
+        .opaque
+        .iter()
+        .map(|(_, file)| file.clone().filter(|file| !file.as_os_str().is_empty()));
+    let mut files: Vec<PathBuf> = files.collect::<Option<_>>().unwrap_or_default();
+    match reference::check(job, &files) {
+        Err(Stop::Void(_) | Stop::NoTests(_)) if !files.is_empty() => {
+            files.clear();
+            reference::check(job, &files)?;
+        }
+        checked => checked?,
+    }
+    let names: Vec<&str> = baseline.opaque.iter().map(|(name, _)| name.as_str()).collect();
+    job.context.notice(format!(
+        "These tests read the source or fail when it is instrumented, so they get a plain run for each mutant that the others miss: {}.",
+        names.join(", ")
+    ));
+    Ok(files)
+}

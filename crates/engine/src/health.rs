@@ -1,0 +1,133 @@
+//! Controls: runs without a mutant, which find the tests that fail for reasons of their own.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::Ordering;
+use std::time::{Duration, Instant};
+
+use incisor_model::{Failure, TestId};
+use incisor_host::{each};
+use incisor_protocol::{Trial, Step, Stop};
+
+use crate::worker::{Worker, Run};
+use crate::suite::{Care, Suite};
+use crate::share::{share};
+
+const STRESS_BUDGET: Duration = Duration::from_millis(200);
+const MOST_STRESS_ROUNDS: usize = 4;
+const TRIES_AFTER_A_PASS: usize = 5;
+const DIAGNOSIS_BUDGET: Duration = Duration::from_secs(4);
+const DIAGNOSIS_RUNS: (usize, usize) = (4, 20);
+/// A baseline counts as recent for this many times the time that it took.
+const BASELINE_LIFE: u32 = 4;
+
+/// Runs a suite on all workers at once, and returns each worker's runs.
+pub(crate) fn stress(workers: &mut [Worker<'_>], suite: &Suite, record: bool) -> Step<Vec<Vec<Run>>> {
+    let mut runs: Vec<Vec<Run>> = workers.iter().map(|_| Vec::new()).collect();
+    let began = Instant::now();
+    for round in 1..=MOST_STRESS_ROUNDS {
+        let latest =
+            each(workers, |worker| worker.run(Trial { record, ..worker.control(suite) }, suite.care()))?;
+        // A worker that first had to warm up may have met no one.
+        let times = || latest.iter().map(|run| run.took);
+        let uneven = round == 1 && times().max() > times().min().map(|least| least * 3 / 2);
+        let quick = began.elapsed() < STRESS_BUDGET || times().all(|took| took < STRESS_BUDGET / 4);
+        let sound = latest.iter().all(Run::is_sound);
+        runs.iter_mut().zip(latest).for_each(|(runs, run)| runs.push(run));
+        if !sound || !(uneven || quick) {
+            break;
+        }
+    }
+    Ok(runs)
+}
+
+pub(crate) enum Health {
+    /// It passes every time when it has the machine to itself.
+    Sound,
+    /// The cause is found, and later trials allow for it.
+    Explained,
+    /// It fails every time.
+    Broken(Box<Run>),
+}
+
+/// Finds out why a suite has failed without a mutant.
+pub(crate) fn diagnose(worker: &mut Worker<'_>, suite: &Suite) -> Step<Health> {
+    let job = worker.job;
+    let repeat = |worker: &mut Worker<'_>, care, times| -> Step<Vec<Run>> {
+        (0..times).map(|_| worker.run(worker.control(suite), care)).collect()
+    };
+    let mut runs = Vec::new();
+    let tries = if suite.has_passed { TRIES_AFTER_A_PASS } else { 1 };
+    while !runs.last().is_some_and(Run::is_sound) {
+        if runs.len() == tries {
+            return Ok(Health::Broken(Box::new(runs.swap_remove(tries - 1))));
+        }
+        runs.extend(repeat(worker, Care::FULL, 1)?);
+    }
+    let times = suite.runs_within(DIAGNOSIS_BUDGET).clamp(DIAGNOSIS_RUNS.0, DIAGNOSIS_RUNS.1);
+    let mut later = repeat(worker, Care { alone: true, ..suite.care() }, times)?;
+    let mut warm = later.iter().filter(|run| !run.seen.fresh).peekable();
+    let cold = warm.peek().is_some() && warm.all(|run| !run.is_sound());
+    if cold {
+        suite.cold.store(true, Ordering::Relaxed);
+        job.context.notice(format!(
+            "{} fails in a warm worker, so it gets a new one each time.",
+            suite.name
+        ));
+        later = repeat(worker, Care::FULL, 2)?;
+    }
+    runs.extend(later);
+
+    let failures = runs.iter().flat_map(|run| &run.seen.failures);
+    let flaky: BTreeMap<TestId, &Failure> =
+        failures.map(|failure| (worker.test_id(failure), failure)).collect();
+    for (&test, failure) in &flaky {
+        job.context.tests.mark_flaky(test);
+        job.journal.inspect(|journal| journal.record_flaky(test));
+        suite.has_flaky_tests.store(true, Ordering::Relaxed);
+        let name = format!("{} {:?}", failure.file, failure.name);
+        job.context.notice(format!(
+            "{} both passes and fails on the same code, so it kills nothing.",
+            name.trim()
+        ));
+    }
+    Ok(if cold || !flaky.is_empty() { Health::Explained } else { Health::Sound })
+}
+
+/// For a suite that has failed beside other workers. Returns the last run if it is broken.
+pub(crate) fn allow_for_failure(worker: &mut Worker<'_>, suite: &Suite) -> Step<Option<Box<Run>>> {
+    match diagnose(worker, suite)? {
+        Health::Broken(run) => return Ok(Some(run)),
+        Health::Explained => {}
+        Health::Sound => {
+            suite.contested.store(true, Ordering::Relaxed);
+            let name = if suite.name.is_empty() { "The suite" } else { &suite.name };
+            worker.job.context.notice(format!("{name} fails beside other workers, so it runs alone."));
+        }
+    }
+    Ok(None)
+}
+
+/// Tests that broke midway, as when their database went down, would have killed every later mutant.
+pub(crate) fn check_still_sound(workers: &mut [Worker<'_>], suites: &[Suite], age: Duration) -> Step<()> {
+    let is_due = |suite: &&Suite| {
+        suite.leans_on_baseline.load(Ordering::Relaxed) && age > suite.quickest * BASELINE_LIFE
+    };
+    let due: Vec<&Suite> = suites.iter().filter(is_due).collect();
+    share(workers, &due, |worker, suite| {
+        let mut run = worker.run(worker.control(suite), suite.care())?;
+        for _ in 1..TRIES_AFTER_A_PASS {
+            if !run.is_sound() {
+                run = worker.run(worker.control(suite), Care::FULL)?;
+            }
+        }
+        if run.is_sound() {
+            return Ok(());
+        }
+        let failure = run.seen.failures.first().map(|it| format!("{}: {}", it.name, it.message));
+        Err(Stop::Broken(format!(
+            "the tests passed at the start, but now fail with no mutant in place.\n\n{}",
+            failure.as_deref().unwrap_or(run.seen.output.trim_end())
+        )))
+    })
+    .map(drop)
+}

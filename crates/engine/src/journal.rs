@@ -1,0 +1,265 @@
+//! Verdicts kept between runs, each for as long as nothing that it rests on has changed.
+//!
+//! Lines are appended as verdicts arrive, so a run that is killed loses none. Each run begins by
+//! writing the file anew, with what still holds.
+
+mod format;
+mod key;
+mod review;
+
+use std::collections::{BTreeSet, HashMap};
+use std::fmt::Debug;
+use std::fs::{File, OpenOptions};
+use std::io::Write;
+use std::path::PathBuf;
+use std::sync::Mutex;
+
+use incisor_host::{stat_digest, Snapshot, Tree, lock};
+use incisor_model::{Result, Status, TestId};
+use incisor_protocol::{ANY_FILE, Dependencies, Runner, SourceFile, Target};
+
+use crate::{RunContext, TestRegistry, Verdict};
+use format::{Contents, Entry, Line, Standing};
+
+/// Stands for a suite where a run reads for the reference engine's verdicts alone.
+pub(crate) const PLAIN_RUNS: &str = "";
+const FILE: &str = "journal.jsonl";
+const LOCK: &str = "journal.lock";
+
+pub struct Journal {
+    path: PathBuf,
+    tree: Tree,
+    /// A digest of each source file's text as it was planned.
+    texts: HashMap<String, blake3::Hash>,
+    state: Mutex<State>,
+    _lock: File,
+}
+
+struct State {
+    /// `None` once a write has failed.
+    file: Option<File>,
+    contents: Contents,
+    /// The journal's numbers for this run's tests.
+    numbers: HashMap<TestId, u32>,
+}
+
+/// One project's part of the journal.
+pub struct ProjectCache<'a> {
+    journal: &'a Journal,
+    /// Its name in the journal.
+    group: String,
+    tests: &'a TestRegistry,
+}
+
+impl Journal {
+    /// `None` where none can be kept, with a notice that says why. `settings` holds whatever else
+    /// every verdict depends on. With `is_fresh`, no earlier verdict is taken over.
+    pub fn open(
+        context: &RunContext<'_>,
+        snapshot: &Snapshot,
+        files: &[SourceFile],
+        settings: &dyn Debug,
+        is_fresh: bool,
+    ) -> Option<Self> {
+        Self::try_open(context, snapshot, files, settings, is_fresh).unwrap_or_else(|error| {
+            context.notice(format!("No verdict is kept for the next run: {}.", error.message));
+            None
+        })
+    }
+
+    fn try_open(
+        context: &RunContext<'_>,
+        snapshot: &Snapshot,
+        files: &[SourceFile],
+        settings: &dyn Debug,
+        is_fresh: bool,
+    ) -> Result<Option<Self>> {
+        let (tree, notice) = (context.tree, |text| context.notice(text));
+        let dir = incisor_host::output_dir(context.root)?;
+        let held = OpenOptions::new().append(true).create(true).open(dir.join(LOCK));
+        let held = held.ok().filter(|file| file.try_lock().is_ok());
+        let Some(_lock) = held else {
+            notice("The journal is read-only or in another run's use; going on without it.".into());
+            return Ok(None);
+        };
+        let path = dir.join(FILE);
+        let header = key::header(tree, snapshot.inputs(tree), settings);
+        let stored = format::read(&path).unwrap_or_else(|why| {
+            let aside = path.with_extension("jsonl.corrupt");
+            // If it cannot be moved it is overwritten, which loses nothing of use.
+            let _ = std::fs::rename(&path, &aside);
+            notice(format!("The journal {why}. It is set aside as {}.", aside.display()));
+            None
+        });
+        let contents = review::what_holds(stored.filter(|_| !is_fresh), header);
+        let text = |it: &SourceFile| (it.path.clone(), blake3::hash(it.text.as_bytes()));
+        let texts: HashMap<_, _> = files.iter().map(text).collect();
+        incisor_host::write_atomically(&path, &format::write(&contents))?;
+        let file = OpenOptions::new().append(true).open(&path).ok();
+        Ok(Some(Self {
+            path,
+            tree: tree.clone(),
+            texts,
+            state: Mutex::new(State { file, contents, numbers: HashMap::new() }),
+            _lock,
+        }))
+    }
+
+    /// The part for the project in `folder`.
+    pub fn project<'a>(&'a self, folder: &str, runner: &dyn Runner, tests: &'a TestRegistry) -> ProjectCache<'a> {
+        let Dependencies { mut tools, always_read } = runner.dependencies();
+        tools.retain(|path| !path.starts_with(self.tree.root()));
+        let group = key::digest(&(folder, runner.test_command(), stat_digest(&tools)));
+        let cache = ProjectCache { journal: self, group: group.clone(), tests };
+        cache.append(|contents| {
+            let is_known = contents.groups.contains_key(&group);
+            (!is_known).then_some(Line::Group { group, always: always_read })
+        });
+        cache
+    }
+
+    /// For files that the owner changed during the run: a copy may have had either content.
+    pub fn distrust(&self, paths: &[String]) {
+        let state = &mut *lock(&self.state);
+        let mut header = state.contents.header.clone();
+        for path in paths {
+            header.files.entry(path.clone()).and_modify(String::clear);
+        }
+        state.enter(Line::Header(header));
+    }
+
+    /// For a run whose evidence is void.
+    pub fn discard(&self) {
+        lock(&self.state).file = None;
+        // A journal that stays is checked against the tree like any other.
+        let _ = incisor_host::remove(&self.path);
+    }
+}
+
+impl ProjectCache<'_> {
+    /// A verdict from a run on inputs that are all as they were.
+    pub fn recall(&self, target: &Target<'_>) -> Option<Verdict> {
+        self.lookup(target, |entry| entry.standing == Standing::Settled)
+    }
+
+    /// A verdict that holds if the tests pass as they are now, and just `suites` reach the mutant.
+    pub fn recall_for(&self, target: &Target<'_>, suites: &[&str]) -> Option<Verdict> {
+        self.lookup(target, |entry| {
+            let mut tried = entry.suites.iter().map(String::as_str);
+            match entry.status {
+                Status::Killed => tried.any(|suite| suites.contains(&suite)),
+                _ => tried.eq(suites.iter().copied()),
+            }
+        })
+    }
+
+    pub fn record(&self, target: &Target<'_>, verdict: &Verdict) {
+        if matches!(verdict.status, Status::RuntimeError | Status::Pending) {
+            return;
+        }
+        let entry = Entry {
+            key: self.key(target),
+            group: self.group.clone(),
+            file: target.file.path.clone(),
+            standing: Standing::Settled,
+            status: verdict.status,
+            reason: verdict.reason.clone(),
+            killed_by: verdict.killed_by.map(|test| self.number(test)),
+            covered_by: verdict.covered_by.iter().map(|&test| self.number(test)).collect(),
+            tests_completed: verdict.tests_completed,
+            ms: verdict.duration.as_millis() as u64,
+            evidence: verdict.evidence.clone(),
+            suites: verdict.suites.clone(),
+        };
+        // This run has no more use for it, so only the file gets it.
+        lock(&self.journal.state).write(&Line::Verdict(entry));
+    }
+
+    pub fn record_flaky(&self, test: TestId) {
+        let test = self.number(test);
+        self.append(|_| Some(Line::Flaky { group: self.group.clone(), test }));
+    }
+
+    /// Marks the tests that earlier runs found flaky, for the verdicts that were reached without them.
+    pub fn recall_flaky(&self) {
+        let contents = &lock(&self.journal.state).contents;
+        for number in contents.groups.get(&self.group).iter().flat_map(|group| &group.flaky) {
+            let (file, name) = &contents.tests[*number as usize];
+            self.tests.mark_flaky(self.tests.id(file, name));
+        }
+    }
+
+    /// Notes what a trial read: the `modules` that are its suite's alone, and all else that was
+    /// `opened`, which is `None` if unknown. Paths start at the tree's root.
+    pub fn note_reads(&self, suite: &str, modules: Vec<String>, opened: Option<Vec<String>>) {
+        let modules = BTreeSet::from_iter(modules);
+        let others = opened.map_or(vec![ANY_FILE.into()], |opened| {
+            opened.into_iter().filter(|file| !modules.contains(file)).collect()
+        });
+        for (suite, mut files) in [(None, others), (Some(suite), Vec::from_iter(modules))] {
+            self.append(|contents| {
+                let known = contents.groups.get(&self.group)?.reads_of(suite);
+                files.retain(|file| !known.is_some_and(|known| known.contains(file)));
+                let (group, suite) = (self.group.clone(), suite.map(String::from));
+                (!files.is_empty()).then_some(Line::Reads { group, suite, files })
+            });
+        }
+    }
+
+    fn lookup(&self, target: &Target<'_>, holds: impl Fn(&Entry) -> bool) -> Option<Verdict> {
+        let key = self.key(target);
+        let contents = &lock(&self.journal.state).contents;
+        let entry = contents.entries.get(&key).filter(|entry| holds(entry))?;
+        let test = |&number: &u32| {
+            let (file, name) = &contents.tests[number as usize];
+            self.tests.id(file, name)
+        };
+        let mut verdict = Verdict {
+            killed_by: entry.killed_by.as_ref().map(test),
+            covered_by: entry.covered_by.iter().map(test).collect(),
+            tests_completed: entry.tests_completed,
+            duration: std::time::Duration::from_millis(entry.ms),
+            evidence: entry.evidence.clone(),
+            suites: entry.suites.clone(),
+            ..Verdict::new(entry.status, entry.reason.clone())
+        };
+        verdict.evidence.reused = true;
+        (!verdict.killed_by.is_some_and(|test| self.tests.is_flaky(test))).then_some(verdict)
+    }
+
+    fn key(&self, target: &Target<'_>) -> String {
+        key::digest(&(&self.group, self.journal.texts.get(&target.file.path), target.mutant))
+    }
+
+    fn number(&self, test: TestId) -> u32 {
+        let state = &mut *lock(&self.journal.state);
+        if let Some(&known) = state.numbers.get(&test) {
+            return known;
+        }
+        let (file, name) = self.tests.name(test);
+        let number = state.contents.tests.len() as u32;
+        state.enter(Line::Test { file, name });
+        state.numbers.insert(test, number);
+        number
+    }
+
+    fn append(&self, line: impl FnOnce(&Contents) -> Option<Line>) {
+        let state = &mut *lock(&self.journal.state);
+        if let Some(line) = line(&state.contents) {
+            state.enter(line);
+        }
+    }
+}
+
+impl State {
+    fn enter(&mut self, line: Line) {
+        self.write(&line);
+        self.contents.take_in(line);
+    }
+
+    /// After a failed write nothing more is added, since later lines rest on earlier ones.
+    fn write(&mut self, line: &Line) {
+        let bytes = format::line(line);
+        self.file.take_if(|file| file.write_all(&bytes).is_err());
+    }
+}

@@ -1,0 +1,189 @@
+//! The journal's file: a header, then one JSON line for each thing learned, each with a checksum.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::io::ErrorKind;
+use std::path::Path;
+
+use incisor_model::{Evidence, Status};
+use serde::{Deserialize, Serialize};
+
+const VERSION: u32 = 1;
+const CHECKSUM_DIGITS: usize = 8;
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(super) struct Header {
+    /// Stands for all that every verdict depends on: incisor, settings, environment, dependencies.
+    pub key: String,
+    /// A digest of each file of the tree.
+    pub files: BTreeMap<String, String>,
+    /// From the tree's root to the project's.
+    pub project: String,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) enum Line {
+    Version(u32),
+    Header(Header),
+    /// `always` holds endings of paths that count as read, whether or not they are opened.
+    Group {
+        group: String,
+        always: Vec<String>,
+    },
+    Reads {
+        group: String,
+        suite: Option<String>,
+        files: Vec<String>,
+    },
+    /// Tests are numbered in the order of these lines.
+    Test {
+        file: String,
+        name: String,
+    },
+    Flaky {
+        group: String,
+        test: u32,
+    },
+    Verdict(Entry),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) enum Standing {
+    Settled,
+    /// Its own suites are unchanged, but others have changed since.
+    Provisional,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Entry {
+    pub key: String,
+    pub group: String,
+    /// From the project's root.
+    pub file: String,
+    pub standing: Standing,
+    pub status: Status,
+    pub reason: Option<String>,
+    pub killed_by: Option<u32>,
+    pub covered_by: Vec<u32>,
+    pub tests_completed: Option<u32>,
+    pub ms: u64,
+    pub evidence: Evidence,
+    /// The suites that decided it, where they alone did.
+    pub suites: Vec<String>,
+}
+
+/// What one project's tests have read, with any mutant or none.
+#[derive(Debug, Default)]
+pub(super) struct Group {
+    pub always: Vec<String>,
+    pub shared: BTreeSet<String>,
+    pub modules: BTreeMap<String, BTreeSet<String>>,
+    pub flaky: BTreeSet<u32>,
+}
+
+impl Group {
+    pub fn reads_of(&self, suite: Option<&str>) -> Option<&BTreeSet<String>> {
+        suite.map_or(Some(&self.shared), |suite| self.modules.get(suite))
+    }
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Contents {
+    pub header: Header,
+    pub groups: BTreeMap<String, Group>,
+    pub tests: Vec<(String, String)>,
+    pub entries: HashMap<String, Entry>,
+}
+
+impl Contents {
+    /// False for a line that names a test or a project which no earlier line has introduced.
+    pub fn take_in(&mut self, line: Line) -> bool {
+        let is_known = |test: &u32| (*test as usize) < self.tests.len();
+        match line {
+            Line::Version(_) => {}
+            Line::Header(header) => self.header = header,
+            Line::Group { group, always } => self.groups.entry(group).or_default().always = always,
+            Line::Test { file, name } => self.tests.push((file, name)),
+            Line::Reads { group, suite, files } => {
+                let Some(group) = self.groups.get_mut(&group) else { return false };
+                match suite {
+                    Some(suite) => group.modules.entry(suite).or_default().extend(files),
+                    None => group.shared.extend(files),
+                }
+            }
+            Line::Flaky { group, test } => match self.groups.get_mut(&group) {
+                Some(group) if is_known(&test) => drop(group.flaky.insert(test)),
+                _ => return false,
+            },
+            Line::Verdict(entry) => {
+                let mut tests = entry.killed_by.iter().chain(&entry.covered_by);
+                if !(tests.all(is_known) && self.groups.contains_key(&entry.group)) {
+                    return false;
+                }
+                self.entries.insert(entry.key.clone(), entry);
+            }
+        }
+        true
+    }
+}
+
+/// `Err` completes "The journal ...".
+pub(super) fn read(path: &Path) -> Result<Option<Contents>, String> {
+    let bytes = match std::fs::read(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+        read => read.map_err(|error| format!("cannot be read: {error}"))?,
+    };
+    let mut contents = Contents::default();
+    for (at, text) in bytes.split_inclusive(|&byte| byte == b'\n').enumerate() {
+        match parse(text.trim_ascii_end()) {
+            Some(Line::Version(version)) if version != VERSION => {
+                return Err(format!("has format {version}, and this incisor reads {VERSION}"));
+            }
+            Some(line) => {
+                if !contents.take_in(line) {
+                    return Err(format!("lacks lines that line {} rests on", at + 1));
+                }
+            }
+            // A run that was killed may have left half a line.
+            None if at > 1 && !text.ends_with(b"\n") && text.starts_with(b"[") => break,
+            None => return Err(format!("is damaged at line {}", at + 1)),
+        }
+    }
+    Ok(Some(contents))
+}
+
+pub(super) fn write(contents: &Contents) -> Vec<u8> {
+    let mut lines = vec![Line::Version(VERSION), Line::Header(contents.header.clone())];
+    let test =
+        |(file, name): &(String, String)| Line::Test { file: file.clone(), name: name.clone() };
+    lines.extend(contents.tests.iter().map(test));
+    for (name, group) in &contents.groups {
+        lines.push(Line::Group { group: name.clone(), always: group.always.clone() });
+        let modules = group.modules.iter().map(|(suite, files)| (Some(suite.clone()), files));
+        for (suite, files) in modules.chain([(None, &group.shared)]) {
+            let files = files.iter().cloned().collect();
+            lines.push(Line::Reads { group: name.clone(), suite, files });
+        }
+        lines.extend(group.flaky.iter().map(|&test| Line::Flaky { group: name.clone(), test }));
+    }
+    let verdicts = contents.entries.values().cloned().map(Line::Verdict);
+    lines.into_iter().chain(verdicts).flat_map(|it| line(&it)).collect()
+}
+
+/// `["CHECKSUM",LINE]`
+pub(super) fn line(line: &Line) -> Vec<u8> {
+    let json = serde_json::to_string(line).expect("a line has only text for keys");
+    format!("[\"{}\",{json}]\n", checksum(json.as_bytes())).into_bytes()
+}
+
+fn parse(text: &[u8]) -> Option<Line> {
+    let (sum, rest) = text.strip_prefix(b"[\"")?.split_at_checked(CHECKSUM_DIGITS)?;
+    let json = rest.strip_prefix(b"\",")?.strip_suffix(b"]")?;
+    (sum == checksum(json).as_bytes()).then(|| serde_json::from_slice(json).ok())?
+}
+
+fn checksum(json: &[u8]) -> String {
+    blake3::hash(json).to_hex()[..CHECKSUM_DIGITS].to_owned()
+}

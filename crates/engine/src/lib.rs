@@ -1,0 +1,31 @@
+//! Schedules trials, confirms what they show, and keeps the verdicts. It knows no language and no
+//! runner, only the protocol.
+
+mod baseline;
+mod clock;
+mod confirm;
+mod context;
+mod coverage;
+mod fast;
+mod health;
+mod job;
+mod journal;
+mod matrix;
+mod options;
+mod order;
+mod reference;
+mod share;
+mod sharing;
+mod suite;
+mod switched;
+mod test_registry;
+mod verdict;
+mod worker;
+
+pub use clock::Clock;
+pub use context::RunContext;
+pub use job::Job;
+pub use journal::{Journal, ProjectCache};
+pub use options::{Options, Progress};
+pub use test_registry::TestRegistry;
+pub use verdict::Verdict;

@@ -1,0 +1,150 @@
+//! The reference engine: apply one edit, run the tests in a fresh process. It defines the verdict.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use incisor_model::{Ending, Engine, Evidence, Judgement, Stage, Status, Switch};
+use incisor_host::{each};
+use incisor_protocol::{Step, Stop};
+
+use crate::confirm::{Confirmation};
+use crate::health::{allow_for_failure, check_still_sound, stress};
+use crate::worker::{Worker, Run};
+use crate::suite::{Care, Suite};
+use crate::{Job, Verdict};
+
+/// Mutants that are to be run on the same test files.
+#[derive(Default)]
+pub(crate) struct Batch {
+    /// Empty for the whole suite.
+    pub files: Vec<PathBuf>,
+    pub fallbacks: Vec<Fallback>,
+    /// Held back until the tests have passed: if they fail or are missing, that is the news.
+    pub notice: Option<String>,
+}
+
+pub(crate) struct Fallback {
+    pub switch: Switch,
+    /// Why the fast engine passed it on.
+    pub reason: Option<String>,
+    /// The fast engine's verdict, which stands if these tests pass too.
+    pub so_far: Option<Verdict>,
+}
+
+impl Batch {
+    /// All mutants, in one batch for each list of test files that they name. Generated ones that
+    /// the build leaves out are ignored.
+    pub fn of_all(job: &Job<'_>, reason: Option<&str>) -> Step<Vec<Self>> {
+        let copy = || Ok(job.context.copies(1)?.swap_remove(0));
+        let handmade = job.targets.iter().any(|target| target.mutant.is_handmade());
+        let left_out =
+            if handmade { Vec::new() } else { job.runner.left_out(&copy, job.targets)? };
+        let mut left_out: HashMap<Switch, String> = left_out.into_iter().collect();
+        let mut batches = BTreeMap::<&[String], Vec<Fallback>>::new();
+        for (target, switch) in job.targets.iter().zip(0..) {
+            if let Some(why) = left_out.remove(&switch) {
+                job.record(switch, Verdict::new(Status::Ignored, Some(why)));
+            } else {
+                let fallback = Fallback { switch, reason: reason.map(String::from), so_far: None };
+                batches.entry(target.tests()).or_default().push(fallback);
+            }
+        }
+        let from_folder = |test: &String| {
+            let up: PathBuf = Path::new(job.folder).components().map(|_| "..").collect();
+            Path::new(test).strip_prefix(job.folder).map_or_else(|_| up.join(test), PathBuf::from)
+        };
+        let batch = |(tests, fallbacks): (&[String], _)| Self {
+            files: tests.iter().map(from_folder).collect(),
+            fallbacks,
+            notice: None,
+        };
+        Ok(batches.into_iter().map(batch).collect())
+    }
+}
+
+pub(crate) fn run(job: &Job<'_>, batch: &Batch) -> Step<()> {
+    if batch.fallbacks.is_empty() {
+        return Ok(());
+    }
+    let mut workers = Worker::plain(job, job.context.copies(batch.fallbacks.len())?, &batch.files);
+    job.context.clock.enter(Stage::Baseline);
+    let suite = run_unmutated(&mut workers)?;
+    batch.notice.iter().for_each(|notice| job.context.notice(notice.clone()));
+    let fallbacks: HashMap<Switch, &Fallback> =
+        batch.fallbacks.iter().map(|it| (it.switch, it)).collect();
+    let mut switches: Vec<Switch> = fallbacks.keys().copied().collect();
+    switches.sort_unstable();
+    let began = Instant::now();
+    job.judge_all(&mut workers, &switches, |worker, switch| {
+        let began = Instant::now();
+        let Fallback { reason, so_far, .. } = fallbacks[&switch];
+        let found = Verdict::from(Confirmation::new(worker, &suite, switch).whole()?);
+        let found = worker.qualify(found);
+        let verdict = match so_far {
+            Some(so_far)
+                if found.status == Status::Survived && so_far.status == Status::Survived =>
+            {
+                so_far.clone()
+            }
+            _ => found,
+        };
+        let (reached, fallback) = (verdict.evidence.reached, reason.clone());
+        let evidence = Evidence { engine: Engine::Reference, reached, fallback, reused: false };
+        let duration = began.elapsed() + so_far.as_ref().map_or(Duration::ZERO, |it| it.duration);
+        job.record(switch, Verdict { duration, evidence, suites: Vec::new(), ..verdict });
+        Ok(())
+    })?;
+    check_still_sound(&mut workers, &[suite], began.elapsed())?;
+    job.context.clock.enter(Stage::Copy);
+    Ok(())
+}
+
+/// Checks that these test files, or all, pass as they are.
+pub(crate) fn check(job: &Job<'_>, files: &[PathBuf]) -> Step<()> {
+    run_unmutated(&mut Worker::plain(job, job.context.copies(1)?, files)).map(drop)
+}
+
+/// Every worker runs the tests at once, so that any fight between them shows now.
+fn run_unmutated(workers: &mut [Worker<'_>]) -> Step<Suite> {
+    let context = workers[0].job.context;
+    context.phase("Running the tests as they are");
+    let mut runs = each(workers, |worker| worker.run(worker.first_trial(""), Care::NONE))?;
+    if let Some(empty) = runs.iter().find(|run| found_no_tests(run)) {
+        return Err(Stop::NoTests(format!("no test ran.\n\n{}", empty.seen.output.trim_end())));
+    }
+    if runs.iter().all(|run| run.seen.ending == Ending::TimeLimit) {
+        return Err(red(&runs[0]));
+    }
+    let mut suite = Suite::new("", runs[0].took);
+    if runs.iter().all(Run::is_sound) && suite.runs_within(Duration::from_millis(500)) > 0 {
+        runs.extend(stress(workers, &suite, false)?.into_iter().flatten());
+    }
+    if !runs.iter().all(Run::is_sound) {
+        // A failure can come at once, which says nothing of how long a pass takes.
+        suite.slowest = context.options.baseline_timeout;
+        suite.has_passed = runs.iter().any(Run::is_sound);
+        if let Some(broken) = allow_for_failure(&mut workers[0], &suite)? {
+            return Err(red(&broken));
+        }
+        runs = vec![workers[0].run(workers[0].control(&suite), Care::FULL)?];
+        suite.slowest = runs[0].took;
+    }
+    runs.iter().for_each(|run| suite.timed(run.took));
+    Ok(suite)
+}
+
+fn found_no_tests(run: &Run) -> bool {
+    let says_so = run.seen.passed == Some(0)
+        && run.seen.output.to_lowercase().contains("no test files found");
+    run.judgement == Judgement::Empty || says_so
+}
+
+fn red(run: &Run) -> Stop {
+    let what = match &run.judgement {
+        Judgement::Unbuildable(_) => "the build fails with no mutant in place".into(),
+        Judgement::Stuck(why) => format!("with no mutant in place, {why}"),
+        _ => "the tests fail with no mutant in place".to_owned(),
+    };
+    Stop::Void(format!("{what}.\n\n{}", run.seen.output.trim_end()))
+}

@@ -1,0 +1,53 @@
+//! Tells whether a project gives each worker a database, a port or a folder of its own.
+
+use std::fs;
+use std::path::Path;
+
+use incisor_host::WORKER_VARIABLE;
+use incisor_model::{Result, source_text};
+
+const PROSE: [&str; 6] = ["adoc", "log", "md", "mdx", "rst", "txt"];
+const COMMENT_STARTS: [&str; 5] = ["#", "//", "/*", "*", ";"];
+const LARGEST_FILE: u64 = 1 << 20;
+
+/// It does if its code or its options use the variable that numbers the workers.
+pub(crate) fn tells_workers_apart(root: &Path) -> Result<bool> {
+    let mut names = incisor_host::list_files(root)?;
+    // These are usually ignored by git, and so not listed.
+    names.extend([".env", ".env.local", ".env.test"].map(String::from));
+    let uses_it = |name: &String| {
+        let path = root.join(name);
+        !path.extension().is_some_and(|it| PROSE.iter().any(|prose| it == *prose))
+            && fs::metadata(&path).is_ok_and(|found| found.is_file() && found.len() <= LARGEST_FILE)
+            && fs::read(&path).is_ok_and(|bytes| source_text(&bytes).lines().any(is_use))
+    };
+    Ok(names.iter().any(uses_it))
+}
+
+fn is_use(line: &str) -> bool {
+    line.split_once(WORKER_VARIABLE).is_some_and(|(before, after)| {
+        // Our own notice, in a report that the project keeps, ends with the name.
+        !(before.ends_with("through ")
+            || after.starts_with(|it: char| it.is_alphanumeric() || it == '_')
+            || COMMENT_STARTS.iter().any(|start| before.trim_start().starts_with(start))
+            || [" # ", " // "].iter().any(|start| before.contains(start)))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn talk_of_the_variable_is_no_use_of_it() {
+        let project = tempfile::tempdir().unwrap();
+        let with = |name: &str, text: &str| {
+            fs::write(project.path().join(name), text).unwrap();
+            tells_workers_apart(project.path()).unwrap()
+        };
+        assert!(!with("README.md", "Set INCISOR_WORKER."));
+        assert!(!with("a.js", "// INCISOR_WORKER\nrun(); // INCISOR_WORKER\nenv.INCISOR_WORKERS"));
+        assert!(!with("report.json", r#"["give each its own through INCISOR_WORKER."]"#));
+        assert!(with("conftest.py", "db = 'test' + os.environ.get('INCISOR_WORKER', '')"));
+    }
+}

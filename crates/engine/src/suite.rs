@@ -1,0 +1,144 @@
+//! What is known of a suite: its tests, what they cost, and how much care a trial of it needs.
+
+use std::collections::HashMap;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+use std::time::Duration;
+
+use incisor_model::{Switch, TestId};
+use incisor_protocol::{LoopLimit};
+
+use crate::{Options};
+
+/// A mutant that makes the code take this many times its usual steps is probably endless.
+const HIT_FACTOR: u64 = 100;
+const FEWEST_HITS_ALLOWED: u64 = 10_000;
+const FEWEST_LAPS_ALLOWED: u64 = 100_000;
+const LOOP_GRACE: Duration = Duration::from_secs(1);
+/// Savings below this are lost in the cost of asking for a second trial.
+const NEGLIGIBLE_MS: f64 = 3.0;
+
+#[derive(Default)]
+pub(crate) struct Suite {
+    pub name: String,
+    pub tests: Vec<SuiteTest>,
+    /// Stands in reports for the suite's imports and hooks, if they reach any mutant.
+    pub outside: Option<TestId>,
+    /// The slowest and the quickest run without a mutant.
+    pub slowest: Duration,
+    pub quickest: Duration,
+    /// What a trial of next to no tests takes, where that was measured.
+    pub overhead: Option<Duration>,
+    pub hits: u64,
+    /// How often its busiest switches are passed, if the runner counts that.
+    pub busy: Option<HashMap<Switch, u64>>,
+    /// Without a mutant, at least once.
+    pub has_passed: bool,
+    /// It fails in a process that has run it before.
+    pub cold: AtomicBool,
+    /// It fails beside another worker, as over a fixed port.
+    pub contested: AtomicBool,
+    pub has_flaky_tests: AtomicBool,
+    /// A kill was believed on the strength of the baseline, with no control of its own.
+    pub leans_on_baseline: AtomicBool,
+    pub diagnoses: AtomicU32,
+}
+
+pub(crate) struct SuiteTest {
+    pub id: TestId,
+    pub ms: f64,
+    /// False for a skipped test.
+    pub runs: bool,
+    /// Identifies the set of switches that it reaches when run in its normal place.
+    pub footprint: u64,
+    /// Whether, run on its own, it passes and reaches the same code.
+    pub independent: OnceLock<bool>,
+    pub kills: AtomicU32,
+}
+
+/// Precautions for a trial.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Care {
+    /// In a process that has run nothing.
+    pub fresh: bool,
+    /// With every other worker at rest.
+    pub alone: bool,
+}
+
+impl Care {
+    pub const NONE: Self = Self { fresh: false, alone: false };
+    pub const FULL: Self = Self { fresh: true, alone: true };
+
+    pub fn more(self) -> Self {
+        Self { fresh: true, alone: self.alone || self.fresh }
+    }
+}
+
+impl Suite {
+    pub fn new(name: &str, took: Duration) -> Self {
+        Self { name: name.into(), slowest: took, quickest: took, ..Self::default() }
+    }
+
+    pub fn timed(&mut self, took: Duration) {
+        self.has_passed = true;
+        self.slowest = self.slowest.max(took);
+        self.quickest = self.quickest.min(took);
+    }
+
+    pub fn care(&self) -> Care {
+        Care {
+            fresh: self.cold.load(Ordering::Relaxed),
+            alone: self.contested.load(Ordering::Relaxed),
+        }
+    }
+
+    pub fn hit_limit(&self) -> u64 {
+        self.hits.saturating_mul(HIT_FACTOR).max(FEWEST_HITS_ALLOWED)
+    }
+
+    pub fn loop_limit(&self, switch: Switch, options: &Options) -> Option<LoopLimit> {
+        let usual = self.busy.as_ref()?.get(&switch).copied().unwrap_or(0);
+        let patience = self.quickest.mul_f64(options.timeout_factor) + LOOP_GRACE;
+        Some(LoopLimit {
+            laps: usual.saturating_mul(HIT_FACTOR).max(FEWEST_LAPS_ALLOWED),
+            patience_ms: patience.as_millis() as u64,
+        })
+    }
+
+    /// `lately` is what a run without the mutant has just taken, on a machine that may be busy.
+    pub fn time_limit(&self, options: &Options, lately: Duration) -> Duration {
+        self.slowest.max(lately).mul_f64(options.timeout_factor) + options.timeout
+    }
+
+    /// How many runs of it fit into `budget`.
+    pub fn runs_within(&self, budget: Duration) -> usize {
+        (budget.as_micros() / self.quickest.as_micros().max(1)) as usize
+    }
+
+    pub fn position(&self, test: TestId) -> Option<u32> {
+        self.tests.iter().position(|known| known.id == test).map(|at| at as u32)
+    }
+
+    /// Whether a trial of `few` is cheap enough to try before one of `many`, or of all.
+    pub fn narrowing_pays(&self, few: &[u32], many: Option<&[u32]>) -> bool {
+        let whole = self.quickest.as_secs_f64() * 1000.0;
+        let overhead = self.overhead.map_or(whole, |fixed| whole.min(fixed.as_secs_f64() * 1000.0));
+        let timed: f64 = self.tests.iter().map(|test| test.ms).sum();
+        // The runner spends time on each test that the test's own time leaves out.
+        let untimed = (whole - overhead - timed).max(0.0) / self.tests.len() as f64;
+        // And tests may have been timed cold, but the whole warm.
+        let scale = ((whole - overhead) / timed).min(1.0);
+        let cost = |tests: &[u32]| {
+            overhead
+                + tests.iter().map(|&at| untimed + scale * self.tests[at as usize].ms).sum::<f64>()
+        };
+        2.0 * cost(few) + NEGLIGIBLE_MS < many.map_or(whole, cost)
+    }
+}
+
+/// The same for the same set, in any order.
+pub(crate) fn footprint(switches: &[u32]) -> u64 {
+    use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+    let hasher = BuildHasherDefault::<DefaultHasher>::default();
+    switches.iter().fold(0, |sum, switch| sum.wrapping_add(hasher.hash_one(switch)))
+}

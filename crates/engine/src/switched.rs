@@ -1,0 +1,182 @@
+//! Judges one mutant that has a switch, or refers it to the reference engine.
+
+use std::collections::HashMap;
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use incisor_model::{Status, Switch, TestId};
+use incisor_host::{lock};
+use incisor_protocol::{Step};
+
+use crate::coverage::{Cover};
+use crate::confirm::{Confirmation, SuiteResult};
+use crate::matrix::{Matrix};
+use crate::order::{Killers, Try};
+use crate::reference::{Batch, Fallback};
+use crate::worker::{Worker};
+use crate::suite::{SuiteTest};
+use crate::baseline::{Baseline};
+use crate::{Job, Verdict};
+
+pub(crate) struct Fast<'a> {
+    pub job: &'a Job<'a>,
+    pub baseline: Baseline,
+    pub killers: Killers,
+    pub matrix: Option<Matrix>,
+    pub shared: bool,
+    pub worker_count: u32,
+    pub unconfirmed: HashMap<Switch, String>,
+    /// For plain runs of all tests.
+    pub whole: Mutex<Batch>,
+    /// For plain runs of the tests that fail when instrumented, if there are any.
+    pub partial: Option<Mutex<Batch>>,
+}
+
+impl Fast<'_> {
+    pub fn judge(&self, worker: &mut Worker<'_>, switch: Switch) -> Step<()> {
+        let began = Instant::now();
+        let covered_by = self.covered_by(switch);
+        let found = self.recall(switch).map_or_else(|| self.try_covering_suites(worker, switch), Ok);
+        let mut verdict = worker.qualify(Verdict { covered_by, ..found? });
+        let reaching = || self.tests_reaching(switch).map(|test| test.id).collect::<Vec<_>>();
+        match &self.matrix {
+            Some(matrix) if verdict.status.is_detected() => {
+                verdict.other_killers = matrix.fill(worker, &self.baseline, switch)?;
+                verdict = worker.qualify(verdict);
+                verdict.other_killers.retain(|&test| Some(test) != verdict.killed_by);
+            }
+            Some(matrix) if verdict.status == Status::Survived => matrix.passed(&reaching()),
+            Some(matrix) => matrix.excuse(&reaching()),
+            None => {}
+        }
+        verdict.duration += began.elapsed();
+        if self.job.context.options.timings && !verdict.evidence.reused {
+            self.job.context.clock.needed(self.own_time(switch, &verdict) / self.worker_count);
+        }
+        let survived = verdict.status == Status::Survived;
+        let doubt = if verdict.status == Status::RuntimeError {
+            verdict.reason.clone()
+        } else if verdict.status.is_undetected() && self.unconfirmed.contains_key(&switch) {
+            self.unconfirmed.get(&switch).cloned()
+        } else if survived && verdict.evidence.reached != Some(true) {
+            Some("it was reached in the baseline, but not again".into())
+        } else if survived && self.baseline.remembered.contains(&switch) {
+            Some("its result is remembered between trials".into())
+        } else {
+            (survived && self.shared).then(|| "the test files share their modules".into())
+        };
+        if doubt.is_some() {
+            lock(&self.whole).fallbacks.push(Fallback {
+                switch,
+                reason: doubt,
+                so_far: Some(verdict),
+            });
+        } else if let Some(batch) = self.partial.as_ref().filter(|_| verdict.status.is_undetected())
+        {
+            let reason = Some("some tests need the plain edit".into());
+            lock(batch).fallbacks.push(Fallback { switch, reason, so_far: Some(verdict) });
+        } else {
+            self.job.record(switch, verdict);
+        }
+        Ok(())
+    }
+
+    /// What the tests that decide a verdict take by themselves: the killer, or all that reach a survivor.
+    fn own_time(&self, switch: Switch, verdict: &Verdict) -> Duration {
+        let reaching = self.tests_reaching(switch);
+        let ms: f64 = match verdict.killed_by {
+            Some(killer) => reaching.filter(|it| it.id == killer).take(1).map(|it| it.ms).sum(),
+            None if verdict.status == Status::Survived => reaching.map(|it| it.ms).sum(),
+            None => 0.0,
+        };
+        Duration::try_from_secs_f64(ms / 1000.0).unwrap_or_default()
+    }
+
+    fn recall(&self, switch: Switch) -> Option<Verdict> {
+        let target = &self.job.targets[switch as usize];
+        self.job.journal?.recall_for(target, &self.covering_suites(switch))
+    }
+
+    fn covering_suites(&self, switch: Switch) -> Vec<&str> {
+        let by_suite = self.baseline.coverage.of(switch).chunk_by(|a, b| a.suite == b.suite);
+        by_suite.map(|covers| self.baseline.suites[covers[0].suite as usize].name.as_str()).collect()
+    }
+
+    fn try_covering_suites(&self, worker: &mut Worker<'_>, switch: Switch) -> Step<Verdict> {
+        let Baseline { suites, coverage, .. } = &self.baseline;
+        let covers = coverage.of(switch);
+        let mut survivor = Verdict::new(
+            if covers.is_empty() { Status::NoCoverage } else { Status::Survived },
+            None,
+        );
+        survivor.evidence.reached = Some(false);
+        survivor.suites = self.covering_suites(switch).into_iter().map(String::from).collect();
+        let mut unclear = None;
+        let mut cleared = Vec::new();
+        let source = &self.job.targets[switch as usize].file.path;
+        for next in self.killers.tries(switch, source, covers, suites) {
+            let (Try::Some { suite, .. } | Try::Whole { suite }) = next;
+            if cleared.contains(&suite) {
+                continue;
+            }
+            let confirmation = Confirmation::new(worker, &suites[suite as usize], switch);
+            let finding = match &next {
+                Try::Whole { .. } => confirmation.whole()?,
+                Try::Some { tests, covering, .. } => match confirmation.shortcut(tests)? {
+                    Some(SuiteResult::Passed { contained, .. }) if !(*covering && contained) => {
+                        continue;
+                    }
+                    Some(finding) => finding,
+                    None => continue,
+                },
+            };
+            match finding {
+                SuiteResult::Passed { reached, tests, .. } => {
+                    cleared.push(suite);
+                    survivor.evidence.reached = survivor.evidence.reached.max(reached);
+                    *survivor.tests_completed.get_or_insert(0) += tests.unwrap_or(0);
+                }
+                // Another suite may still give a clear kill.
+                SuiteResult::Unclear(_) => unclear = Some(finding),
+                decisive => {
+                    let mut verdict = Verdict::from(decisive);
+                    verdict.evidence.reached = Some(true);
+                    verdict.suites = vec![suites[suite as usize].name.clone()];
+                    if let Some(test) =
+                        verdict.killed_by.and_then(|id| suites[suite as usize].position(id))
+                    {
+                        self.killers.credit(switch, Cover { suite, test }, suites);
+                    }
+                    return Ok(verdict);
+                }
+            }
+        }
+        Ok(unclear.map_or(survivor, Verdict::from))
+    }
+
+    /// Code that runs while a suite loads is reached by all its tests.
+    fn tests_reaching(&self, switch: Switch) -> impl Iterator<Item = &SuiteTest> {
+        let tests = |cover: &Cover| {
+            let all = &self.baseline.suites[cover.suite as usize].tests;
+            all.get(cover.test as usize).map_or(&all[..], std::slice::from_ref)
+        };
+        let covers = self.baseline.coverage.of(switch).chunk_by(|a, b| a.suite == b.suite);
+        let widest = covers.flat_map(|covers| match covers {
+            [.., last] if last.test == Cover::OUTSIDE => std::slice::from_ref(last),
+            _ => covers,
+        });
+        widest.flat_map(tests).filter(|test| test.runs)
+    }
+
+    fn covered_by(&self, switch: Switch) -> Vec<TestId> {
+        let name = |cover: &Cover| {
+            let suite = &self.baseline.suites[cover.suite as usize];
+            suite.tests.get(cover.test as usize).map_or(suite.outside, |test| Some(test.id))
+        };
+        let mut tests: Vec<TestId> =
+            self.baseline.coverage.of(switch).iter().filter_map(name).collect();
+        tests.sort_unstable();
+        tests.dedup();
+        tests
+    }
+}

@@ -1,0 +1,37 @@
+//! What the engine found out about one mutant.
+
+use std::time::Duration;
+
+use incisor_model::{Evidence, Status, TestId};
+
+#[derive(Debug, Clone)]
+pub struct Verdict {
+    pub status: Status,
+    pub reason: Option<String>,
+    pub killed_by: Option<TestId>,
+    /// From a full matrix.
+    pub other_killers: Vec<TestId>,
+    pub covered_by: Vec<TestId>,
+    pub tests_completed: Option<u32>,
+    pub duration: Duration,
+    pub evidence: Evidence,
+    /// The suites whose trials decided it, if nothing else did.
+    pub suites: Vec<String>,
+}
+
+impl Verdict {
+    pub fn new(status: Status, reason: Option<String>) -> Self {
+        Self {
+            status,
+            reason,
+            killed_by: None,
+            other_killers: Vec::new(),
+            covered_by: Vec::new(),
+            tests_completed: None,
+            duration: Duration::ZERO,
+            evidence: Evidence::default(),
+            suites: Vec::new(),
+        }
+    }
+}
+

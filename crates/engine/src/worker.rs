@@ -1,0 +1,237 @@
+//! One worker: a copy of the project, and a way to run a trial in it. The copy is restored after each.
+
+use std::path::PathBuf;
+use std::sync::PoisonError;
+use std::time::{Duration, Instant};
+
+use incisor_host::{Refusal, Workspace, lock};
+use incisor_model::{Ending, Failure, Judgement, Observation, Status, TestId, judge};
+use incisor_protocol::{Attempt, Outline, PlainRun, Session, Trial, telling_line, Step, Stop};
+
+use crate::suite::{Care, Suite};
+use crate::{Job, Verdict};
+use crate::journal::{PLAIN_RUNS};
+
+pub(crate) struct Worker<'a> {
+    pub job: &'a Job<'a>,
+    pub number: usize,
+    // Before the copy, so that its process ends first.
+    mode: Mode<'a>,
+    copy: Workspace,
+    /// What the mutant that is being judged was kept from doing.
+    refusals: Vec<Refusal>,
+}
+
+enum Mode<'a> {
+    /// Edits the copy, and runs these test files, or all, in a fresh process.
+    Plain(&'a [PathBuf]),
+    /// The copy is instrumented.
+    Switched(Option<Box<dyn Session>>),
+}
+
+/// A trial's facts, and what they mean.
+pub(crate) struct Run {
+    pub seen: Observation,
+    pub judgement: Judgement,
+    pub took: Duration,
+}
+
+impl Run {
+    /// Without a mutant, a failure that is known to come by chance says nothing new.
+    pub fn is_sound(&self) -> bool {
+        matches!(self.judgement, Judgement::Passed | Judgement::Flaked | Judgement::Empty)
+    }
+}
+
+impl<'a> Worker<'a> {
+    pub fn plain(job: &'a Job<'a>, copies: Vec<Workspace>, files: &'a [PathBuf]) -> Vec<Self> {
+        let worker = |(number, copy)| Self {
+            job,
+            number,
+            mode: Mode::Plain(files),
+            copy,
+            refusals: Vec::new(),
+        };
+        copies.into_iter().enumerate().map(worker).collect()
+    }
+
+    pub fn switched(job: &'a Job<'a>, copies: Vec<Workspace>) -> Vec<Self> {
+        let worker = |(number, mut copy): (_, Workspace)| {
+            copy.forget_opened();
+            Self { job, number, mode: Mode::Switched(None), copy, refusals: Vec::new() }
+        };
+        copies.into_iter().enumerate().map(worker).collect()
+    }
+
+    pub fn copy(&self) -> &Workspace {
+        &self.copy
+    }
+
+    pub fn start(&mut self) -> Step<Attempt<Outline>> {
+        self.rest();
+        self.copy.set_mutated(false);
+        let (session, outline) = match self.job.runner.start(&self.copy)? {
+            Ok(started) => started,
+            Err(reason) => return Ok(Err(reason)),
+        };
+        self.mode = Mode::Switched(Some(session));
+        // What the runner's global set-up wrote is there for every trial.
+        self.note_reads("", &[]);
+        self.copy.settle()?;
+        self.copy.forget_opened();
+        Ok(Ok(outline))
+    }
+
+    /// Ends the session. The next trial starts another.
+    pub fn rest(&mut self) {
+        if let Mode::Switched(session) = &mut self.mode {
+            *session = None;
+        }
+    }
+
+    /// A trial of the whole suite with no mutant, to be adjusted.
+    pub fn control<'s>(&self, suite: &'s Suite) -> Trial<'s> {
+        // Generous, since the time limit is there for mutants: a control only has to end.
+        let options = self.job.context.options;
+        let time_limit =
+            (suite.time_limit(options, Duration::ZERO) * 10).min(options.baseline_timeout);
+        Trial { time_limit, ..self.first_trial(&suite.name) }
+    }
+
+    pub fn first_trial<'s>(&self, suite: &'s str) -> Trial<'s> {
+        Trial {
+            suite,
+            tests: None,
+            mutant: None,
+            record: false,
+            bail: false,
+            fresh: false,
+            hit_limit: None,
+            loop_limit: None,
+            time_limit: self.job.context.options.baseline_timeout,
+        }
+    }
+
+    pub fn run(&mut self, trial: Trial<'_>, care: Care) -> Step<Run> {
+        if incisor_host::interrupt::requested() {
+            return Err(Stop::Interrupted);
+        }
+        let turn = &self.job.turn;
+        let _alone = care.alone.then(|| turn.write().unwrap_or_else(PoisonError::into_inner));
+        let _beside = (!care.alone).then(|| turn.read().unwrap_or_else(PoisonError::into_inner));
+        let (seen, took) = self.observe(&Trial { fresh: care.fresh, ..trial.clone() })?;
+        if seen.ending != Ending::Finished || !seen.failures.is_empty() {
+            self.copy.check_room()?;
+        }
+        self.note_reads(trial.suite, &seen.modules);
+        let refusals = self.copy.take_refusals();
+        if trial.mutant.is_some() {
+            let said = seen.failures.iter().map(|failure| &failure.message);
+            let suspected = said.filter_map(|it| self.job.context.policy.suspect(it)).take(1);
+            self.refusals.extend(refusals.into_iter().chain(suspected));
+        }
+        if self.copy.restore()?.needs_restart {
+            self.rest();
+        }
+        self.copy.forget_opened();
+        if let Some(file) = seen.escaped.first() {
+            return Err(Stop::Void(format!(
+                "the tests load {file} from your working tree, not from the copy, so no mutant in it would run.\n\
+                 Make the alias or import that leads there relative to the project."
+            )));
+        }
+        let judgement =
+            judge(&seen, |failure| self.job.context.tests.is_flaky(self.test_id(failure)));
+        let run = Run { seen, judgement, took };
+        self.job.context.trace(|| self.describe(&trial, care, &run));
+        Ok(run)
+    }
+
+    /// Takes into account what confinement kept the mutant from doing, since the last call.
+    pub fn qualify(&mut self, mut verdict: Verdict) -> Verdict {
+        let refusals = std::mem::take(&mut self.refusals);
+        let Some(refusal) = refusals.iter().rev().max_by_key(|it| it.may_fail_tests) else {
+            return verdict;
+        };
+        let refused = format!("confinement refused {}", refusal.what);
+        if refusal.may_fail_tests && verdict.status.is_detected() {
+            let reason = format!("{refused}, which may be all that made the tests fail");
+            return Verdict {
+                covered_by: verdict.covered_by,
+                ..Verdict::new(Status::RuntimeError, Some(reason))
+            };
+        }
+        verdict.reason =
+            Some(verdict.reason.map_or(refused.clone(), |why| format!("{why} ({refused})")));
+        verdict
+    }
+
+    fn note_reads(&mut self, suite: &str, modules: &[String]) {
+        let opened = self.copy.take_opened();
+        lock(&self.job.context.opened).extend(opened.iter().flatten().cloned());
+        let Some(journal) = self.job.journal else { return };
+        let modules = modules.iter().filter_map(|it| self.copy.name_of(it.as_ref())).collect();
+        // What a build reads may be hidden by its caches.
+        let opened = opened.filter(|_| !self.job.context.options.has_build);
+        match (&self.mode, opened) {
+            (Mode::Plain(_), Some(opened)) => journal.note_reads(PLAIN_RUNS, opened, Some(vec![])),
+            (_, opened) => journal.note_reads(suite, modules, opened),
+        }
+    }
+
+    fn describe(&self, trial: &Trial<'_>, care: Care, run: &Run) -> String {
+        let mutant =
+            trial.mutant.map_or("no mutant", |switch| &self.job.targets[switch as usize].mutant.id);
+        let tests = trial.tests.map_or("all".into(), |tests| tests.len().to_string());
+        let fresh = if run.seen.fresh { ", fresh" } else { "" };
+        let alone = if care.alone { ", alone" } else { "" };
+        let result = match &run.judgement {
+            Judgement::Failed(Failure { name, message, .. }) => {
+                format!("Failed: {name}: {message:.120}")
+            }
+            Judgement::Stuck(why) => format!("Stuck: {why}: {}", telling_line(&run.seen.output)),
+            other => format!("{other:?}"),
+        };
+        let (worker, suite, took) = (self.number, trial.suite, run.took);
+        format!(
+            "worker {worker}, {mutant}, {tests} of {suite:?}{fresh}{alone}, {took:.1?}: {result}"
+        )
+    }
+
+    pub fn test_id(&self, failure: &Failure) -> TestId {
+        self.job.test_id(&failure.file, &failure.name)
+    }
+
+    fn observe(&mut self, trial: &Trial<'_>) -> Step<(Observation, Duration)> {
+        let began = Instant::now();
+        let seen = match &mut self.mode {
+            Mode::Plain(files) => {
+                self.copy.set_mutated(trial.mutant.is_some());
+                if let Some(switch) = trial.mutant {
+                    let target = self.job.targets[switch as usize];
+                    let path = self.job.context.root.join(&target.file.path);
+                    self.copy.write_text(&path, &target.mutated_text())?;
+                    for edit in target.particulars().iter().flat_map(|it| &it.other_edits) {
+                        self.copy.write_text(&self.job.context.root.join(&edit.path), &edit.after)?;
+                    }
+                }
+                let are_named = self.job.targets.first().is_some_and(|it| it.mutant.is_handmade());
+                let run =
+                    PlainRun { files, are_named, bail: trial.bail, time_limit: trial.time_limit };
+                self.job.runner.run_plain(&self.copy, &run)?
+            }
+            Mode::Switched(Some(session))
+                if session.is_usable() && (!trial.fresh || session.can_be_fresh()) =>
+            {
+                // What a mutant has begun in a warm process can go on in any later trial.
+                trial.mutant.inspect(|_| self.copy.set_mutated(true));
+                session.run(trial)?
+            }
+            Mode::Switched(_) => match self.start()? {
+                Ok(_) => return self.observe(trial),
+                Err(why) => Observation { ending: Ending::Crashed(why), ..Observation::default() },
+            },
+        };
+        Ok((seen, began.elapsed()))
+    }
+}

@@ -1,0 +1,55 @@
+//! Whatever the script, each verdict is the one that it implies.
+
+use fastrand::Rng;
+use incisor_model::{Ending, Engine, Status, Switch};
+
+use crate::runner::{Script, Test};
+use crate::stage::{ENGINES, Stage};
+
+const SCRIPTS: u64 = 60;
+const MUTANTS: u32 = 8;
+
+fn some_of(random: &mut Rng, switches: &[Switch], in_ten: u8) -> Vec<Switch> {
+    switches.iter().copied().filter(|_| random.u8(..10) < in_ten).collect()
+}
+
+fn script(seed: u64) -> Script {
+    let (random, all) = (&mut Rng::with_seed(seed), Vec::from_iter(0..MUTANTS));
+    let test = |random: &mut Rng, at| {
+        let covers = some_of(random, &all, 3);
+        let (kills, spoils) = (some_of(random, &covers, 2), some_of(random, &covers, 1));
+        Test { covers, kills, spoils, needs_the_first: at > 0 && random.u8(..4) == 0 }
+    };
+    let suite = |random: &mut Rng| (0..random.usize(1..6)).map(|at| test(random, at)).collect();
+    let suites = (0..random.usize(1..4)).map(|_| suite(random)).collect();
+    let endings = [Ending::HitLimit, Ending::TimeLimit, Ending::Crashed("signal 11".into())];
+    let stuck = some_of(random, &all, 1).into_iter();
+    let endings = stuck.map(|switch| (switch, random.choice(&endings).unwrap().clone())).collect();
+    Script { suites, endings, unplaced: some_of(random, &all, 1), ..Script::default() }
+}
+
+fn implied(script: &Script, switch: Switch, engine: Engine) -> Status {
+    let tests = || script.suites.iter().flatten();
+    let is_covered = tests().any(|test| test.covers.contains(&switch));
+    let spoils_another = |suite: &Vec<Test>| suite.iter().rev().skip(1).any(|it| it.spoils.contains(&switch));
+    if is_covered && script.endings.iter().any(|&(stuck, _)| stuck == switch) {
+        Status::Timeout
+    } else if tests().any(|test| test.kills.contains(&switch)) || script.suites.iter().any(spoils_another) {
+        Status::Killed
+    } else if is_covered || engine == Engine::Reference || script.unplaced.contains(&switch) {
+        Status::Survived
+    } else {
+        Status::NoCoverage
+    }
+}
+
+#[test]
+fn each_verdict_is_the_one_that_the_script_implies() {
+    for (seed, engine) in (0..SCRIPTS).flat_map(|seed| ENGINES.map(|engine| (seed, engine))) {
+        let script = script(seed);
+        let expected: Vec<_> = (0..MUTANTS).map(|switch| implied(&script, switch, engine)).collect();
+        let suites = script.suites.clone();
+        let run = Stage::new(MUTANTS, 1 + seed as usize % 3).run(engine, script);
+        assert_eq!(run.statuses(), expected, "seed {seed}, {engine:?}: {suites:?}\n{:?}", run.verdicts);
+    }
+}

@@ -1,0 +1,186 @@
+//! A runner whose tests do what a script says.
+
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
+
+use incisor_host::{Workspace, lock};
+use incisor_model::{Ending, Failure, Observation, Switch, TestRun};
+use incisor_protocol::{
+    Attempt, Capabilities, Dependencies, Outline, Placement, PlainRun, Runner, Session, Step,
+    Target, Trial,
+};
+
+/// It has a `0` for each mutant, which that mutant turns into a `1`.
+pub const SOURCE: &str = "source.txt";
+
+#[derive(Clone, Debug, Default)]
+pub struct Test {
+    pub covers: Vec<Switch>,
+    pub kills: Vec<Switch>,
+    /// A mutant of these leaves behind what makes the suite's later tests fail.
+    pub spoils: Vec<Switch>,
+    /// It fails unless the suite's first test has run before it.
+    pub needs_the_first: bool,
+}
+
+/// One run of tests, as a fault sees it.
+#[derive(Clone, Debug)]
+pub struct Call {
+    pub mutant: Option<Switch>,
+    /// How many runs there have been before it with the same mutant, or with none.
+    pub repeat: usize,
+    /// The mutants that its process has run before.
+    pub history: Vec<Option<Switch>>,
+    pub is_plain: bool,
+    pub has_company: bool,
+    pub time_limit: std::time::Duration,
+}
+
+type Fault = dyn Fn(&Call, &mut Observation) + Send + Sync;
+
+#[derive(Default)]
+pub struct Script {
+    pub suites: Vec<Vec<Test>>,
+    /// How the tests end with these mutants, if they reach them.
+    pub endings: Vec<(Switch, Ending)>,
+    pub unplaced: Vec<Switch>,
+    /// Changes what a run has seen.
+    pub fault: Option<Box<Fault>>,
+    /// Each run takes this long, so that two workers' runs overlap.
+    pub pause: std::time::Duration,
+    pub calls: Mutex<Vec<Call>>,
+    pub running: AtomicUsize,
+}
+
+pub struct Scripted {
+    pub script: Arc<Script>,
+    pub root: PathBuf,
+}
+
+pub fn failure(suite: usize, test: usize, message: &str) -> Failure {
+    Failure { file: format!("{suite}.test"), name: format!("test {test}"), message: message.into() }
+}
+
+impl Script {
+    fn run_suite(&self, suite: usize, trial: &Trial<'_>, seen: &mut Observation) {
+        let tests = &self.suites[suite];
+        let has = |switches: &[Switch]| trial.mutant.is_some_and(|it| switches.contains(&it));
+        let chosen = trial.tests.map_or_else(|| Vec::from_iter(0..tests.len() as u32), Vec::from);
+        let unrun = |at| {
+            let Failure { file, name, .. } = failure(suite, at, "");
+            TestRun { file, name, ms: 50.0, ..TestRun::default() }
+        };
+        let mut runs: Vec<TestRun> = (0..tests.len()).map(unrun).collect();
+        let mut is_spoiled = false;
+        for (step, &at) in chosen.iter().enumerate() {
+            let (test, run) = (&tests[at as usize], &mut runs[at as usize]);
+            if has(&test.covers) {
+                seen.reached = Some(true);
+                let ending = self.endings.iter().find(|(switch, _)| has(&[*switch]));
+                if let Some((_, ending)) = ending {
+                    return seen.ending = ending.clone();
+                }
+            }
+            let is_unprepared = test.needs_the_first && !chosen[..step].contains(&0);
+            run.passed = !(has(&test.kills) || is_spoiled || is_unprepared);
+            run.covers.clone_from(&test.covers);
+            is_spoiled |= has(&test.spoils);
+            if run.passed {
+                *seen.passed.get_or_insert(0) += 1;
+            } else {
+                seen.failures.push(failure(suite, at as usize, "expected otherwise"));
+                if trial.bail {
+                    break;
+                }
+            }
+        }
+        seen.tests.extend(runs.into_iter().filter(|_| trial.record));
+    }
+
+    fn run(&self, trial: &Trial<'_>, history: Vec<Option<Switch>>) -> Observation {
+        let (is_plain, fresh) = (trial.suite.is_empty(), history.is_empty());
+        let others = self.running.fetch_add(1, Ordering::SeqCst);
+        std::thread::sleep(self.pause);
+        let has_company = others + self.running.fetch_sub(1, Ordering::SeqCst) > 1;
+        let mut seen = Observation { passed: Some(0), reached: Some(false), fresh, ..Observation::default() };
+        for suite in (0..self.suites.len()).filter(|it| is_plain || trial.suite == format!("{it}.test")) {
+            if seen.ending == Ending::Finished && (seen.failures.is_empty() || !trial.bail) {
+                self.run_suite(suite, trial, &mut seen);
+            }
+        }
+        let mut calls = lock(&self.calls);
+        let repeat = calls.iter().filter(|call| call.mutant == trial.mutant).count();
+        let Trial { mutant, time_limit, .. } = *trial;
+        let call = Call { mutant, repeat, history, is_plain, has_company, time_limit };
+        self.fault.iter().for_each(|fault| fault(&call, &mut seen));
+        calls.push(call);
+        seen
+    }
+}
+
+impl Runner for Scripted {
+    fn capabilities(&self) -> Capabilities {
+        Capabilities::INTERPRETED
+    }
+
+    fn dependencies(&self) -> Dependencies {
+        Dependencies { tools: Vec::new(), always_read: vec![".helper".into()] }
+    }
+
+    fn test_command(&self) -> Vec<String> {
+        vec!["scripted".into()]
+    }
+
+    fn run_plain(&self, copy: &Workspace, run: &PlainRun<'_>) -> Step<Observation> {
+        let source = std::fs::read_to_string(copy.on_disk(&self.root.join(SOURCE))).unwrap();
+        let trial = Trial {
+            suite: "",
+            tests: None,
+            mutant: source.find('1').map(|at| at as Switch),
+            record: false,
+            bail: run.bail,
+            fresh: true,
+            hit_limit: None,
+            loop_limit: None,
+            time_limit: run.time_limit,
+        };
+        Ok(Observation { reached: None, ..self.script.run(&trial, Vec::new()) })
+    }
+
+    fn instrument(&self, _: &mut [Workspace], _: &[Target<'_>]) -> Step<Attempt<Placement>> {
+        let unplaced = self.script.unplaced.iter().map(|&it| (it, "no place".into())).collect();
+        Ok(Ok(Placement { unplaced, ..Placement::default() }))
+    }
+
+    fn start(&self, _: &Workspace) -> Step<Attempt<(Box<dyn Session>, Outline)>> {
+        let suites = (0..self.script.suites.len()).map(|suite| format!("{suite}.test")).collect();
+        let process = Process { script: Arc::clone(&self.script), history: Vec::new(), is_alive: true };
+        Ok(Ok((Box::new(process), Outline { suites, ..Outline::default() })))
+    }
+}
+
+struct Process {
+    script: Arc<Script>,
+    history: Vec<Option<Switch>>,
+    is_alive: bool,
+}
+
+impl Session for Process {
+    fn run(&mut self, trial: &Trial<'_>) -> Step<Observation> {
+        assert!(self.is_alive, "a trial went to a process that had ended");
+        assert!(!trial.fresh || self.history.is_empty(), "a fresh trial went to a used process");
+        let seen = self.script.run(trial, self.history.clone());
+        self.history.push(trial.mutant);
+        self.is_alive = matches!(seen.ending, Ending::Finished | Ending::HitLimit);
+        Ok(seen)
+    }
+
+    fn is_usable(&self) -> bool {
+        self.is_alive
+    }
+
+    fn can_be_fresh(&self) -> bool {
+        self.history.is_empty()
+    }
+}

@@ -1,0 +1,167 @@
+//! What the engines need from a test runner. Runners report facts and never judge.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use incisor_host::Workspace;
+use incisor_model::{Observation, Switch};
+use serde::{Deserialize, Serialize};
+
+use crate::{Step, Target};
+
+/// As an ending of paths, it matches them all.
+pub const ANY_FILE: &str = "";
+const NO_SWITCHES: &str = "this runner cannot report coverage";
+
+/// What a runner can do. The engine asks for nothing else.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Capabilities {
+    /// It can put all mutants behind switches, and take trials in a session.
+    pub switches: bool,
+    /// Its instrumented code reports from any process that loads it, not only from its tests.
+    pub probes_anywhere: bool,
+    /// Other programs see a change to its code only after a build.
+    pub needs_build: bool,
+}
+
+impl Capabilities {
+    pub const PLAIN: Self = Self { switches: false, probes_anywhere: false, needs_build: false };
+    pub const INTERPRETED: Self = Self { switches: true, probes_anywhere: true, ..Self::PLAIN };
+}
+
+/// What a runner's verdicts rest on, besides the files that its tests are seen to open.
+#[derive(Debug, Default)]
+pub struct Dependencies {
+    /// Programs and installed packages.
+    pub tools: Vec<PathBuf>,
+    /// Endings of paths that matter even if no test opens them, as a cache may stand in for them.
+    pub always_read: Vec<String>,
+}
+
+pub trait Runner: Sync {
+    fn capabilities(&self) -> Capabilities;
+
+    fn dependencies(&self) -> Dependencies;
+
+    /// The command that runs the tests by hand, from the project's folder.
+    fn test_command(&self) -> Vec<String>;
+
+    /// Builds the copy as it stands, and runs its tests in a fresh process.
+    fn run_plain(&self, copy: &Workspace, run: &PlainRun<'_>) -> Step<Observation>;
+
+    /// Finds the targets that a type checker refuses, where the user or the toolchain asks for one.
+    fn ill_typed(
+        &self,
+        _copies: &dyn Fn() -> Step<Vec<Workspace>>,
+        _targets: &[Target<'_>],
+    ) -> Step<Vec<(Switch, String)>> {
+        Ok(Vec::new())
+    }
+
+    /// Finds the targets that the build leaves out, when `instrument` is not there to tell.
+    fn left_out(
+        &self,
+        _copy: &dyn Fn() -> Step<Workspace>,
+        _targets: &[Target<'_>],
+    ) -> Step<Vec<(Switch, String)>> {
+        Ok(Vec::new())
+    }
+
+    /// Puts the targets behind switches in every copy, and builds what the tests load.
+    fn instrument(
+        &self,
+        _copies: &mut [Workspace],
+        _targets: &[Target<'_>],
+    ) -> Step<Attempt<Placement>> {
+        Ok(Err(NO_SWITCHES.into()))
+    }
+
+    /// Starts whatever runs trials in an instrumented copy.
+    fn start(&self, _copy: &Workspace) -> Step<Attempt<(Box<dyn Session>, Outline)>> {
+        Ok(Err(NO_SWITCHES.into()))
+    }
+
+    /// The switches that were reached outside any trial, as in a build, and so cannot be switched.
+    fn strays(&self, _copy: &Workspace) -> Vec<Switch> {
+        Vec::new()
+    }
+}
+
+/// `Err` says, for users, why the fast engine cannot serve this project.
+pub type Attempt<T> = Result<T, String>;
+
+pub trait Session: Send {
+    fn run(&mut self, trial: &Trial<'_>) -> Step<Observation>;
+
+    /// Whether it can take another trial. If not, a new one is started.
+    fn is_usable(&self) -> bool;
+
+    /// Whether it can give a trial a process that has run nothing. If not, a new one is started.
+    fn can_be_fresh(&self) -> bool {
+        true
+    }
+}
+
+/// The targets that did not get a switch.
+#[derive(Default)]
+pub struct Placement {
+    /// For the reference engine, each with the reason.
+    pub unplaced: Vec<(Switch, String)>,
+    /// Refused by the compiler, each with its message.
+    pub unbuildable: Vec<(Switch, String)>,
+    /// Left out of the build, each with the reason.
+    pub ignored: Vec<(Switch, String)>,
+    /// These did get a switch, but count as undetected only after a plain run, for this reason.
+    pub unconfirmed: Vec<(Switch, String)>,
+}
+
+/// The tests as a runner lists them.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Outline {
+    /// A suite is the tests that share a process, and so state, in a plain run: for Vitest, a file.
+    pub suites: Vec<String>,
+    /// The project asks that its tests never run side by side.
+    pub serial: bool,
+    /// State also passes between suites, in an order that only a plain run has.
+    pub shared: bool,
+    /// Why a plain run checks more than these suites do.
+    pub incomplete: Option<String>,
+}
+
+/// One run of one suite. The field names are those of the shims' protocol.
+#[derive(Debug, Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Trial<'a> {
+    pub suite: &'a str,
+    /// Positions in the suite, likeliest killer first. `None` for all, in their normal order.
+    pub tests: Option<&'a [u32]>,
+    pub mutant: Option<Switch>,
+    /// Report each test and what it covers.
+    pub record: bool,
+    /// Stop at the first failure.
+    pub bail: bool,
+    /// Use a process that has run nothing yet.
+    pub fresh: bool,
+    pub hit_limit: Option<u64>,
+    pub loop_limit: Option<LoopLimit>,
+    pub time_limit: Duration,
+}
+
+/// The code is taken for endless if it still passes the mutant's own switch this long after it has
+/// done so `laps` times.
+#[derive(Debug, Clone, Copy, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct LoopLimit {
+    pub laps: u64,
+    pub patience_ms: u64,
+}
+
+pub struct PlainRun<'a> {
+    /// Test files, relative to the project's folder. Empty for the whole suite.
+    pub files: &'a [PathBuf],
+    /// The user named the files, so no others may run.
+    pub are_named: bool,
+    pub bail: bool,
+    pub time_limit: Duration,
+}

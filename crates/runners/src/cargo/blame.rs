@@ -1,0 +1,177 @@
+//! Reads cargo's JSON messages, and finds the mutants that the compiler's errors are about.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+
+use incisor_model::{Span, Switch};
+use incisor_syntax::rust::Branch;
+use serde::Deserialize;
+
+use super::build_folder::{CargoTarget};
+
+/// An operator that its operands do not have. No switch changes their types.
+const OPERATOR_ERRORS: [&str; 4] = ["E0067", "E0368", "E0369", "E0600"];
+/// Something is defined twice, as when a function's body holds an `impl` and is repeated.
+const REPETITION_ERRORS: [&str; 4] = ["E0034", "E0119", "E0428", "E0592"];
+
+#[derive(Default)]
+pub(super) struct Messages {
+    pub diagnostics: Vec<Diagnostic>,
+    pub artifacts: Vec<Artifact>,
+    pub built: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "reason", rename_all = "kebab-case")]
+enum Event {
+    CompilerMessage { message: Diagnostic },
+    CompilerArtifact(Artifact),
+    BuildFinished { success: bool },
+}
+
+#[derive(Deserialize)]
+pub(super) struct Artifact {
+    pub package_id: String,
+    pub manifest_path: PathBuf,
+    pub target: CargoTarget,
+    pub executable: Option<PathBuf>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Diagnostic {
+    pub message: String,
+    level: String,
+    code: Option<Code>,
+    spans: Vec<Place>,
+    children: Vec<Diagnostic>,
+}
+
+#[derive(Deserialize)]
+struct Code {
+    code: String,
+}
+
+#[derive(Deserialize)]
+struct Place {
+    file_name: PathBuf,
+    byte_start: u32,
+    byte_end: u32,
+    is_primary: bool,
+    expansion: Option<Box<Expansion>>,
+}
+
+#[derive(Deserialize)]
+struct Expansion {
+    span: Place,
+}
+
+impl Messages {
+    pub fn read(stdout: &str) -> Self {
+        let mut all = Self::default();
+        for message in stdout.lines().filter_map(|line| serde_json::from_str(line).ok()) {
+            match message {
+                Event::CompilerMessage { message } => all.diagnostics.push(message),
+                Event::CompilerArtifact(artifact) => all.artifacts.push(artifact),
+                Event::BuildFinished { success } => all.built = success,
+            }
+        }
+        all
+    }
+
+    pub fn errors(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.diagnostics.iter().filter(|it| it.level == "error")
+    }
+}
+
+impl Diagnostic {
+    pub fn code(&self) -> &str {
+        self.code.as_ref().map_or("", |it| &it.code)
+    }
+
+    fn primary(&self) -> impl Iterator<Item = &Place> {
+        self.spans.iter().filter(|place| place.is_primary)
+    }
+
+    fn everywhere(&self) -> impl Iterator<Item = &Place> {
+        self.spans.iter().chain(self.children.iter().flat_map(|child| &child.spans))
+    }
+}
+
+/// What is to become of a mutant, in order of certainty.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Fate {
+    /// Try again with a copy of the whole function body.
+    Widened,
+    Unplaced,
+    Unbuildable(String),
+}
+
+/// The branches of each instrumented file, by its canonical path in the copy.
+pub(super) struct Branches<'a> {
+    pub workspace_root: &'a Path,
+    pub by_file: HashMap<PathBuf, Vec<Branch>>,
+}
+
+impl Branches<'_> {
+    /// Empty if the errors have nothing to do with any mutant.
+    pub fn blame(&self, messages: &Messages) -> BTreeMap<Switch, Fate> {
+        let mut fates = BTreeMap::<Switch, Fate>::new();
+        let mut doom = |branch: &Branch, fate: Fate| {
+            let known = fates.remove(&branch.switch);
+            fates.insert(branch.switch, known.into_iter().fold(fate, Ord::max));
+        };
+        let retreat = |branch: &Branch| if branch.is_body { Fate::Unplaced } else { Fate::Widened };
+        let mut vague: Vec<&Diagnostic> = Vec::new();
+        for error in messages.errors() {
+            let code = error.code();
+            let named = self.named_by(error);
+            for branch in &named {
+                let is_sure = OPERATOR_ERRORS.contains(&code)
+                    || (branch.is_body
+                        && code.starts_with('E')
+                        && !REPETITION_ERRORS.contains(&code));
+                let message = format!("error[{code}]: {}", error.message);
+                doom(branch, if is_sure { Fate::Unbuildable(message) } else { retreat(branch) });
+            }
+            if named.is_empty() {
+                let involved = self.around(error.everywhere(), |branch| branch.span);
+                involved.iter().for_each(|branch| doom(branch, retreat(branch)));
+                vague.extend(involved.is_empty().then_some(error));
+            }
+        }
+        // The error is in the original code, so any switch of that function may be at fault.
+        let mut rest: Vec<&Branch> = Vec::new();
+        for error in vague {
+            let suspects = self.around(error.everywhere(), |branch| branch.function);
+            if !suspects.iter().any(|branch| fates.contains_key(&branch.switch)) {
+                let any_narrow = suspects.iter().any(|branch| !branch.is_body);
+                rest.extend(suspects.into_iter().filter(|branch| branch.is_body != any_narrow));
+            }
+        }
+        fates.extend(rest.into_iter().map(|branch| (branch.switch, retreat(branch))));
+        fates
+    }
+
+    /// The branches that a diagnostic points into.
+    pub fn named_by(&self, diagnostic: &Diagnostic) -> Vec<&Branch> {
+        self.around(diagnostic.primary(), |branch| branch.span)
+    }
+
+    fn around<'p>(
+        &self,
+        places: impl Iterator<Item = &'p Place>,
+        extent: fn(&Branch) -> Span,
+    ) -> Vec<&Branch> {
+        let call_site = |place: &&'p Place| place.expansion.as_ref().map(|it| &it.span);
+        let holders = |place: &Place| {
+            let path = self.workspace_root.join(&place.file_name).canonicalize().ok();
+            let span = Span::new(place.byte_start, place.byte_end);
+            let branches = path.and_then(|path| self.by_file.get(&path)).into_iter().flatten();
+            branches.filter(move |branch| extent(branch).contains(span))
+        };
+        places
+            .flat_map(|place| std::iter::successors(Some(place), call_site))
+            .flat_map(holders)
+            .collect()
+    }
+}

@@ -1,0 +1,208 @@
+//! What a copy needs in order to be built: a target folder of its own, and the relay and the probe.
+
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use incisor_host::{Exit, Launch, Workspace};
+use incisor_model::Error;
+use incisor_protocol::{Attempt, Step, Stop};
+use serde::Deserialize;
+
+use super::{Cargo};
+use super::cache::{TargetDir};
+use super::download::{download};
+use crate::shim::{install, scratch_error};
+
+const RELAY: &str = include_str!("shims/relay.rs");
+const PROBE: &str = include_str!("shims/probe.rs");
+/// What instrumented code calls.
+pub(super) const RUNTIME: &str = "incisor_probe::pick";
+
+#[derive(Deserialize)]
+pub(super) struct Metadata {
+    pub workspace_root: PathBuf,
+    /// The members of the workspace.
+    pub packages: Vec<Package>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Package {
+    pub name: String,
+    pub manifest_path: PathBuf,
+    pub dependencies: Vec<Dependency>,
+    pub targets: Vec<CargoTarget>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Dependency {
+    pub name: String,
+    pub rename: Option<String>,
+    pub kind: Option<String>,
+    pub optional: bool,
+    pub path: Option<PathBuf>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct CargoTarget {
+    pub name: String,
+    pub kind: Vec<String>,
+    pub src_path: PathBuf,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Lints {
+    AsSet,
+    /// No lint stops the build.
+    Capped,
+}
+
+pub(super) struct BuildFolder {
+    /// Holds the relay and the probe, and what the relay writes down.
+    pub dir: PathBuf,
+    pub metadata: Metadata,
+    target: TargetDir,
+    is_offline: bool,
+}
+
+/// What a tool printed, however much that was.
+pub(super) struct Printed {
+    pub succeeded: bool,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl BuildFolder {
+    pub fn open(cargo: &Cargo<'_>, copy: &Workspace) -> Step<Attempt<Self>> {
+        let dir = copy.private_dir().join("cargo");
+        install(&dir, &[("relay.rs", RELAY), ("probe.rs", PROBE)])?;
+        for folder in ["units", "captures", "doctests"].map(|name| dir.join(name)) {
+            fs::create_dir_all(&folder).map_err(|error| scratch_error(&folder, &error))?;
+        }
+        let is_offline = *cargo.has_downloaded.get_or_init(|| download(cargo, copy));
+        let mut target = TargetDir::claim(cargo.project.root, &cargo.project.dir, dir.join("target"));
+        copy.lend(std::slice::from_ref(&target.path))?;
+        let mut relay =
+            copy.spawn(rustc(cargo, copy, &dir, "relay.rs", &["--crate-name=relay"]))?;
+
+        let mut ask = cargo.project.launch(copy, &cargo.program);
+        ask.args = ["metadata", "--no-deps", "--format-version=1"].map(OsString::from).into();
+        let answer = cargo.run_to_end(copy, ask)?;
+        let Ok(metadata) = serde_json::from_str::<Metadata>(&answer.stdout) else {
+            return Ok(Err(answer.stderr));
+        };
+        let local = metadata.packages.iter().flat_map(|package| {
+            let by_path = package.dependencies.iter().filter(|it| it.path.is_some());
+            by_path.map(|it| it.name.clone()).chain([package.name.clone()])
+        });
+        target.clear_of(local.collect())?;
+
+        compiled(relay.wait(cargo.baseline_deadline()), &relay.take_output())?;
+        for role in ["relay-rustc", "relay-rustdoc", "relay-test", "relay-merged"]
+            .map(|name| dir.join(name))
+        {
+            std::os::unix::fs::symlink("relay", &role)
+                .map_err(|error| scratch_error(&role, &error))?;
+        }
+        Ok(Ok(Self { dir, metadata, target, is_offline }))
+    }
+
+    /// From now on every crate of the workspace can call the probe.
+    pub fn add_probe(&self, cargo: &Cargo<'_>, copy: &Workspace, strays: &Path) -> Step<()> {
+        let flags = ["--crate-name=incisor_probe", "--crate-type=rlib", "-Copt-level=1"];
+        let mut launch = rustc(cargo, copy, &self.dir, "probe.rs", &flags);
+        launch.env.push(("INCISOR_STRAYS".into(), Some(strays.into())));
+        let mut process = copy.spawn(launch)?;
+        compiled(process.wait(cargo.baseline_deadline()), &process.take_output())
+    }
+
+    /// What the test programs may write to once all is built. Other workers run them too.
+    pub fn folder_for_tests(&self) -> PathBuf {
+        self.target.path.join("tmp")
+    }
+
+    pub fn cargo_test(
+        &self,
+        cargo: &Cargo<'_>,
+        copy: &Workspace,
+        flags: &[&str],
+        lints: Lints,
+    ) -> Launch {
+        let mut launch = cargo.project.launch(copy, &cargo.program);
+        let offline = self.is_offline.then_some(&"--config=net.offline=true");
+        let own = ["test"].iter().chain(offline).chain(flags).copied();
+        let args = own.chain(cargo.args.iter().map(String::as_str));
+        launch.args = args.map(OsString::from).collect();
+        let mut set = |name: &str, value: Option<OsString>| launch.env.push((name.into(), value));
+        set("CARGO_TARGET_DIR", Some(self.target.path.clone().into()));
+        set("CARGO_BUILD_BUILD_DIR", Some(self.target.path.clone().into()));
+        // Its path is part of each member's hash, so nothing built from another copy can pass as fresh.
+        set("RUSTC_WORKSPACE_WRAPPER", Some(self.dir.join("relay-rustc").into()));
+        // A compiler cache would not know of the flags that the relay adds.
+        set("RUSTC_WRAPPER", Some("".into()));
+        set("INCISOR_CAP_LINTS", (lints == Lints::Capped).then(|| "1".into()));
+        set("CARGO_TERM_COLOR", Some("never".into()));
+        for name in ["CARGO_PROFILE_DEV_DEBUG", "CARGO_PROFILE_TEST_DEBUG", "RUST_BACKTRACE"] {
+            set(name, Some("0".into()));
+        }
+        launch
+    }
+
+    /// Builds all tests, and has the relay write down how each would be run.
+    pub fn capture(&self, cargo: &Cargo<'_>, copy: &Workspace) -> Launch {
+        let relay = toml::Value::from(self.dir.join("relay-test").to_string_lossy().as_ref());
+        let runner = format!("--config=target.'cfg(all())'.runner=[{relay}]");
+        let flags = ["--message-format=json", "--no-fail-fast", &runner];
+        let mut launch = self.cargo_test(cargo, copy, &flags, Lints::Capped);
+        launch.memory_limit = None;
+        launch.env.extend([
+            ("RUSTDOC".into(), Some(self.dir.join("relay-rustdoc").into())),
+            ("INCISOR_RUSTDOC".into(), Some(tool("RUSTDOC", "rustdoc"))),
+        ]);
+        launch
+    }
+}
+
+impl Cargo<'_> {
+    pub(super) fn run_to_end(&self, copy: &Workspace, launch: Launch) -> Step<Printed> {
+        let file = copy.private_dir().join("stdout");
+        let redirect =
+            ["-c".into(), "exec \"$@\" >\"$0\"".into(), file.clone().into(), launch.program];
+        let args = redirect.into_iter().chain(launch.args).collect();
+        let mut process = copy.spawn(Launch { program: "sh".into(), args, ..launch })?;
+        let exit = process.wait(self.baseline_deadline());
+        if exit == Exit::Interrupted {
+            return Err(Stop::Interrupted);
+        }
+        let stdout = fs::read(&file).map_err(|error| scratch_error(&file, &error))?;
+        Ok(Printed {
+            succeeded: exit == Exit::Code(0),
+            stdout: String::from_utf8_lossy(&stdout).into_owned(),
+            stderr: process.take_output(),
+        })
+    }
+}
+
+/// Started in the project's folder, where rustup picks the project's toolchain.
+fn rustc(cargo: &Cargo<'_>, copy: &Workspace, dir: &Path, source: &str, flags: &[&str]) -> Launch {
+    let mut launch = cargo.project.launch(copy, tool("RUSTC", "rustc"));
+    let common = ["--edition=2021", "--cap-lints=allow", "-Cstrip=symbols", "--out-dir"];
+    launch.args = flags.iter().chain(&common).map(OsString::from).collect();
+    launch.args.extend([dir.into(), dir.join(source).into()]);
+    launch
+}
+
+fn tool(variable: &str, default: &str) -> OsString {
+    std::env::var_os(variable).unwrap_or_else(|| default.into())
+}
+
+fn compiled(exit: Exit, output: &str) -> Step<()> {
+    match exit {
+        Exit::Code(0) => Ok(()),
+        Exit::Interrupted => Err(Stop::Interrupted),
+        _ => Err(Stop::Failed(Error::input(
+            format!("rustc cannot build a small program: {}", incisor_protocol::telling_line(output)),
+            "Check that the project's Rust toolchain and a linker are installed.",
+        ))),
+    }
+}

@@ -1,0 +1,215 @@
+//! Runs trials. Each starts its test programs anew, so nothing in memory passes to the next.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use incisor_host::{Exit, Launcher, Workspace};
+use incisor_model::{Ending, Failure, Observation, Result, TestRun};
+use incisor_protocol::{Session, Trial, telling_line, Step};
+
+use super::shared_state::{self, SharedState};
+use super::{libtest};
+use super::suites::{Program, Standalone, Suite, Suites, base_of};
+use crate::process::{ending_of};
+
+/// The system sends it when memory runs out, which may be no fault of the test.
+const KILL: i32 = 9;
+/// Roughly what a process costs before its first test.
+const START_UP: Duration = Duration::from_millis(2);
+/// Flags of the harness whose value is not a filter.
+const FLAGS_WITH_VALUES: [&str; 4] = ["--test-threads", "--color", "--format", "-Z"];
+
+pub(super) struct CargoSession {
+    launcher: Launcher,
+    base: String,
+    private_dir: PathBuf,
+    suites: Arc<Suites>,
+    shared_state: SharedState,
+    memory_limit: u64,
+}
+
+/// How one program ended.
+struct Ended {
+    /// `None` if it succeeded.
+    fault: Option<String>,
+    output: String,
+    took: Duration,
+}
+
+impl CargoSession {
+    pub fn new(copy: &Workspace, suites: Arc<Suites>, memory_limit: u64) -> Result<Self> {
+        let private_dir = copy.private_dir().to_owned();
+        let shared_state = SharedState::create(&private_dir)?;
+        Ok(Self {
+            launcher: copy.launcher(),
+            base: base_of(copy),
+            private_dir,
+            suites,
+            shared_state,
+            memory_limit,
+        })
+    }
+
+    /// A program that had to be stopped leaves that in `seen.ending`.
+    fn execute(
+        &self,
+        program: &Program,
+        args: Vec<OsString>,
+        deadline: Instant,
+        seen: &mut Observation,
+    ) -> Step<Ended> {
+        let mut launch = program.launch(&self.suites.base, &self.base, &self.private_dir);
+        launch.args = args;
+        launch.env.push((shared_state::VARIABLE.into(), Some(self.shared_state.path.clone().into())));
+        launch.memory_limit = Some(self.memory_limit);
+        let began = Instant::now();
+        let mut process = self.launcher.spawn(launch)?;
+        let exit = process.wait(deadline);
+        let output = process.take_output();
+        let fault = match exit {
+            Exit::Code(0) => None,
+            Exit::Code(code) => Some(format!("exit code {code}")),
+            Exit::Signal(signal) if signal != KILL => Some(format!("signal {signal}")),
+            stopped => {
+                seen.ending = ending_of(stopped)?;
+                None
+            }
+        };
+        if self.shared_state.read()?.runaway {
+            seen.ending = Ending::HitLimit;
+        }
+        seen.output.clone_from(&output);
+        Ok(Ended { fault, output, took: began.elapsed() })
+    }
+
+    fn run_harness(
+        &self,
+        program: &Program,
+        file: &str,
+        tests: &[String],
+        trial: &Trial<'_>,
+    ) -> Step<Observation> {
+        let chosen: Option<Vec<&String>> = trial
+            .tests
+            .map(|chosen| chosen.iter().filter_map(|&at| tests.get(at as usize)).collect());
+        let args = match &chosen {
+            None => program.args.clone(),
+            Some(names) => {
+                let flags = without_filters(&program.args).chain(["--exact".into()]);
+                flags.chain(names.iter().map(OsString::from)).collect()
+            }
+        };
+        let mut seen = Observation::default();
+        let ended = self.execute(program, args, Instant::now() + trial.time_limit, &mut seen)?;
+        seen.passed = libtest::passed(&ended.output);
+        if let Some(fault) = &ended.fault {
+            seen.failures = libtest::failures(&ended.output, file);
+            if seen.failures.is_empty() {
+                let name = match chosen.as_deref() {
+                    Some([only]) => only,
+                    _ => libtest::PROGRAM,
+                };
+                let message = format!("{fault}: {}", telling_line(&ended.output));
+                seen.failures.push(libtest::failure(file, name, &message));
+            }
+        }
+        if trial.record {
+            let mut covers = self.shared_state.take_covers()?;
+            // A stable harness does not time its tests.
+            let ms =
+                ended.took.saturating_sub(START_UP).as_secs_f64() * 1000.0 / tests.len() as f64;
+            let describe = |name: &String| TestRun {
+                file: file.into(),
+                name: name.clone(),
+                ms,
+                passed: chosen.as_ref().is_none_or(|names| names.contains(&name))
+                    && !seen.failures.iter().any(|failure| failure.name == *name),
+                covers: covers.remove(name).into_iter().flatten().collect(),
+            };
+            seen.tests = tests.iter().map(describe).collect();
+            seen.covers = covers.into_values().flatten().collect();
+        }
+        Ok(seen)
+    }
+
+    fn run_programs(&self, tests: &[Standalone], trial: &Trial<'_>) -> Step<Observation> {
+        let deadline = Instant::now() + trial.time_limit;
+        let mut seen = Observation { contained: true, passed: Some(0), ..Observation::default() };
+        if trial.record {
+            let unrun = |test: &Standalone| TestRun {
+                file: test.file.clone(),
+                name: test.name.clone(),
+                ..TestRun::default()
+            };
+            seen.tests = tests.iter().map(unrun).collect();
+        }
+        let order = trial.tests.map_or_else(|| (0..tests.len() as u32).collect(), Vec::from);
+        for (at, test) in
+            order.into_iter().filter_map(|at| Some((at as usize, tests.get(at as usize)?)))
+        {
+            let ended =
+                self.execute(&test.program, test.program.args.clone(), deadline, &mut seen)?;
+            let passed = ended.fault.is_some() == test.should_fail;
+            if let Some(run) = seen.tests.get_mut(at) {
+                run.covers = self.shared_state.take_covers()?.into_values().flatten().collect();
+                run.covers.sort_unstable();
+                run.covers.dedup();
+                (run.passed, run.ms) = (passed, ended.took.as_secs_f64() * 1000.0);
+            }
+            if passed {
+                seen.passed = seen.passed.map(|count| count + 1);
+            } else {
+                seen.failures.push(failure_of(test, &ended));
+            }
+            if seen.ending != Ending::Finished || (trial.bail && !passed) {
+                break;
+            }
+        }
+        Ok(seen)
+    }
+}
+
+fn failure_of(test: &Standalone, ended: &Ended) -> Failure {
+    let message = match &ended.fault {
+        Some(fault) if ended.output.trim().is_empty() => fault,
+        Some(_) => &ended.output,
+        None => "it did not panic",
+    };
+    libtest::failure(&test.file, &test.name, message)
+}
+
+/// The user's flags for the harness, other than those that choose tests by name.
+fn without_filters(args: &[OsString]) -> impl Iterator<Item = OsString> {
+    let takes_value = |arg: &OsString| FLAGS_WITH_VALUES.iter().any(|flag| arg == flag);
+    let is_flag = |arg: &OsString| {
+        let arg = arg.to_string_lossy();
+        arg.starts_with('-') && arg != "--exact" && !arg.starts_with("--skip")
+    };
+    let kept = (0..args.len())
+        .filter(move |&at| is_flag(&args[at]) || args[..at].last().is_some_and(takes_value));
+    kept.map(|at| args[at].clone())
+}
+
+impl Session for CargoSession {
+    fn run(&mut self, trial: &Trial<'_>) -> Step<Observation> {
+        self.shared_state.begin(trial)?;
+        let seen = match self.suites.by_name.get(trial.suite) {
+            Some(Suite::Harness { program, file, tests }) => {
+                self.run_harness(program, file, tests, trial)?
+            }
+            Some(Suite::Programs(tests)) => self.run_programs(tests, trial)?,
+            None => Observation {
+                ending: Ending::Crashed("this copy lacks the suite".into()),
+                ..Observation::default()
+            },
+        };
+        let reading = self.shared_state.read()?;
+        Ok(Observation { hits: reading.hits, reached: Some(reading.reached), fresh: true, ..seen })
+    }
+
+    fn is_usable(&self) -> bool {
+        true
+    }
+}

@@ -1,0 +1,151 @@
+//! Gives each source file to the runner that tests it: its own package's, or the nearest one above.
+
+mod js;
+mod python;
+mod rust;
+
+use std::cell::OnceCell;
+use std::collections::hash_map::Entry;
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+
+use incisor_model::{Error, Result};
+use incisor_protocol::{Runner, SourceFile, Target};
+use incisor_syntax::Language;
+
+use crate::command::{CommandRunner, TestCommand};
+use crate::factory::Ecosystem;
+use crate::process::ProjectFolder;
+use crate::{Options, RunnerKind, pytest};
+
+pub struct Project<'a> {
+    /// From the root, with `/`. Empty for the root itself.
+    pub folder: String,
+    pub kind: RunnerKind,
+    pub runner: Box<dyn Runner + 'a>,
+    pub targets: Vec<Target<'a>>,
+    pub notice: Option<String>,
+}
+
+pub struct Assignment<'a> {
+    pub projects: Vec<Project<'a>>,
+    /// Files with mutants, but no runner above them.
+    pub orphans: Vec<&'a SourceFile>,
+}
+
+/// Where a file's tests run, from the root, and what runs them.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct ProjectRoot {
+    dir: PathBuf,
+    tester: Tester,
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+enum Tester {
+    Known(RunnerKind),
+    Script(String),
+    Django,
+}
+
+struct Search<'a> {
+    root: &'a Path,
+    configured: Option<RunnerKind>,
+    options: &'a Options,
+    shows_pytest: OnceCell<bool>,
+}
+
+/// `configured` is the runner that the user has named, if any.
+pub fn assign<'a>(
+    root: &'a Path,
+    files: &'a [SourceFile],
+    configured: Option<RunnerKind>,
+    options: &'a Options,
+) -> Result<Assignment<'a>> {
+    let search = Search { root, configured, options, shows_pytest: OnceCell::new() };
+    let mut found = HashMap::new();
+    let mut groups = BTreeMap::<ProjectRoot, Vec<Target<'a>>>::new();
+    let mut orphans = Vec::new();
+    let all = files.iter().flat_map(|file| file.mutants.iter().map(move |mutant| Target { file, mutant }));
+    for target in all.filter(|it| it.mutant.mutation.ignored.is_none() && !it.mutant.is_invalid()) {
+        // The tests that a mutant names tell its project better than its file, which may be any.
+        let path = target.tests().first().unwrap_or(&target.file.path);
+        let folder = Path::new(path).parent().unwrap_or(Path::new(""));
+        let ecosystem = Language::of(path).map(Ecosystem::of);
+        let project = match found.entry((folder, ecosystem)) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new.insert(search.best(folder, ecosystem)?),
+        };
+        match project.clone() {
+            Some(project) => groups.entry(project).or_default().push(target),
+            None => orphans.push(target.file),
+        }
+    }
+    orphans.dedup_by_key(|file| &file.path);
+    if let (true, Some(file)) = (groups.is_empty(), orphans.first()) {
+        return Err(Error::input(
+            format!("{}: found no test runner for this file", file.path),
+            "Add the runner to the project's manifest, or set `runner` or `command` under [mutate] in incisor.toml.",
+        ));
+    }
+    let projects = groups.into_iter().map(|(project, targets)| project.open(root, options, targets));
+    Ok(Assignment { projects: projects.collect::<Result<_>>()?, orphans })
+}
+
+impl Search<'_> {
+    /// A file in no language of ours goes to the nearest runner of any.
+    fn best(&self, folder: &Path, ecosystem: Option<Ecosystem>) -> Result<Option<ProjectRoot>> {
+        let ecosystems = ecosystem.map_or(Ecosystem::ALL.to_vec(), |only| vec![only]);
+        let found = ecosystems.into_iter().map(|ecosystem| self.find(folder, ecosystem));
+        let found: Vec<_> = found.collect::<Result<_>>()?;
+        let rank = |ProjectRoot { dir, tester }: &ProjectRoot| {
+            let is_configured = self.configured.map(Tester::Known).as_ref() == Some(tester);
+            (is_configured, !matches!(tester, Tester::Script(_)), dir.components().count())
+        };
+        Ok(found.into_iter().flatten().rev().max_by_key(rank))
+    }
+
+    fn find(&self, folder: &Path, ecosystem: Ecosystem) -> Result<Option<ProjectRoot>> {
+        let root = self.root;
+        let known = |(dir, kind)| ProjectRoot { dir, tester: Tester::Known(kind) };
+        // A configured runner speaks for its own language only.
+        let speaks = |kind: &RunnerKind| kind.factory().ecosystem.is_none_or(|own| own == ecosystem);
+        let configured = self.configured.filter(speaks);
+        let at_the_root = configured.map(|kind| (PathBuf::new(), kind));
+        if configured.is_some_and(|kind| kind.factory().ecosystem.is_none()) {
+            return Ok(at_the_root.map(known));
+        }
+        Ok(match ecosystem {
+            Ecosystem::JavaScript => match js::find(root, folder, configured)?.or(at_the_root) {
+                Some(found) => Some(known(found)),
+                None => js::test_script(root, folder)?.map(|(dir, line)| ProjectRoot { dir, tester: Tester::Script(line) }),
+            },
+            Ecosystem::Python => match python::find_django(root, folder) {
+                Some(dir) if configured.is_none() && !self.shows_pytest() => Some(ProjectRoot { dir, tester: Tester::Django }),
+                _ => python::find(root, folder).map(|dir| (dir, RunnerKind::Pytest)).or(at_the_root).map(known),
+            },
+            Ecosystem::Rust => rust::find(root, folder)?.map(|dir| known((dir, RunnerKind::Cargo))),
+        })
+    }
+
+    fn shows_pytest(&self) -> bool {
+        *self.shows_pytest.get_or_init(|| python::shows_pytest(self.root, &self.options.runner_args))
+    }
+}
+
+impl ProjectRoot {
+    fn open<'a>(self, root: &'a Path, options: &'a Options, targets: Vec<Target<'a>>) -> Result<Project<'a>> {
+        let project = ProjectFolder { root, dir: root.join(&self.dir).components().collect(), options };
+        let folder = self.dir.to_string_lossy().into();
+        let (line, command) = match self.tester {
+            Tester::Known(kind) => {
+                let runner = (kind.factory().create)(project)?;
+                return Ok(Project { folder, kind, runner, targets, notice: None });
+            }
+            Tester::Script(line) => (line.clone(), TestCommand::Line(line)),
+            Tester::Django => ("manage.py test".into(), TestCommand::Django(pytest::interpreter::find(&project)?)),
+        };
+        let notice = Some(format!("Running `{line}` whole for each mutant, as the fast engine does not know this runner. To use another command, set `command` in incisor.toml."));
+        let runner = Box::new(CommandRunner { project, command });
+        Ok(Project { folder, kind: RunnerKind::Command, runner, targets, notice })
+    }
+}

@@ -1,0 +1,178 @@
+//! Jest. Both engines go through its own command line.
+
+use std::ffi::OsString;
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use incisor_host::{Launch, Received, Workspace};
+use incisor_model::Result;
+use incisor_protocol::{PlainRun, Step};
+
+use super::adapter::{Adapted, JsRunner, file_args, words};
+use super::{Invocation, Package, install_shims, launch_node, require_node, shims};
+use crate::process::{ProjectFolder};
+use crate::factory::{Ecosystem, Factory, Sign};
+
+/// The shims use private fields, so they serve only the versions that they are tested with.
+const KNOWN_MAJORS: RangeInclusive<u32> = 29..=30;
+const SHIMS: &[(&str, &str)] = shims![
+    "jest/host.mjs",
+    "jest/packages.mjs",
+    "jest/reporter.mjs",
+    "jest/results.mjs",
+    "jest/runtime.cjs",
+    "jest/sandbox.mjs",
+    "jest/scripts.mjs",
+    "jest/strictness.mjs",
+    "source-text.mjs",
+];
+/// They would make a run wait, write, or depend on more than the code. Each may take a value.
+const DROPPED: &[&str] = &[
+    "--cacheDirectory",
+    "--changedSince",
+    "--coverageDirectory",
+    "--outputFile",
+    "--reporters",
+    "--testResultsProcessor",
+];
+const DROPPED_SWITCHES: &[&str] = &[
+    "--",
+    "--bail",
+    "-b",
+    "--ci",
+    "--collectCoverage",
+    "--collect-coverage",
+    "--coverage",
+    "--no-coverage",
+    "--detectOpenHandles",
+    "--forceExit",
+    "--json",
+    "--no-cache",
+    "--notify",
+    "--onlyChanged",
+    "-o",
+    "--passWithNoTests",
+    "--updateSnapshot",
+    "-u",
+    "--watch",
+    "--watchAll",
+    "--watchman",
+    "--no-watchman",
+];
+/// A coverage threshold would fail every partial run, and an open handle would hang one.
+const FORCED: &[&str] =
+    &["--ci", "--coverage=false", "--watchman=false", "--forceExit", "--passWithNoTests"];
+
+pub(crate) const FACTORY: Factory = Factory {
+    name: "jest",
+    ecosystem: Some(Ecosystem::JavaScript),
+    sign: Sign::Package(&["jest.config"]),
+    create: |project| Ok(Box::new(Adapted(Jest::new(project)?))),
+};
+
+struct Jest<'a> {
+    project: ProjectFolder<'a>,
+    /// Jest, or the wrapper that starts it.
+    package: Package,
+    script: Invocation,
+}
+
+impl<'a> Jest<'a> {
+    fn new(project: ProjectFolder<'a>) -> Result<Self> {
+        let script = super::invocation_of(&project, FACTORY.name)?;
+        require_node()?;
+        let mut script = script.without(DROPPED_SWITCHES, DROPPED);
+        script.args.extend(project.options.runner_args.iter().cloned());
+        let name = match script.wrapper.as_deref() {
+            Some("craco") => "@craco/craco",
+            wrapper => wrapper.unwrap_or("jest"),
+        };
+        Ok(Self { package: Package::find(&project, name)?, project, script })
+    }
+
+    fn shims(&self, copy: &Workspace) -> Result<PathBuf> {
+        install_shims(&self.project, copy, &self.package.locate(copy), SHIMS)
+    }
+
+    fn launch(&self, copy: &Workspace, entry: &Path) -> Launch {
+        let mut args: Vec<OsString> = self.script.node_flags.iter().map(OsString::from).collect();
+        args.push(entry.into());
+        args.extend(self.script.wrapper.as_ref().map(|_| "test".into()));
+        args.extend(self.script.args_in(&copy.on_disk(&self.project.dir)).iter().map(OsString::from));
+        args.extend(["--cacheDirectory".into(), copy.private_dir().join("jest").into()]);
+        args.extend(FORCED.iter().map(OsString::from));
+        launch_node(&self.project, copy, &self.script, args)
+    }
+
+    fn program(&self, copy: &Workspace) -> PathBuf {
+        let Some(wrapper) = &self.script.wrapper else {
+            return self.package.locate(copy).join("bin/jest.js");
+        };
+        let modules = self.package.dir.ancestors().find(|dir| dir.ends_with("node_modules"));
+        copy.locate(modules.unwrap_or(&self.package.dir)).join(".bin").join(wrapper)
+    }
+}
+
+impl JsRunner for Jest<'_> {
+    fn project(&self) -> &ProjectFolder<'_> {
+        &self.project
+    }
+
+    fn command(&self) -> Vec<String> {
+        let Invocation { wrapper, node_flags, .. } = &self.script;
+        let start = match wrapper {
+            Some(wrapper) => words(&["npx", wrapper, "test", "--watchAll=false"]),
+            None if node_flags.is_empty() => words(&["npx", "jest"]),
+            None => words(&["npx", &format!("--node-options={}", node_flags.join(" ")), "jest"]),
+        };
+        [start, self.script.args_in(&self.project.dir)].concat()
+    }
+
+    fn plain(&self, copy: &Workspace, run: &PlainRun<'_>) -> Result<Launch> {
+        let reporter = self.shims(copy)?.join("jest/reporter.mjs");
+        let mut launch = self.launch(copy, &self.program(copy));
+        if !run.files.is_empty() {
+            launch.args.push("--runTestsByPath".into());
+            launch.args.extend(file_args(run).into_iter().map(OsString::from));
+        }
+        launch.args.push(format!("--bail={}", u8::from(run.bail)).into());
+        launch.args.extend(["--reporters".into(), reporter.into(), "default".into()]);
+        Ok(launch)
+    }
+
+    fn host(&self, copy: &Workspace) -> Result<Launch> {
+        let mut launch = self.launch(copy, &self.shims(copy)?.join("jest/host.mjs"));
+        launch.args.push("--reporters=summary".into());
+        Ok(launch)
+    }
+
+    fn obstacle(&self) -> Option<String> {
+        if let Some(wrapper) = &self.script.wrapper {
+            return Some(format!("Jest is started by {wrapper}"));
+        }
+        let (first, last) = KNOWN_MAJORS.into_inner();
+        let known = self.package.major().is_some_and(|major| KNOWN_MAJORS.contains(&major));
+        (!known).then(|| {
+            format!("it knows Jest {first} and {last}, and this is {}", self.package.version)
+        })
+    }
+
+    fn may_check_types(&self) -> bool {
+        self.script.wrapper.is_none() && Package::find(&self.project, "ts-jest").is_ok()
+    }
+
+    /// If the config cannot be read there is none, and the baseline then shows Jest's own message.
+    fn checked_tsconfig(&self, copy: &Workspace) -> Step<Option<PathBuf>> {
+        let launch = self.launch(copy, &self.shims(copy)?.join("jest/strictness.mjs"));
+        let mut process = copy.spawn(Launch { channel: true, ..launch })?;
+        let Received::Line(line) =
+            process.receive(Instant::now() + self.project.options.baseline_timeout)
+        else {
+            return Ok(None);
+        };
+        let in_copy = serde_json::from_str::<PathBuf>(&line).unwrap_or_default();
+        let in_tree = |dir: &Path| Some(dir.join(in_copy.strip_prefix(copy.locate(dir)).ok()?));
+        Ok(self.project.dir.ancestors().find_map(in_tree))
+    }
+}

@@ -1,0 +1,122 @@
+//! Node's own test runner, node:test.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use incisor_host::{Launch, Workspace};
+use incisor_model::Result;
+use incisor_protocol::{PlainRun};
+
+use super::adapter::{Adapted, JsRunner, file_args, words};
+use super::{Invocation, install_shims, launch_node, require_node, shims};
+use crate::process::{ProjectFolder};
+use crate::factory::{Ecosystem, Factory, Sign};
+
+const SHIMS: &[(&str, &str)] = shims![
+    "node/events.mjs",
+    "node/host.mjs",
+    "node/list.cjs",
+    "node/reporter.mjs",
+    "node/trial.mjs",
+    "source-text.mjs",
+];
+const COVERAGE_FLAGS: &[&str] = &[
+    "--test-coverage-branches",
+    "--test-coverage-exclude",
+    "--test-coverage-functions",
+    "--test-coverage-include",
+    "--test-coverage-lines",
+];
+const VALUED_FLAGS: &[&str] = &[
+    "--conditions",
+    "-C",
+    "--disable-warning",
+    "--env-file",
+    "--env-file-if-exists",
+    "--experimental-loader",
+    "--import",
+    "--loader",
+    "--require",
+    "-r",
+    "--test-concurrency",
+    "--test-global-setup",
+    "--test-isolation",
+    "--test-name-pattern",
+    "--test-shard",
+    "--test-skip-pattern",
+    "--test-timeout",
+];
+
+pub(crate) const FACTORY: Factory = Factory {
+    name: "node",
+    ecosystem: Some(Ecosystem::JavaScript),
+    sign: Sign::Import("node:test"),
+    create: |project| Ok(Box::new(Adapted(NodeTest::new(project)?))),
+};
+
+struct NodeTest<'a> {
+    project: ProjectFolder<'a>,
+    script: Invocation,
+}
+
+impl<'a> NodeTest<'a> {
+    fn new(project: ProjectFolder<'a>) -> Result<Self> {
+        let script = super::invocation_of(&project, FACTORY.name)?;
+        require_node()?;
+        let mut script = script.without(
+            &["--", "--test", "--watch", "--experimental-test-coverage", "--test-update-snapshots"],
+            &[COVERAGE_FLAGS, &["--test-reporter", "--test-reporter-destination"]].concat(),
+        );
+        script.args.extend(project.options.runner_args.iter().cloned());
+        Ok(Self { project, script })
+    }
+
+    fn shims(&self, copy: &Workspace) -> Result<PathBuf> {
+        install_shims(&self.project, copy, Path::new(""), SHIMS)
+    }
+
+    /// Node reads no flag after the first file.
+    fn args(&self, dir: &Path, files: Vec<String>) -> Vec<String> {
+        let (flags, operands) = self.script.split_in(dir, VALUED_FLAGS);
+        [words(&["--test"]), flags, if files.is_empty() { operands } else { files }].concat()
+    }
+
+    fn launch(&self, copy: &Workspace, mut first: Vec<OsString>, files: Vec<String>) -> Launch {
+        first.extend(self.args(&copy.on_disk(&self.project.dir), files).into_iter().map(Into::into));
+        let mut launch = launch_node(&self.project, copy, &self.script, first);
+        // Inherited, it makes Node take itself for one file of another run.
+        launch.env.push(("NODE_TEST_CONTEXT".into(), None));
+        launch
+    }
+}
+
+impl JsRunner for NodeTest<'_> {
+    fn project(&self) -> &ProjectFolder<'_> {
+        &self.project
+    }
+
+    fn command(&self) -> Vec<String> {
+        [words(&["node"]), self.args(&self.project.dir, Vec::new())].concat()
+    }
+
+    fn plain(&self, copy: &Workspace, run: &PlainRun<'_>) -> Result<Launch> {
+        let reporters = [self.shims(copy)?.join("node/reporter.mjs").into(), "spec".into()];
+        let flags = reporters.map(|reporter: OsString| {
+            ["--test-reporter".into(), reporter, "--test-reporter-destination=stdout".into()]
+        });
+        let mut launch = self.launch(copy, flags.concat(), file_args(run));
+        launch.env.push(("INCISOR_BAIL".into(), run.bail.then(|| "1".into())));
+        Ok(launch)
+    }
+
+    fn host(&self, copy: &Workspace) -> Result<Launch> {
+        Ok(self.launch(copy, vec![self.shims(copy)?.join("node/host.mjs").into()], Vec::new()))
+    }
+
+    fn obstacle(&self) -> Option<String> {
+        let line = self.script.args.join("=");
+        let flag =
+            ["--test-global-setup", "test-isolation=none"].into_iter().find(|it| line.contains(it));
+        flag.map(|flag| format!("the test script has {flag}"))
+    }
+}

@@ -1,0 +1,105 @@
+// What instrumented code calls: it switches the mutant on, records coverage, and stops runaways.
+
+import { callerFile } from "./caller.mjs";
+
+const now = performance.now.bind(performance);
+
+/** Code past its hit limit may be slow rather than endless, so it gets this long to finish. */
+const RUNAWAY_GRACE_MS = 400;
+const HITS_BETWEEN_CLOCK_READS = 64;
+/** Below this, a switch's count makes no difference to its limit. */
+const BUSY_FROM = 1000;
+
+/** One trial's view of the instrumented code. A module keeps the probe it first met. */
+export class Probe {
+  /** @type {Probe | undefined} */
+  static #current;
+
+  hits = 0;
+  reached = false;
+  runaway = false;
+  /** Code loaded by an earlier trial ran during this one, so the result cannot be trusted. */
+  ranOldCode = false;
+  /** Node's own loader cached an instrumented module, which then cannot be loaded again. */
+  pinned = false;
+  /** @type {Set<number> | undefined} Where hits are recorded, if they are. */
+  covers;
+
+  #active;
+  #checkAt;
+  #deadline = Infinity;
+  /** @type {number[]} By switch, when recording. */
+  #counts = [];
+  #loop;
+  #laps = 0;
+  #lapsDeadline = Infinity;
+
+  /** @param {import("./protocol.mjs").Trial} trial */
+  constructor(trial) {
+    this.#active = trial.mutant ?? -1;
+    this.#checkAt = trial.hitLimit ?? Infinity;
+    this.#loop = trial.loopLimit ?? { laps: Infinity, patienceMs: 0 };
+    Probe.#current = this;
+  }
+
+  facts() {
+    const { hits, reached, runaway } = this;
+    const busy = this.#counts.flatMap((count, id) => (count >= BUSY_FROM ? [[id, count]] : []));
+    return { hits, reached, runaway, busy };
+  }
+
+  /** @param {object} realm The global object that the tests see. */
+  static install(realm) {
+    const attach = () => {
+      const probe = Probe.#current;
+      if (probe && callerFile(attach).startsWith("file:")) probe.pinned = true;
+      // Code that loads before the first trial is as old as any that an earlier trial left.
+      return probe ? probe.#hit : Probe.#noteOldCode;
+    };
+    // A function rebuilt from its text has lost its module's copy of `__incisor`.
+    const detached = (/** @type {number} */ id) => (Probe.#current ? Probe.#current.#hit(id) : false);
+    Object.defineProperties(realm, {
+      __incisor_attach: { value: attach },
+      __incisor: { value: detached, writable: true },
+    });
+  }
+
+  static #noteOldCode() {
+    if (Probe.#current) Probe.#current.ranOldCode = true;
+    return false;
+  }
+
+  end() {
+    this.#checkAt = -1;
+  }
+
+  #hit = (/** @type {number} */ id) => {
+    if (++this.hits > this.#checkAt) {
+      if (this !== Probe.#current) return Probe.#noteOldCode();
+      if (this.#checkAt >= 0) this.#checkRunaway();
+    }
+    if (this.covers) {
+      this.covers.add(id);
+      this.#counts[id] = (this.#counts[id] ?? 0) + 1;
+    }
+    if (id !== this.#active) return false;
+    if (++this.#laps > this.#loop.laps && this.#laps % HITS_BETWEEN_CLOCK_READS === 0) this.#checkLoop();
+    return (this.reached = true);
+  };
+
+  /** A slow loop would take long to reach a hit limit that is set by the whole suite. */
+  #checkLoop() {
+    if (this.#lapsDeadline === Infinity) this.#lapsDeadline = now() + this.#loop.patienceMs;
+    if (this.#checkAt < 0 || now() < this.#lapsDeadline) return;
+    this.runaway = true;
+    this.#checkAt = 0;
+    this.#checkRunaway();
+  }
+
+  #checkRunaway() {
+    if (this.#deadline === Infinity) this.#deadline = now() + RUNAWAY_GRACE_MS;
+    this.runaway ||= now() > this.#deadline;
+    if (this.runaway) throw new Error("incisor stopped code that ran on without end");
+    this.#checkAt = this.hits + HITS_BETWEEN_CLOCK_READS;
+  }
+}

@@ -1,0 +1,93 @@
+// The messages between incisor and a shim: one JSON document a line.
+
+/**
+ * @typedef {object} Trial
+ * @property {string} suite
+ * @property {number[] | null} tests Positions in the suite; null for all, in their normal order.
+ * @property {number | null} mutant
+ * @property {boolean} record Whether to report each test and what it covers.
+ * @property {boolean} bail
+ * @property {boolean} fresh Whether it needs a process that has run nothing yet.
+ * @property {number | null} hitLimit
+ * @property {{ laps: number, patienceMs: number } | null} loopLimit For the mutant's own switch.
+ *
+ * @typedef {{ file: string, name: string, message: string }} Failure
+ * @typedef {{ file: string, name: string, ms: number, passed: boolean, covers: number[] }} TestRun
+ *
+ * @typedef {object} Result
+ * @property {number} passed
+ * @property {Failure[]} failures
+ * @property {boolean} [reached]
+ * @property {boolean} [runaway]
+ * @property {string} [crash]
+ * @property {number} [hits]
+ * @property {number[][]} [busy] When recording: the switches that were passed often, with their counts.
+ * @property {boolean} [fresh]
+ * @property {boolean} [dirty] The shim must be restarted before the next trial.
+ * @property {TestRun[]} [tests]
+ * @property {number[]} [covers] Reached outside any test: while loading, or in a suite's hook.
+ * @property {boolean} [readsSource] A test read instrumented code as text.
+ * @property {string[]} [modules] Loaded by this trial, though their files may not have been opened.
+ * @property {string[]} [escaped] Files that were loaded from the owner's tree.
+ */
+
+// Tests may replace these.
+const { parse, stringify } = JSON;
+
+export class Channel {
+  /** @type {string[]} */
+  #lines = [];
+  #closed = false;
+  #wake = () => {};
+  #socket;
+
+  /** @param {import("node:net").Socket} socket */
+  constructor(socket) {
+    this.#socket = socket;
+    let partial = "";
+    socket.setEncoding("utf8");
+    socket.on("data", (chunk) => {
+      const lines = String(chunk).split("\n");
+      lines[0] = partial + lines[0];
+      partial = lines.pop() ?? "";
+      this.#lines.push(...lines);
+      this.#wake();
+    });
+    // A broken socket also closes, which is all that the reader needs to know.
+    socket.on("error", () => {});
+    socket.on("close", () => {
+      this.#closed = true;
+      this.#wake();
+    });
+  }
+
+  /** @param {unknown} message */
+  send(message) {
+    this.#socket.write(line(message));
+  }
+
+  /** @returns {Promise<any>} The next message, or undefined once the peer is gone. */
+  async receive() {
+    while (this.#lines.length === 0 && !this.#closed) {
+      await new Promise((resolve) => (this.#wake = () => resolve(undefined)));
+    }
+    const next = this.#lines.shift();
+    return next === undefined ? undefined : parse(next);
+  }
+
+  close() {
+    this.#socket.destroy();
+  }
+}
+
+/** @param {unknown} message */
+export function line(message) {
+  // Half a surrogate pair, as in a test's title, is valid JSON that has no UTF-8 form.
+  const lone = /\\\\|\\ud[89a-f][0-9a-f]{2}/g;
+  return `${stringify(message).replace(lone, (escape) => (escape.length > 2 ? "\ufffd" : escape))}\n`;
+}
+
+/** @param {any} error Anything that was thrown. */
+export function describeError(error) {
+  return String(error?.message ?? error).slice(0, 2000);
+}

@@ -1,0 +1,116 @@
+//! Finds the mutants that the project's own TypeScript compiler refuses.
+
+mod build;
+mod plain;
+mod warm;
+
+use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use incisor_host::Workspace;
+use incisor_model::{Error, Switch};
+use incisor_syntax::Language;
+use incisor_protocol::{Target, Step};
+
+use super::{Package, require_node};
+use crate::process::{ProjectFolder};
+
+const LEAVE_OUT: &str = "or remove `typecheck = true` from incisor.toml";
+
+type Refusals = Vec<(Switch, String)>;
+
+/// Who wants types checked. Each has its own idea of which config applies.
+struct Grounds<'a> {
+    asked: bool,
+    toolchain: Option<&'a Path>,
+    build: bool,
+}
+
+/// `tsconfig` is the config of a toolchain that refuses ill-typed code by itself, as ts-jest does.
+///
+/// Instrumented files are not type-checked, so without this the fast engine would run mutants that
+/// such a toolchain or the build refuses as plain edits.
+pub(crate) fn ill_typed(
+    project: &ProjectFolder<'_>,
+    tsconfig: Option<&Path>,
+    copies: &dyn Fn() -> Step<Vec<Workspace>>,
+    targets: &[Target<'_>],
+) -> Step<Refusals> {
+    let asked = project.options.typecheck;
+    let queue = Queue::new(targets);
+    let is_wanted = asked || tsconfig.is_some();
+    if queue.targets.is_empty() || !(is_wanted || project.options.build.is_some()) {
+        return Ok(Vec::new());
+    }
+    let compiler = match Package::find(project, "typescript") {
+        Ok(compiler) => Some(compiler),
+        Err(error) if asked && queue.has_typescript() => {
+            let remedy =
+                format!("Install it with `npm install --save-dev typescript`, {LEAVE_OUT}.");
+            return Err(Error::input(error.message, remedy).into());
+        }
+        // A build may bring its own compiler.
+        Err(_) if project.options.build.is_some() && queue.has_typescript() => None,
+        Err(_) => return Ok(Vec::new()),
+    };
+    require_node()?;
+    let mut copies = copies()?;
+    let build = build::checks_types(project, &mut copies, &queue)?;
+    let grounds = Grounds { asked, toolchain: tsconfig, build };
+    if !is_wanted && !build {
+        return Ok(Vec::new());
+    }
+    let found = incisor_host::each(&mut copies, |copy| match &compiler {
+        Some(compiler) if warm::has_api(compiler) => {
+            warm::check(project, copy, compiler, &grounds, &queue)
+        }
+        _ => plain::check(project, copy, compiler.as_ref(), &grounds, &queue),
+    })?;
+    let mut refusals = found.concat();
+    refusals.sort_unstable();
+    Ok(refusals)
+}
+
+/// The targets that a compiler can read, for the workers to share out.
+struct Queue<'a> {
+    targets: Vec<(Switch, Target<'a>)>,
+    next: AtomicUsize,
+}
+
+impl<'a> Queue<'a> {
+    fn new(targets: &[Target<'a>]) -> Self {
+        let is_script = |(_, target): &(Switch, Target)| {
+            let language = Language::of(&target.file.path);
+            matches!(language, Some(Language::JavaScript | Language::TypeScript))
+        };
+        let targets = (0..).zip(targets.iter().copied()).filter(is_script).collect();
+        Self { targets, next: AtomicUsize::new(0) }
+    }
+
+    fn files(&self) -> impl Iterator<Item = &'a incisor_protocol::SourceFile> {
+        self.targets.chunk_by(|a, b| a.1.file.path == b.1.file.path).map(|chunk| chunk[0].1.file)
+    }
+
+    fn has_typescript(&self) -> bool {
+        self.files().any(|file| Language::of(&file.path) == Some(Language::TypeScript))
+    }
+
+    /// Asks `refusal` about one target after another, until the workers have taken them all.
+    fn drain(&self, mut refusal: impl FnMut(Target<'a>) -> Step<Option<String>>) -> Step<Refusals> {
+        let mut found = Vec::new();
+        while let Some(&(switch, target)) =
+            self.targets.get(self.next.fetch_add(1, Ordering::Relaxed))
+        {
+            let give_up = |_: &_| self.next.store(self.targets.len(), Ordering::Relaxed);
+            found.extend(refusal(target).inspect_err(give_up)?.map(|why| (switch, why)));
+        }
+        Ok(found)
+    }
+}
+
+fn no_config(project: &ProjectFolder<'_>) -> Error {
+    Error::input(
+        format!("{}: no tsconfig.json includes the files to be mutated", project.dir.display()),
+        format!("Add them to the `include` of a tsconfig.json, {LEAVE_OUT}."),
+    )
+}

@@ -1,0 +1,114 @@
+//! What every runner needs to start a project's programs, and to say how they ended.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use incisor_host::{Exit, Launch, Workspace};
+use incisor_model::{Ending, Failure, Observation};
+use incisor_protocol::{Step, Stop};
+
+use crate::{Options};
+
+/// Where a project is, in the owner's tree, and how it is to be run.
+#[derive(Clone)]
+pub(crate) struct ProjectFolder<'a> {
+    /// What the paths of source files are relative to.
+    pub root: &'a Path,
+    pub dir: PathBuf,
+    pub settings: &'a Options,
+}
+
+impl ProjectFolder<'_> {
+    pub fn launch(&self, copy: &Workspace, program: impl Into<OsString>) -> Launch {
+        // Under CI, runners neither watch for changes nor write snapshots.
+        let env = vec![("CI".into(), Some("true".into())), ("FORCE_COLOR".into(), None)];
+        Launch {
+            program: program.into(),
+            dir: copy.locate(&self.dir),
+            env,
+            memory_limit: Some(self.options.memory_limit),
+            ..Launch::default()
+        }
+    }
+
+    /// The interpreters and compilers that any test could start.
+    pub fn programs() -> impl Iterator<Item = PathBuf> {
+        ["node", "bun", "python3", "rustc"].into_iter().filter_map(incisor_host::find_program)
+    }
+
+    /// Those, and every folder from which Node could load a package.
+    pub fn node_tools(&self) -> Vec<PathBuf> {
+        self.dir.ancestors().map(|dir| dir.join("node_modules")).chain(Self::programs()).collect()
+    }
+
+    /// Runs a command line from the config. The arguments never pass through the shell's parser.
+    pub fn shell(&self, copy: &Workspace, line: &str, args: &[String]) -> Launch {
+        let mut launch = self.launch(copy, "sh");
+        launch.dir = copy.locate(self.root);
+        launch.args = shell_args(line, args).into_iter().map(OsString::from).collect();
+        launch.env.push(path_with_local_tools(&launch.dir));
+        launch
+    }
+
+    /// Runs the configured build, if there is one. Returns what was seen only if it failed.
+    pub fn build(&self, copy: &Workspace, deadline: Instant) -> Step<Option<Observation>> {
+        let Some(line) = &self.options.build else { return Ok(None) };
+        let mut process = copy.spawn(self.shell(copy, line, &[]))?;
+        let exit = process.wait(deadline);
+        let output = process.take_output();
+        let ending = match exit {
+            Exit::Code(0) => return Ok(None),
+            Exit::Code(_) => Ending::BuildFailed(telling_line(&output)),
+            stopped => ending_of(stopped)?,
+        };
+        Ok(Some(Observation { ending, output, fresh: true, ..Observation::default() }))
+    }
+}
+
+pub(crate) fn shell_args(line: &str, args: &[String]) -> Vec<String> {
+    if args.is_empty() {
+        return vec!["-c".into(), line.into()];
+    }
+    [&["-c".into(), format!("{} \"$@\"", line.trim_end()), "sh".into()], args].concat()
+}
+
+/// `PATH` as a package script has it, so that `tsc` is the project's own.
+pub(crate) fn path_with_local_tools(dir: &Path) -> (OsString, Option<OsString>) {
+    let local = dir.ancestors().map(|dir| dir.join("node_modules/.bin")).filter(|bin| bin.is_dir());
+    let inherited = std::env::var_os("PATH").unwrap_or_default();
+    let path = std::env::join_paths(local.chain(std::env::split_paths(&inherited)));
+    ("PATH".into(), Some(path.unwrap_or(inherited)))
+}
+
+/// How a process ended that should have gone on.
+pub(crate) fn ending_of(exit: Exit) -> Step<Ending> {
+    Ok(match exit {
+        Exit::Interrupted => return Err(Stop::Interrupted),
+        Exit::TimedOut => Ending::TimeLimit,
+        Exit::OutOfMemory => Ending::MemoryLimit,
+        Exit::OutputFlood => Ending::OutputLimit,
+        Exit::Signal(signal) => Ending::Crashed(format!("the tests died of signal {signal}")),
+        Exit::Code(code) => {
+            Ending::Crashed(format!("the test process exited early, with code {code}"))
+        }
+    })
+}
+
+/// Completes what a plain run reported with its exit status, which has the last word.
+pub(crate) fn with_exit(mut seen: Observation, exit: Exit, output: String) -> Step<Observation> {
+    match exit {
+        Exit::Code(0) => seen.failures.clear(),
+        Exit::Code(code) if seen.failures.is_empty() => {
+            let message = format!("exit code {code}: {}", telling_line(&output));
+            seen.failures.push(Failure {
+                file: String::new(),
+                name: "(the test command)".into(),
+                message,
+            });
+        }
+        Exit::Code(_) => {}
+        stopped => seen.ending = ending_of(stopped)?,
+    }
+    Ok(Observation { output, fresh: true, ..seen })
+}

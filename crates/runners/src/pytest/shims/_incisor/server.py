@@ -1,0 +1,196 @@
+"""Takes incisor's trials, and sends each to the latest fork point that can run its mutant."""
+
+import json
+import os
+from dataclasses import replace
+from multiprocessing.connection import Pipe
+from typing import Any
+
+from . import probe
+from .containment import Baseline
+from .leftovers import empty_temp
+from .messages import Readiness, Open, Order, Outcome, Stage
+from .warm_runner import WarmRunner
+from .setup import CACHE, SPOOL, TEMP, send
+from .fork_point import ForkPoint, Child, fork
+
+# Ending a hung trial before incisor does keeps the fork points alive.
+HEAD_START_SECONDS = 0.2
+# So many of the likeliest killers run before the tests are put in their normal order.
+LEADING_TESTS = 6
+
+
+def serve(channel: int) -> None:
+    probe.install()
+    ours, theirs = Pipe()
+    if not (pid := fork()):
+        os.close(channel)
+        ours.close()
+        _start(Child(Open(Stage.BARE), theirs))
+    theirs.close()
+    server = Server(ForkPoint(pid, ours))
+    send(channel, {"suites": ["pytest"]})
+    with open(channel, "rb", closefd=False) as lines:
+        for line in lines:
+            if not (trial := json.loads(line)):
+                break
+            send(channel, {"fresh": True, **server.answer(trial)})
+    server.close()
+    os._exit(0)
+
+
+def _start(child: Child) -> None:
+    child.stop(Readiness(forkable=True, asked=set()))
+    if child.goal or child.order:
+        from .plugin import Plugin
+
+        Plugin(child).run_pytest()
+    os._exit(0)
+
+
+class Server:
+    def __init__(self, bare: ForkPoint) -> None:
+        self._fork_points = {Stage.BARE: bare}
+        self._tried: set[Stage] = set()
+        self._collection = Readiness(forkable=False, asked=set())
+        self._names: list[str] = []
+        self._baseline: Baseline | None = None
+        self._warm_runner: WarmRunner | None = None
+        self._temp: set[str] = set()
+        self._deadline = 0.0
+
+    def answer(self, trial: dict[str, Any]) -> dict[str, Any]:
+        limit = trial["timeLimit"]
+        self._deadline = probe.now() + limit["secs"] + limit["nanos"] / 1e9 - HEAD_START_SECONDS
+        if not self._tried:
+            self._start()
+        order = Order(
+            tests=trial["tests"],
+            mutant=trial["mutant"],
+            record=trial["record"],
+            bail=trial["bail"],
+            hit_limit=trial["hitLimit"],
+        )
+        stage = self._stage_for(order, trial["fresh"])
+        if stage == Stage.COLLECTED and order.record and order.tests is None:
+            return self._record(order).observation
+        if stage == Stage.COLLECTED and self._baseline:
+            return self._try(order, self._baseline).observation
+        return self._run(stage, order).observation
+
+    def close(self) -> None:
+        if self._warm_runner:
+            self._warm_runner.dismiss()
+        for stage in sorted(self._fork_points, reverse=True):
+            self._fork_points[stage].close()
+
+    def _start(self) -> None:
+        self._open(Open(Stage.IMPORTED))
+        self._open(Open(Stage.CONFIGURED))
+        self._collection = self._open(Open(Stage.COLLECTED))
+        self._names = self._collection.tests
+
+    def _open(self, goal: Open) -> Readiness:
+        self._tried.add(goal.stage)
+        start = max(stage for stage in self._fork_points if stage <= Stage.CONFIGURED)
+        fork_point = self._fork_points[start].open(goal)
+        fork_point.readiness.asked |= _spooled()
+        if fork_point.readiness.forkable:
+            self._fork_points[goal.stage] = fork_point
+            self._temp = set(os.listdir(TEMP)) - {os.path.basename(CACHE)}
+        else:
+            fork_point.close()
+            empty_temp(keep=self._temp)
+        return fork_point.readiness
+
+    def _stage_for(self, order: Order, fresh: bool) -> Stage:
+        def latest() -> Stage:
+            return max(
+                stage
+                for stage, fork_point in self._fork_points.items()
+                if order.mutant not in fork_point.readiness.asked
+                and not (fresh and stage > Stage.CONFIGURED)
+            )
+
+        if latest() == Stage.CONFIGURED and not fresh and Stage.PRELOADED not in self._tried:
+            self._preload()
+        return latest()
+
+    def _preload(self) -> None:
+        """Keeps the fork point only if collecting from there goes just as it did without it."""
+        self._tried.add(Stage.PRELOADED)
+        known = self._collection
+        if known.preloadable and self._open(Open(Stage.PRELOADED, known.preloadable)).forkable:
+            check = self._run(Stage.PRELOADED, Order(tests=[], record=True))
+            same = check.is_pass and check.names == known.tests
+            if not (same and set(check.observation["covers"]) == known.asked):
+                self._fork_points.pop(Stage.PRELOADED).close()
+
+    def _run(self, stage: Stage, order: Order) -> Outcome:
+        if stage != Stage.COLLECTED and order.tests:
+            order = replace(order, names=self._names)
+        outcome = self._fork_points[stage].run(order, self._deadline)
+        empty_temp(keep=self._temp)
+        return outcome
+
+    def _record(self, order: Order) -> Outcome:
+        is_first = self._baseline is None
+        outcome = self._run(Stage.COLLECTED, replace(order, watch=is_first))
+        if outcome.is_pass:
+            self._baseline = self._baseline or Baseline(outcome)
+            self._baseline.add_coverage(outcome)
+            if is_first and self._baseline.watched:
+                home = self._fork_points[Stage.COLLECTED]
+                self._warm_runner = WarmRunner(home, self._baseline.costs, self._baseline.changes)
+        elif is_first:
+            # If the tests pass when they collect for themselves, they mind being forked.
+            fork_point = self._fork_points.pop(Stage.COLLECTED)
+            outcome = self._run(self._stage_for(order, fresh=True), order)
+            if outcome.is_pass:
+                fork_point.close()
+            else:
+                self._fork_points[Stage.COLLECTED] = fork_point
+        return outcome
+
+    def _try(self, order: Order, baseline: Baseline) -> Outcome:
+        if order.tests is None or order.record:
+            return self._run(Stage.COLLECTED, order)
+        witnesses = baseline.witnesses(order)
+        tried, found = self._try_warm(order, order.tests)
+        if found and (not found.is_pass or (tried == order.tests and witnesses is None)):
+            return found
+        if witnesses is None:
+            return self._run(Stage.COLLECTED, order)
+        leading = [test for test in order.tests[:LEADING_TESTS] if test not in tried]
+        if not set(witnesses[: len(leading)]) >= set(leading):
+            outcome = self._run(Stage.COLLECTED, replace(order, tests=leading))
+            if not outcome.is_pass:
+                return outcome
+        outcome = self._run(Stage.COLLECTED, replace(order, tests=witnesses, watch=True))
+        outcome.observation["contained"] = baseline.contains(order, outcome)
+        return outcome
+
+    def _try_warm(self, order: Order, tests: list[int]) -> tuple[list[int], Outcome | None]:
+        """The tests that a warm process has tried, and what it found."""
+        # The start of the suite is a replay, in which tests have to share their fixtures.
+        is_search = order.bail and order.mutant is not None and tests != list(range(len(tests)))
+        if not (self._warm_runner and (is_search or len(tests) == 1)):
+            return [], None
+        if not (share := self._warm_runner.share_of(tests)):
+            return [], None
+        outcome = self._warm_runner.run(replace(order, tests=share), self._deadline)
+        empty_temp(keep=self._temp)
+        if not outcome:
+            return [], None
+        outcome.observation["fresh"] = False
+        return share, outcome
+
+
+def _spooled() -> set[int]:
+    """What child processes have reached in the current trial."""
+    with open(os.path.join(SPOOL, "trial")) as file:
+        path = os.path.join(SPOOL, "hits-" + file.read().split()[0])
+    if not os.path.exists(path):
+        return set()
+    with open(path) as file:
+        return set(map(int, file.read().split()))

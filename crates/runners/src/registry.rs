@@ -1,0 +1,37 @@
+//! Every runner. Of two that a project shows equal signs of, the earlier one is taken.
+
+use crate::factory::Factory;
+use crate::{cargo, command, js, pytest};
+
+macro_rules! runners {
+    ($($kind:ident: $factory:path,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        pub enum RunnerKind { $($kind),* }
+
+        impl RunnerKind {
+            pub const ALL: [Self; [$(Self::$kind),*].len()] = [$(Self::$kind),*];
+
+            pub(crate) fn factory(self) -> &'static Factory {
+                match self { $(Self::$kind => &$factory),* }
+            }
+        }
+    };
+}
+
+runners! {
+    Vitest: js::vitest::FACTORY,
+    Jest: js::jest::FACTORY,
+    Mocha: js::mocha::FACTORY,
+    Node: js::node::FACTORY,
+    Bun: js::bun::FACTORY,
+    Pytest: pytest::FACTORY,
+    Cargo: cargo::FACTORY,
+    Command: command::FACTORY,
+}
+
+impl RunnerKind {
+    /// As it is spelled in the config.
+    pub fn name(self) -> &'static str {
+        self.factory().name
+    }
+}

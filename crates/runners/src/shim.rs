@@ -1,0 +1,160 @@
+//! Talks to a shim: a script inside the runner's process that speaks JSON lines on descriptor 3.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use incisor_host::{Launch, Process, Received, Workspace};
+use incisor_model::{Ending, Error, Observation};
+use incisor_protocol::{telling_line, Attempt, Outline, Session, Trial, Step};
+use serde::Deserialize;
+
+use crate::process::{ending_of, with_exit};
+use crate::spool::{Spool};
+
+/// Time for a runner's global teardown, which may have containers or databases to remove.
+const TEARDOWN_LIMIT: Duration = Duration::from_secs(30);
+
+/// Writes a shim's files, given by relative path and text, unless they are there already.
+pub(crate) fn install(dir: &Path, files: &[(&str, &str)]) -> Result<(), Error> {
+    for (name, text) in files {
+        let path = dir.join(name);
+        if !path.exists() {
+            let folder = std::fs::create_dir_all(path.parent().unwrap_or(dir));
+            folder
+                .and_then(|()| std::fs::write(&path, text))
+                .map_err(|error| scratch_error(&path, &error))?;
+        }
+    }
+    Ok(())
+}
+
+pub(crate) fn scratch_error(path: &Path, error: &std::io::Error) -> Error {
+    let remedy = "Free some space in the temporary folder, or point TMPDIR at another.";
+    Error::unmeasured(format!("{}: {error}", path.display()), remedy)
+}
+
+/// Runs a plain test process whose shim sends one observation.
+pub(crate) fn observe(copy: &Workspace, launch: Launch, deadline: Instant) -> Step<Observation> {
+    let mut process = copy.spawn(Launch { channel: true, ..launch })?;
+    // With no word from the shim, no test is known to have run.
+    let mut seen = Observation { passed: Some(0), ..Observation::default() };
+    loop {
+        match process.receive(deadline) {
+            Received::Line(line) => seen = serde_json::from_str(&line).unwrap_or(seen),
+            Received::Ended(exit) => return with_exit(seen, exit, process.take_output()),
+        }
+    }
+}
+
+#[derive(Deserialize)]
+struct Greeting {
+    unsupported: Option<String>,
+    /// All trials run in the shim's own process.
+    #[serde(default)]
+    single: bool,
+    #[serde(flatten)]
+    outline: Outline,
+}
+
+/// What a shim says of a trial besides the observation.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Condition {
+    runaway: bool,
+    crash: Option<String>,
+    dirty: bool,
+}
+
+pub(crate) struct ShimSession {
+    process: Process,
+    spool: Spool,
+    single: bool,
+    used: bool,
+    running: bool,
+    is_dirty: bool,
+}
+
+impl ShimSession {
+    pub fn start(
+        copy: &Workspace,
+        launch: Launch,
+        limit: Duration,
+    ) -> Step<Attempt<(Box<dyn Session>, Outline)>> {
+        let spool = Spool::open(copy)?;
+        let mut process = copy.spawn(Launch { channel: true, ..launch })?;
+        let line = match process.receive(Instant::now() + limit) {
+            Received::Line(line) => line,
+            Received::Ended(exit) => {
+                ending_of(exit)?;
+                return Ok(Err(format!(
+                    "the runner did not start ({})",
+                    telling_line(&process.take_output())
+                )));
+            }
+        };
+        Ok(match serde_json::from_str(&line) {
+            Ok(Greeting { unsupported: Some(reason), .. }) => Err(reason),
+            Ok(Greeting { outline, single, .. }) => {
+                let session =
+                    Self { process, spool, single, used: false, running: true, is_dirty: false };
+                Ok((Box::new(session), outline))
+            }
+            Err(error) => Err(format!("the runner's greeting is unreadable ({error})")),
+        })
+    }
+
+    fn read(&mut self, line: &str) -> serde_json::Result<Observation> {
+        let condition: Condition = serde_json::from_str(line)?;
+        self.is_dirty = condition.dirty;
+        let ending = match condition.crash {
+            Some(why) => Ending::Crashed(why),
+            None if condition.runaway => Ending::HitLimit,
+            None => Ending::Finished,
+        };
+        Ok(Observation { ending, ..serde_json::from_str(line)? })
+    }
+}
+
+impl Session for ShimSession {
+    fn run(&mut self, trial: &Trial<'_>) -> Step<Observation> {
+        self.used = true;
+        self.spool.begin(trial.mutant)?;
+        self.process.send(&serde_json::json!(trial).to_string());
+        let ended = |ending| Observation { ending, ..Observation::default() };
+        let mut seen = match self.process.receive(Instant::now() + trial.time_limit) {
+            Received::Line(line) => self.read(&line).unwrap_or_else(|error| {
+                self.is_dirty = true;
+                ended(Ending::Crashed(format!("the runner's answer is unreadable ({error})")))
+            }),
+            Received::Ended(exit) => {
+                self.running = false;
+                ended(ending_of(exit)?)
+            }
+        };
+        let elsewhere = self.spool.collect();
+        if trial.mutant.is_some_and(|mutant| elsewhere.contains(&mutant)) {
+            seen.reached = Some(true);
+        }
+        seen.covers.extend(elsewhere);
+        seen.output = self.process.take_output();
+        Ok(seen)
+    }
+
+    fn is_usable(&self) -> bool {
+        self.running && !self.is_dirty
+    }
+
+    fn can_be_fresh(&self) -> bool {
+        !(self.single && self.used)
+    }
+}
+
+impl Drop for ShimSession {
+    fn drop(&mut self) {
+        if self.running {
+            // An empty message asks the shim to let the runner finish in its own way.
+            self.process.send("{}");
+            self.process.wait(Instant::now() + TEARDOWN_LIMIT);
+        }
+    }
+}
