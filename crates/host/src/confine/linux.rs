@@ -108,7 +108,10 @@ impl Sandbox {
         if lock(&self.state).lent != folders {
             self.settle()?;
             let state = &mut *lock(&self.state);
-            (state.jail, state.lent) = (None, folders.into());
+            state.lent = folders.into();
+            // The kernel takes its time over unmounting, which nobody needs to wait for.
+            let used = state.jail.take();
+            let _ = std::thread::Builder::new().spawn(move || drop(used));
         }
         Ok(())
     }

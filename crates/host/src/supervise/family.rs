@@ -62,16 +62,29 @@ impl RunId {
 /// As in kill(2), a negative number names a group, and -1 every process.
 #[cfg(target_os = "linux")]
 pub(crate) fn are_kin(sender: i32, target: i32) -> bool {
+    use std::cell::LazyCell;
+
+    use table::session;
+
+    // Most are from a fork server to its own forks, so that case is kept cheap.
+    if target == 0
+        || (target != -1
+            && session(target.wrapping_abs()).is_some_and(|it| Some(it) == session(sender)))
+    {
+        return true;
+    }
     let marks = |row: &Row| row.tags(VARIABLE_PREFIX);
-    let own = table::row(sender).as_ref().map(marks).unwrap_or_default();
     // Of a run inside a run, only the innermost launch counts.
-    let is_kin = |row: Row| own.first().is_some_and(|tag| marks(&row).contains(tag));
-    let is_member = |row: &Row| row.group == target.wrapping_neg();
+    let own = LazyCell::new(|| table::row(sender).and_then(|row| marks(&row).first().copied()));
+    let is_kin = |row: Row| own.is_some_and(|tag| marks(&row).contains(&tag));
+    let group = target.wrapping_neg();
+    let is_empty =
+        |group| rustix::process::test_kill_process_group(group) == Err(rustix::io::Errno::SRCH);
     match target {
-        0 => true,
         -1 => false,
         1.. => table::row(target).is_none_or(is_kin),
-        _ => table::list(0).into_iter().filter(is_member).all(is_kin),
+        _ if Pid::from_raw(group.max(0)).is_none_or(is_empty) => true,
+        _ => table::list(0).into_iter().filter(|row| row.group == group).all(is_kin),
     }
 }
 

@@ -1,8 +1,8 @@
 //! Reads the system's table of processes.
 
-#[cfg(target_os = "linux")]
-pub(super) use system::row;
 pub(super) use system::{list, start_time};
+#[cfg(target_os = "linux")]
+pub(super) use system::{row, session};
 
 /// A live process.
 pub(super) struct Row {
@@ -26,20 +26,25 @@ mod system {
     pub fn list(since: u64) -> Vec<Row> {
         (fs::read_dir("/proc").into_iter().flatten().flatten())
             .filter_map(|entry| stat(entry.file_name().to_str()?.parse().ok()?))
-            .filter_map(|(row, started)| row.filter(|_| started >= since))
+            .filter_map(|(row, is_alive, started)| (is_alive && started >= since).then_some(row))
             .collect()
     }
 
     pub fn row(pid: i32) -> Option<Row> {
-        stat(pid)?.0
+        stat(pid).and_then(|(row, is_alive, _)| is_alive.then_some(row))
+    }
+
+    /// Also of one that only waits to be reaped.
+    pub fn session(pid: i32) -> Option<i32> {
+        stat(pid).map(|(row, ..)| row.session_or_group)
     }
 
     pub fn start_time(pid: i32) -> u64 {
-        stat(pid).map_or(0, |(_, started)| started)
+        stat(pid).map_or(0, |(.., started)| started)
     }
 
-    /// The row, unless the process is dead and only waits to be reaped, and its start time.
-    fn stat(pid: i32) -> Option<(Option<Row>, u64)> {
+    /// The row, whether the process is more than a zombie, and its start time.
+    fn stat(pid: i32) -> Option<(Row, bool, u64)> {
         let mut buffer = [0; 1024];
         let length = File::open(format!("/proc/{pid}/stat")).ok()?.read(&mut buffer).ok()?;
         let text = String::from_utf8_lossy(&buffer[..length]);
@@ -54,7 +59,7 @@ mod system {
             session_or_group: field(6)?.try_into().ok()?,
             resident_bytes: field(24)? * rustix::param::page_size() as u64,
         };
-        Some(((!dead).then_some(row), field(22)?))
+        Some((row, !dead, field(22)?))
     }
 
     impl Row {

@@ -47,11 +47,9 @@ pub struct World {
 pub fn worlds(kinds: &[&'static str]) -> Vec<World> {
     let is_root = fs::metadata("/proc/self").unwrap().uid() == 0;
     if !is_root {
-        writeln!(
-            std::io::stderr(),
-            "SKIPPED: confinement as root, which needs the tests run as root"
-        )
-        .unwrap();
+        // Written past the harness, which would hide it.
+        let notice = b"SKIPPED: confinement as root, which needs the tests run as root\n";
+        std::io::stderr().write_all(notice).unwrap();
     }
     let users: &[&str] = if is_root { &["-", NOBODY] } else { &["-"] };
     kinds.iter().flat_map(|offers| users.iter().map(|user| World::new(offers, user))).collect()

@@ -121,7 +121,7 @@ impl Spawner for Jail {
     fn spawn(&self, command: Command) -> io::Result<Child> {
         let (reply, answer) = mpsc::channel();
         // If the thread is gone, so is the reply.
-        let _ = self.orders.as_ref().map(|orders| orders.send((command, reply)));
+        drop(self.orders.as_ref().ok_or(io::ErrorKind::BrokenPipe)?.send((command, reply)));
         answer.recv().map_err(io::Error::other)?
     }
 

@@ -1,7 +1,7 @@
 //! Has cargo fetch what the build needs, which confined builds could not keep.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use incisor_host::{Exit, Workspace};
 
@@ -25,6 +25,12 @@ pub(super) fn download(cargo: &Cargo<'_>, copy: &Workspace) -> bool {
     let caches = [home("CARGO_HOME", ".cargo"), home("RUSTUP_HOME", ".rustup")];
     let process = copy.spawn_download(launch, &Vec::from_iter(caches.into_iter().flatten()));
     process.ok().flatten().is_some_and(|mut it| it.wait(cargo.baseline_deadline()) == Exit::Code(0))
+}
+
+/// Any call of cargo or rustc may then have to download, so this one has to be the first.
+pub(super) fn may_install_a_toolchain(dir: &Path) -> bool {
+    let names = ["rust-toolchain", "rust-toolchain.toml"];
+    dir.ancestors().any(|dir| names.iter().any(|name| dir.join(name).exists()))
 }
 
 fn choosing_crates(args: &[String]) -> impl Iterator<Item = &str> {

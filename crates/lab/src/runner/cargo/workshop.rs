@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use super::Cargo;
 use super::cache::TargetDir;
-use super::download::download;
+use super::download::{download, may_install_a_toolchain};
 use crate::runner::Attempt;
 use crate::runner::shim::{install, scratch_error};
 use crate::stop::{Step, Stop};
@@ -75,12 +75,23 @@ pub(super) struct Printed {
 
 impl Workshop {
     pub fn open(cargo: &Cargo<'_>, copy: &Workspace) -> Step<Attempt<Self>> {
+        let fetch = || *cargo.has_downloaded.get_or_init(|| download(cargo, copy));
+        if may_install_a_toolchain(&cargo.site.dir) {
+            fetch();
+        }
+        // Nothing needs the crates until the first build.
+        std::thread::scope(|scope| {
+            scope.spawn(fetch);
+            Ok(Self::furnish(cargo, copy)?.map(|folder| Self { is_offline: fetch(), ..folder }))
+        })
+    }
+
+    fn furnish(cargo: &Cargo<'_>, copy: &Workspace) -> Step<Attempt<Self>> {
         let dir = copy.private_dir().join("cargo");
         install(&dir, &[("relay.rs", RELAY), ("probe.rs", PROBE)])?;
         for folder in ["units", "captures", "doctests"].map(|name| dir.join(name)) {
             fs::create_dir_all(&folder).map_err(|error| scratch_error(&folder, &error))?;
         }
-        let is_offline = *cargo.has_downloaded.get_or_init(|| download(cargo, copy));
         let mut target = TargetDir::claim(cargo.site.root, &cargo.site.dir, dir.join("target"));
         copy.lend(std::slice::from_ref(&target.path))?;
         let mut relay =
@@ -105,7 +116,7 @@ impl Workshop {
             std::os::unix::fs::symlink("relay", &role)
                 .map_err(|error| scratch_error(&role, &error))?;
         }
-        Ok(Ok(Self { dir, metadata, target, is_offline }))
+        Ok(Ok(Self { dir, metadata, target, is_offline: false }))
     }
 
     /// From now on every crate of the workspace can call the probe.
