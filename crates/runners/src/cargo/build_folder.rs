@@ -11,7 +11,7 @@ use serde::Deserialize;
 
 use super::{Cargo};
 use super::cache::{TargetDir};
-use super::download::{download};
+use super::download::{download, may_install_a_toolchain};
 use crate::shim::{install, scratch_error};
 
 const RELAY: &str = include_str!("shims/relay.rs");
@@ -74,12 +74,23 @@ pub(super) struct Printed {
 
 impl BuildFolder {
     pub fn open(cargo: &Cargo<'_>, copy: &Workspace) -> Step<Attempt<Self>> {
+        let fetch = || *cargo.has_downloaded.get_or_init(|| download(cargo, copy));
+        if may_install_a_toolchain(&cargo.project.dir) {
+            fetch();
+        }
+        // Nothing needs the crates until the first build.
+        std::thread::scope(|scope| {
+            scope.spawn(fetch);
+            Ok(Self::furnish(cargo, copy)?.map(|folder| Self { is_offline: fetch(), ..folder }))
+        })
+    }
+
+    fn furnish(cargo: &Cargo<'_>, copy: &Workspace) -> Step<Attempt<Self>> {
         let dir = copy.private_dir().join("cargo");
         install(&dir, &[("relay.rs", RELAY), ("probe.rs", PROBE)])?;
         for folder in ["units", "captures", "doctests"].map(|name| dir.join(name)) {
             fs::create_dir_all(&folder).map_err(|error| scratch_error(&folder, &error))?;
         }
-        let is_offline = *cargo.has_downloaded.get_or_init(|| download(cargo, copy));
         let mut target = TargetDir::claim(cargo.project.root, &cargo.project.dir, dir.join("target"));
         copy.lend(std::slice::from_ref(&target.path))?;
         let mut relay =
@@ -104,7 +115,7 @@ impl BuildFolder {
             std::os::unix::fs::symlink("relay", &role)
                 .map_err(|error| scratch_error(&role, &error))?;
         }
-        Ok(Ok(Self { dir, metadata, target, is_offline }))
+        Ok(Ok(Self { dir, metadata, target, is_offline: false }))
     }
 
     /// From now on every crate of the workspace can call the probe.

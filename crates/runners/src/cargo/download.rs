@@ -1,7 +1,7 @@
 //! Has cargo fetch what the build needs, which confined builds could not keep.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use incisor_host::{Exit, Workspace};
 
@@ -28,6 +28,12 @@ pub(super) fn homes() -> [PathBuf; 2] {
         let usual = || std::env::home_dir().unwrap_or_default().join(folder);
         std::env::var_os(variable).map_or_else(usual, PathBuf::from)
     })
+}
+
+/// Any call of cargo or rustc may then have to download, so this one has to be the first.
+pub(super) fn may_install_a_toolchain(dir: &Path) -> bool {
+    let names = ["rust-toolchain", "rust-toolchain.toml"];
+    dir.ancestors().any(|dir| names.iter().any(|name| dir.join(name).exists()))
 }
 
 fn choosing_crates(args: &[String]) -> impl Iterator<Item = &str> {

@@ -1,7 +1,11 @@
 //! Reads the table of processes in `/proc`.
 
+use std::cell::LazyCell;
 use std::fs::{self, File};
 use std::io::Read;
+
+use rustix::io::Errno;
+use rustix::process::{Pid, test_kill_process_group};
 
 use crate::platform::{Row, TAG_VARIABLE};
 
@@ -9,20 +13,20 @@ use crate::platform::{Row, TAG_VARIABLE};
 pub fn list(since: u64) -> Vec<Row> {
     (fs::read_dir("/proc").into_iter().flatten().flatten())
         .filter_map(|entry| stat(entry.file_name().to_str()?.parse().ok()?))
-        .filter_map(|(row, started)| row.filter(|_| started >= since))
+        .filter_map(|(row, is_alive, started)| (is_alive && started >= since).then_some(row))
         .collect()
 }
 
 fn row(pid: i32) -> Option<Row> {
-    stat(pid)?.0
+    stat(pid).and_then(|(row, is_alive, _)| is_alive.then_some(row))
 }
 
 pub fn start_time(pid: i32) -> u64 {
-    stat(pid).map_or(0, |(_, started)| started)
+    stat(pid).map_or(0, |(.., started)| started)
 }
 
-/// The row, unless the process is dead and only waits to be reaped, and its start time.
-fn stat(pid: i32) -> Option<(Option<Row>, u64)> {
+/// The row, whether the process is more than a zombie, and its start time.
+fn stat(pid: i32) -> Option<(Row, bool, u64)> {
     let mut buffer = [0; 1024];
     let length = File::open(format!("/proc/{pid}/stat")).ok()?.read(&mut buffer).ok()?;
     let text = String::from_utf8_lossy(&buffer[..length]);
@@ -38,7 +42,7 @@ fn stat(pid: i32) -> Option<(Option<Row>, u64)> {
         resident_bytes: field(24)? * rustix::param::page_size() as u64,
  words: String::new(),
     };
-    Some(((!dead).then_some(row), field(22)?))
+    Some((row, !dead, field(22)?))
 }
 
     /// The tags that the process bears: in its limits, and in the environment's variables whose
@@ -58,16 +62,20 @@ fn stat(pid: i32) -> Option<(Option<Row>, u64)> {
 /// Whether all that a signal to `target` would reach stems from the same launch as `sender`.
 /// As in kill(2), a negative number names a group, and -1 every process.
 pub(super) fn are_kin(sender: i32, target: i32) -> bool {
-    let marks = |row: &Row| tags(row, TAG_VARIABLE);
-    let own = row(sender).as_ref().map(marks).unwrap_or_default();
+    // Most are from a fork server to its own forks, so that case is kept cheap.
+    let session = |pid| stat(pid).map(|(row, ..)| row.session_or_group);
+    let is_near = || session(target.wrapping_abs()).is_some_and(|it| Some(it) == session(sender));
     // Of a run inside a run, only the innermost launch counts.
-    let is_kin = |row: Row| own.first().is_some_and(|tag| marks(&row).contains(tag));
-    let is_member = |row: &Row| row.group == target.wrapping_neg();
+    let own = LazyCell::new(|| tags(&row(sender)?, TAG_VARIABLE).first().copied());
+    let is_kin = |row: Row| own.is_some_and(|tag| tags(&row, TAG_VARIABLE).contains(&tag));
+    let group = target.wrapping_neg();
+    let is_empty = |group| test_kill_process_group(group) == Err(Errno::SRCH);
     match target {
         0 => true,
         -1 => false,
+        _ if is_near() => true,
         1.. => row(target).is_none_or(is_kin),
-        _ => list(0).into_iter().filter(is_member).all(is_kin),
+        _ if Pid::from_raw(group.max(0)).is_none_or(is_empty) => true,
+        _ => list(0).into_iter().filter(|row| row.group == group).all(is_kin),
     }
 }
-
