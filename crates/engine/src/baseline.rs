@@ -7,15 +7,15 @@ use std::sync::OnceLock;
 use std::sync::atomic::AtomicU32;
 use std::time::Duration;
 
+use incisor_host::each;
 use incisor_model::{Judgement, Observation, Switch};
-use incisor_host::{each};
-use incisor_protocol::{Trial, Step};
+use incisor_protocol::{Step, Trial};
 
 use crate::coverage::{Coverage, switches_in};
 use crate::health::{allow_for_failure, stress};
-use crate::worker::{Worker, Run};
+use crate::share::share;
 use crate::suite::{Care, Suite, SuiteTest, footprint};
-use crate::share::{share};
+use crate::worker::{Run, Worker};
 
 const TRIES_FOR_A_CLEAN_RUN: usize = 6;
 /// With this many suites broken, a plain run is quicker than a look at each.
@@ -35,7 +35,10 @@ impl Baseline {
     /// Each suite's first run, with the number of the worker that made it.
     pub fn run_once(workers: &mut [Worker<'_>], names: &[String]) -> Step<Vec<(usize, Run)>> {
         let record = |worker: &mut Worker<'_>, name: &String| {
-            Ok((worker.number, worker.run(Trial { record: true, ..worker.first_trial(name) }, Care::NONE)?))
+            Ok((
+                worker.number,
+                worker.run(Trial { record: true, ..worker.first_trial(name) }, Care::NONE)?,
+            ))
         };
         if let [only] = names {
             // The other workers would sit idle now, and have to warm up later.
@@ -47,7 +50,11 @@ impl Baseline {
         }
     }
 
-    pub fn take(workers: &mut [Worker<'_>], names: &[String], firsts: Vec<(usize, Run)>) -> Step<Self> {
+    pub fn take(
+        workers: &mut [Worker<'_>],
+        names: &[String],
+        firsts: Vec<(usize, Run)>,
+    ) -> Step<Self> {
         let mut baseline = Self {
             suites: Vec::new(),
             coverage: Coverage::new(workers[0].job.targets.len()),

@@ -4,9 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
+use incisor_host::lock;
 use incisor_model::{Cost, Stage, Status, Timings};
-use incisor_host::{lock};
-
 
 /// Workers judge mutants of all kinds at once, so this stage is split when the run is over.
 pub(crate) const JUDGING: Stage = Stage::Others;

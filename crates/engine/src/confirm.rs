@@ -5,12 +5,12 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use incisor_model::{Failure, Judgement, Particulars, Status, Switch, TestId};
-use incisor_protocol::{Trial, Step};
+use incisor_protocol::{Step, Trial};
 
-use crate::{Verdict};
+use crate::Verdict;
 use crate::health::{allow_for_failure, diagnose};
-use crate::worker::{Worker, Run};
 use crate::suite::{Care, Suite, footprint};
+use crate::worker::{Run, Worker};
 
 const MOST_ATTEMPTS: usize = 8;
 const MOST_DIAGNOSES: u32 = 3;
@@ -158,7 +158,12 @@ impl<'r, 'a> Confirmation<'r, 'a> {
     }
 
     /// Repeats a failure on the fewest tests that show it. `in_order` says that it came from a whole run.
-    fn confirm(&mut self, failure: &Failure, first: &Run, in_order: bool) -> Step<Option<SuiteResult>> {
+    fn confirm(
+        &mut self,
+        failure: &Failure,
+        first: &Run,
+        in_order: bool,
+    ) -> Step<Option<SuiteResult>> {
         let test = self.worker.test_id(failure);
         let position = self.suite.position(test);
         let mut selections = Vec::new();
@@ -185,7 +190,8 @@ impl<'r, 'a> Confirmation<'r, 'a> {
                 continue;
             }
             let again = self.with_mutant(tests)?;
-            let repeated = again.seen.failures.iter().any(|other| self.worker.test_id(other) == test);
+            let repeated =
+                again.seen.failures.iter().any(|other| self.worker.test_id(other) == test);
             // Side by side, any of several failing tests may be the one that stops the run.
             let by = match again.judgement {
                 Judgement::Failed(_) if repeated => test,
@@ -204,9 +210,8 @@ impl<'r, 'a> Confirmation<'r, 'a> {
             self.suite.leans_on_baseline.fetch_or(!may_be_dirty, Ordering::Relaxed);
             let message = again.seen.failures.iter().find(|other| self.worker.test_id(other) == by);
             let message = message.map(|failure| failure.message.clone()).unwrap_or_default();
-            return Ok(
-                (!self.worker.job.context.tests.is_flaky(by)).then_some(SuiteResult::Killed { by, message })
-            );
+            return Ok((!self.worker.job.context.tests.is_flaky(by))
+                .then_some(SuiteResult::Killed { by, message }));
         }
         Ok(None)
     }
@@ -252,7 +257,9 @@ impl<'r, 'a> Confirmation<'r, 'a> {
     }
 
     fn expectation(&self) -> Option<&'a Particulars> {
-        self.worker.job.targets[self.switch as usize].particulars().filter(|it| it.expects_a_failure())
+        self.worker.job.targets[self.switch as usize]
+            .particulars()
+            .filter(|it| it.expects_a_failure())
     }
 
     fn is_expected(&self, failure: &Failure, run: &Run) -> bool {
@@ -279,8 +286,9 @@ impl<'r, 'a> Confirmation<'r, 'a> {
     fn with_mutant(&mut self, tests: Option<&[u32]>) -> Step<Run> {
         let mut run = self.worker.run(self.trial(tests), self.care)?;
         if let (Judgement::Failed(_), Some(_)) = (&run.judgement, self.expectation()) {
-            let steady =
-                |failure: &&Failure| !self.worker.job.context.tests.is_flaky(self.worker.test_id(failure));
+            let steady = |failure: &&Failure| {
+                !self.worker.job.context.tests.is_flaky(self.worker.test_id(failure))
+            };
             let expected = run
                 .seen
                 .failures

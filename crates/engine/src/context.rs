@@ -5,13 +5,15 @@ use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, Once, OnceLock};
 
-use incisor_host::{Policy, Scratch, Secrets, Tree, WORKER_VARIABLE, Workspace, each, lock, Repointer};
+use incisor_host::{
+    Policy, Repointer, Scratch, Secrets, Tree, WORKER_VARIABLE, Workspace, each, lock,
+};
 use incisor_model::{Confinement, Result, Stage, Status, source_text};
-use incisor_protocol::{Target, Step, Stop, SourceFile};
+use incisor_protocol::{SourceFile, Step, Stop, Target};
 
-use crate::clock::{Clock};
-use crate::{Progress, Options, sharing};
-use crate::{TestRegistry};
+use crate::TestRegistry;
+use crate::clock::Clock;
+use crate::{Options, Progress, sharing};
 
 pub struct RunContext<'a> {
     pub root: &'a Path,

@@ -6,17 +6,17 @@ use std::path::PathBuf;
 use std::sync::Mutex;
 use std::time::Instant;
 
-use incisor_model::{Stage, Status, Switch};
 use incisor_host::{each, lock};
+use incisor_model::{Stage, Status, Switch};
 use incisor_protocol::{Attempt, Outline, Step, Stop};
 
-use crate::health::{check_still_sound};
-use crate::matrix::{Matrix};
-use crate::order::{Killers};
+use crate::baseline::Baseline;
+use crate::health::check_still_sound;
+use crate::matrix::Matrix;
+use crate::order::Killers;
 use crate::reference::{self, Batch, Fallback};
-use crate::worker::{Worker};
-use crate::baseline::{Baseline};
-use crate::switched::{Fast};
+use crate::switched::Fast;
+use crate::worker::Worker;
 use crate::{Job, Verdict};
 
 /// Returns what is left for the reference engine.
@@ -114,7 +114,9 @@ fn attempt(job: &Job<'_>) -> Step<Attempt<Vec<Batch>>> {
     }
     job.context.clock.enter(Stage::Copy);
     // Ending a runner and removing its copy takes a while, so all do it at once.
-    std::thread::scope(|scope| workers.into_iter().for_each(|worker| drop(scope.spawn(|| drop(worker)))));
+    std::thread::scope(|scope| {
+        workers.into_iter().for_each(|worker| drop(scope.spawn(|| drop(worker))))
+    });
     let batches = [Some(engine.whole), engine.partial].into_iter().flatten();
     Ok(Ok(batches.map(|batch| std::mem::take(&mut *lock(&batch))).collect()))
 }
@@ -132,7 +134,8 @@ fn start(workers: &mut Vec<Worker<'_>>) -> Step<Attempt<Outline>> {
     workers.retain(|worker| outlines[worker.number].is_ok());
     let outline = outlines.swap_remove(first);
     if outline.as_ref().is_ok_and(|outline| outline.serial) && workers.len() > 1 {
-        context.notice("Using one worker, as the project runs its test files one at a time.".into());
+        context
+            .notice("Using one worker, as the project runs its test files one at a time.".into());
         // A teardown could take away what the remaining worker needs, so that one starts anew.
         workers.iter_mut().for_each(Worker::rest);
         workers.truncate(1);

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
+use incisor_host::each;
 use incisor_model::{Failure, TestId};
-use incisor_host::{each};
-use incisor_protocol::{Trial, Step, Stop};
+use incisor_protocol::{Step, Stop, Trial};
 
-use crate::worker::{Worker, Run};
+use crate::share::share;
 use crate::suite::{Care, Suite};
-use crate::share::{share};
+use crate::worker::{Run, Worker};
 
 const STRESS_BUDGET: Duration = Duration::from_millis(200);
 const MOST_STRESS_ROUNDS: usize = 4;
@@ -21,12 +21,17 @@ const DIAGNOSIS_RUNS: (usize, usize) = (4, 20);
 const BASELINE_LIFE: u32 = 4;
 
 /// Runs a suite on all workers at once, and returns each worker's runs.
-pub(crate) fn stress(workers: &mut [Worker<'_>], suite: &Suite, record: bool) -> Step<Vec<Vec<Run>>> {
+pub(crate) fn stress(
+    workers: &mut [Worker<'_>],
+    suite: &Suite,
+    record: bool,
+) -> Step<Vec<Vec<Run>>> {
     let mut runs: Vec<Vec<Run>> = workers.iter().map(|_| Vec::new()).collect();
     let began = Instant::now();
     for round in 1..=MOST_STRESS_ROUNDS {
-        let latest =
-            each(workers, |worker| worker.run(Trial { record, ..worker.control(suite) }, suite.care()))?;
+        let latest = each(workers, |worker| {
+            worker.run(Trial { record, ..worker.control(suite) }, suite.care())
+        })?;
         // A worker that first had to warm up may have met no one.
         let times = || latest.iter().map(|run| run.took);
         let uneven = round == 1 && times().max() > times().min().map(|least| least * 3 / 2);
@@ -101,14 +106,21 @@ pub(crate) fn allow_for_failure(worker: &mut Worker<'_>, suite: &Suite) -> Step<
         Health::Sound => {
             suite.contested.store(true, Ordering::Relaxed);
             let name = if suite.name.is_empty() { "The suite" } else { &suite.name };
-            worker.job.context.notice(format!("{name} fails beside other workers, so it runs alone."));
+            worker
+                .job
+                .context
+                .notice(format!("{name} fails beside other workers, so it runs alone."));
         }
     }
     Ok(None)
 }
 
 /// Tests that broke midway, as when their database went down, would have killed every later mutant.
-pub(crate) fn check_still_sound(workers: &mut [Worker<'_>], suites: &[Suite], age: Duration) -> Step<()> {
+pub(crate) fn check_still_sound(
+    workers: &mut [Worker<'_>],
+    suites: &[Suite],
+    age: Duration,
+) -> Step<()> {
     let is_due = |suite: &&Suite| {
         suite.leans_on_baseline.load(Ordering::Relaxed) && age > suite.quickest * BASELINE_LIFE
     };

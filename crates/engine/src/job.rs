@@ -6,9 +6,9 @@ use incisor_host::lock;
 use incisor_model::{Engine, Stage, Status, Switch, TestId};
 use incisor_protocol::{Runner, Step, Target};
 
-use crate::clock::{JUDGING};
+use crate::clock::JUDGING;
+use crate::share::share;
 use crate::{ProjectCache, RunContext, Verdict, fast, reference};
-use crate::share::{share};
 
 /// One project's share of a run.
 pub struct Job<'a> {

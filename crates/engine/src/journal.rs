@@ -14,7 +14,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::sync::Mutex;
 
-use incisor_host::{stat_digest, Snapshot, Tree, lock};
+use incisor_host::{Snapshot, Tree, lock, stat_digest};
 use incisor_model::{Result, Status, TestId};
 use incisor_protocol::{ANY_FILE, Dependencies, Runner, SourceFile, Target};
 
@@ -106,7 +106,12 @@ impl Journal {
     }
 
     /// The part for the project in `folder`.
-    pub fn project<'a>(&'a self, folder: &str, runner: &dyn Runner, tests: &'a TestRegistry) -> ProjectCache<'a> {
+    pub fn project<'a>(
+        &'a self,
+        folder: &str,
+        runner: &dyn Runner,
+        tests: &'a TestRegistry,
+    ) -> ProjectCache<'a> {
         let Dependencies { mut tools, always_read } = runner.dependencies();
         tools.retain(|path| !path.starts_with(self.tree.root()));
         let group = key::digest(&(folder, runner.test_command(), stat_digest(&tools)));

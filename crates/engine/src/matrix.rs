@@ -3,15 +3,15 @@
 use std::collections::BTreeSet;
 use std::sync::Mutex;
 
+use incisor_host::lock;
 use incisor_model::{Judgement, Switch, TestId};
-use incisor_host::{lock};
-use incisor_protocol::{Step};
+use incisor_protocol::Step;
 
-use crate::coverage::{Cover};
-use crate::confirm::{Confirmation};
-use crate::worker::{Worker, Run};
-use crate::suite::{Suite};
-use crate::baseline::{Baseline};
+use crate::baseline::Baseline;
+use crate::confirm::Confirmation;
+use crate::coverage::Cover;
+use crate::suite::Suite;
+use crate::worker::{Run, Worker};
 
 #[derive(Default)]
 pub(crate) struct Matrix {
@@ -33,7 +33,12 @@ impl Matrix {
     }
 
     /// Runs all the tests that cover a detected mutant. Returns those that fail on it.
-    pub fn fill(&self, worker: &mut Worker<'_>, baseline: &Baseline, switch: Switch) -> Step<Vec<TestId>> {
+    pub fn fill(
+        &self,
+        worker: &mut Worker<'_>,
+        baseline: &Baseline,
+        switch: Switch,
+    ) -> Step<Vec<TestId>> {
         let mut killers = Vec::new();
         for covers in baseline.coverage.of(switch).chunk_by(|a, b| a.suite == b.suite) {
             let suite = &baseline.suites[covers[0].suite as usize];
@@ -46,16 +51,19 @@ impl Matrix {
             let run = Confirmation::new(worker, suite, switch).run_through(None)?;
             if let Judgement::Failed(_) = run.judgement {
                 let again = Confirmation::new(worker, suite, switch).run_through(None)?;
-                let twice =
-                    failed(worker, &run).into_iter().filter(|test| failed(worker, &again).contains(test));
+                let twice = failed(worker, &run)
+                    .into_iter()
+                    .filter(|test| failed(worker, &again).contains(test));
                 killers.extend(twice.filter(|&test| !worker.job.context.tests.is_flaky(test)));
             }
             for at in covering {
                 let test = suite.tests[at as usize].id;
                 // A run that was cut short says nothing of the tests that it did not get to.
-                let unreached = !passes(worker, &run, suite, at) && !failed(worker, &run).contains(&test);
+                let unreached =
+                    !passes(worker, &run, suite, at) && !failed(worker, &run).contains(&test);
                 let passed = if unreached && !lock(&self.excused).contains(&test) {
-                    let alone = Confirmation::new(worker, suite, switch).run_through(Some(&[at]))?;
+                    let alone =
+                        Confirmation::new(worker, suite, switch).run_through(Some(&[at]))?;
                     passes(worker, &alone, suite, at)
                 } else {
                     passes(worker, &run, suite, at)

@@ -6,8 +6,8 @@ use std::sync::atomic::Ordering;
 
 use incisor_model::Switch;
 
-use crate::coverage::{Cover};
-use crate::suite::{Suite};
+use crate::coverage::Cover;
+use crate::suite::Suite;
 
 /// How many mutants to each side count as neighbours.
 const NEIGHBOURHOOD: usize = 16;

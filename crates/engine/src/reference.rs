@@ -4,14 +4,14 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use incisor_host::each;
 use incisor_model::{Ending, Engine, Evidence, Judgement, Stage, Status, Switch};
-use incisor_host::{each};
 use incisor_protocol::{Step, Stop};
 
-use crate::confirm::{Confirmation};
+use crate::confirm::Confirmation;
 use crate::health::{allow_for_failure, check_still_sound, stress};
-use crate::worker::{Worker, Run};
 use crate::suite::{Care, Suite};
+use crate::worker::{Run, Worker};
 use crate::{Job, Verdict};
 
 /// Mutants that are to be run on the same test files.

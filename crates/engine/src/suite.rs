@@ -6,9 +6,9 @@ use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::time::Duration;
 
 use incisor_model::{Switch, TestId};
-use incisor_protocol::{LoopLimit};
+use incisor_protocol::LoopLimit;
 
-use crate::{Options};
+use crate::Options;
 
 /// A mutant that makes the code take this many times its usual steps is probably endless.
 const HIT_FACTOR: u64 = 100;

@@ -4,18 +4,18 @@ use std::collections::HashMap;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
+use incisor_host::lock;
 use incisor_model::{Status, Switch, TestId};
-use incisor_host::{lock};
-use incisor_protocol::{Step};
+use incisor_protocol::Step;
 
-use crate::coverage::{Cover};
+use crate::baseline::Baseline;
 use crate::confirm::{Confirmation, SuiteResult};
-use crate::matrix::{Matrix};
+use crate::coverage::Cover;
+use crate::matrix::Matrix;
 use crate::order::{Killers, Try};
 use crate::reference::{Batch, Fallback};
-use crate::worker::{Worker};
-use crate::suite::{SuiteTest};
-use crate::baseline::{Baseline};
+use crate::suite::SuiteTest;
+use crate::worker::Worker;
 use crate::{Job, Verdict};
 
 pub(crate) struct Fast<'a> {
@@ -36,7 +36,8 @@ impl Fast<'_> {
     pub fn judge(&self, worker: &mut Worker<'_>, switch: Switch) -> Step<()> {
         let began = Instant::now();
         let covered_by = self.covered_by(switch);
-        let found = self.recall(switch).map_or_else(|| self.try_covering_suites(worker, switch), Ok);
+        let found =
+            self.recall(switch).map_or_else(|| self.try_covering_suites(worker, switch), Ok);
         let mut verdict = worker.qualify(Verdict { covered_by, ..found? });
         let reaching = || self.tests_reaching(switch).map(|test| test.id).collect::<Vec<_>>();
         match &self.matrix {
@@ -99,7 +100,9 @@ impl Fast<'_> {
 
     fn covering_suites(&self, switch: Switch) -> Vec<&str> {
         let by_suite = self.baseline.coverage.of(switch).chunk_by(|a, b| a.suite == b.suite);
-        by_suite.map(|covers| self.baseline.suites[covers[0].suite as usize].name.as_str()).collect()
+        by_suite
+            .map(|covers| self.baseline.suites[covers[0].suite as usize].name.as_str())
+            .collect()
     }
 
     fn try_covering_suites(&self, worker: &mut Worker<'_>, switch: Switch) -> Step<Verdict> {

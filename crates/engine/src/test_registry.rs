@@ -6,7 +6,6 @@ use std::sync::{Arc, Mutex};
 use incisor_host::{Secrets, lock};
 use incisor_model::{Test, TestFile, TestId};
 
-
 #[derive(Default)]
 pub struct TestRegistry {
     secrets: Arc<Secrets>,

@@ -6,11 +6,11 @@ use std::time::{Duration, Instant};
 
 use incisor_host::{Refusal, Workspace, lock};
 use incisor_model::{Ending, Failure, Judgement, Observation, Status, TestId, judge};
-use incisor_protocol::{Attempt, Outline, PlainRun, Session, Trial, telling_line, Step, Stop};
+use incisor_protocol::{Attempt, Outline, PlainRun, Session, Step, Stop, Trial, telling_line};
 
+use crate::journal::PLAIN_RUNS;
 use crate::suite::{Care, Suite};
 use crate::{Job, Verdict};
-use crate::journal::{PLAIN_RUNS};
 
 pub(crate) struct Worker<'a> {
     pub job: &'a Job<'a>,
@@ -212,7 +212,8 @@ impl<'a> Worker<'a> {
                     let path = self.job.context.root.join(&target.file.path);
                     self.copy.write_text(&path, &target.mutated_text())?;
                     for edit in target.particulars().iter().flat_map(|it| &it.other_edits) {
-                        self.copy.write_text(&self.job.context.root.join(&edit.path), &edit.after)?;
+                        self.copy
+                            .write_text(&self.job.context.root.join(&edit.path), &edit.after)?;
                     }
                 }
                 let are_named = self.job.targets.first().is_some_and(|it| it.mutant.is_handmade());

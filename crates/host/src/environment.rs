@@ -10,9 +10,9 @@ use std::sync::Arc;
 
 use incisor_model::Result;
 
-use crate::platform::Places;
 use crate::copy::Master;
 use crate::files::Context;
+use crate::platform::Places;
 use crate::{git, paths};
 
 /// They name folders in the home, and move with it.

@@ -9,10 +9,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use incisor_model::{Confinement, Error, Result};
 
-use crate::platform::{Places, overlay};
 use crate::copy::{Master, Usage};
 use crate::environment::Environment;
 use crate::files::{Context, remove};
+use crate::platform::{Places, overlay};
 use crate::supervise::RunId;
 use crate::watchdog::Watchdog;
 use crate::{Policy, Tree, Workspace};

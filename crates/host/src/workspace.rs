@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use incisor_model::{Encoding, Error, Result};
 
-use crate::platform::{Places, Sandbox, Spawner, overlay};
 use crate::copy::{Master, Mirror};
 use crate::environment::Environment;
 use crate::files::{Context, remove, set_mode};
+use crate::platform::{Places, Sandbox, Spawner, overlay};
 use crate::supervise::{Launch, Process, RunId};
 use crate::{Policy, Refusal, paths};
 

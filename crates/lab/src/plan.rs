@@ -1,5 +1,6 @@
 //! Decides which mutants a run is about. Planning reads the project and writes nothing.
 
+mod argument;
 mod declared;
 mod generated;
 mod globs;
@@ -12,7 +13,6 @@ mod revert;
 mod rust;
 mod select;
 mod shard;
-mod argument;
 #[cfg(test)]
 mod tests;
 
@@ -28,12 +28,12 @@ use incisor_syntax::Language;
 use rayon::prelude::*;
 
 use crate::Settings;
+use argument::{Lines, PathArgument};
 pub use declared::Declaration;
 pub use globs::check_glob;
 use layout::Layout;
 pub use policy::Policy;
 use select::Selection;
-use argument::{Lines, PathArgument};
 
 const LARGEST_SOURCE_MIB: u64 = 16;
 
@@ -79,14 +79,18 @@ pub fn plan(
 
     let wanted = settings.declared.iter().filter(|_| settings.kinds.contains(&Kind::Declared));
     let mut handmade: Vec<SourceFile> = wanted.map(|declared| declared.resolve(root)).collect();
-    handmade.retain(|file| arguments.is_empty() || arguments.iter().any(|argument| names(argument, file)));
+    handmade.retain(|file| {
+        arguments.is_empty() || arguments.iter().any(|argument| names(argument, file))
+    });
     handmade.retain(|file| changes.as_ref().is_none_or(|changes| is_changed(changes, file)));
     if settings.kinds.iter().any(|&kind| kind != Kind::Declared) {
         match select::select(root, &listed, &arguments, settings, notice) {
             Ok(selected) => plan.generate(select::changed(selected, changes.as_ref()), settings),
             // The arguments may name only files that have no operators, such as a policy in JSON.
             Err(_)
-                if arguments.iter().all(|argument| handmade.iter().any(|file| names(argument, file)))
+                if arguments
+                    .iter()
+                    .all(|argument| handmade.iter().any(|file| names(argument, file)))
                     && !arguments.is_empty() => {}
             Err(error) => return Err(error),
         }

@@ -29,9 +29,9 @@ pub(crate) fn rematch<'a>(
         let (handmade, generated): (Vec<Target<'a>>, Vec<_>) =
             missed.partition(|target| target.mutant.is_handmade());
         let reach = match engine {
- Engine::Fast => context.confined(|| reach(context, harness, project, &generated))?,
- Engine::Reference => None,
- };
+            Engine::Fast => context.confined(|| reach(context, harness, project, &generated))?,
+            Engine::Reference => None,
+        };
         for (target, switch) in generated.into_iter().zip(0..) {
             if reach.as_ref().is_some_and(|it| it.hit.contains(&switch)) {
                 reached.insert(target.mutant.id.as_str());

@@ -23,7 +23,8 @@ pub fn run(
     let mut report = plan.listing(settings);
     let facts = &mut report.incisor;
     let (for_engine, for_runners) = (settings.for_engine(), settings.for_runners());
-    let assignment = incisor_runners::assign(&plan.root, &plan.files, settings.runner, &for_runners)?;
+    let assignment =
+        incisor_runners::assign(&plan.root, &plan.files, settings.runner, &for_runners)?;
     for file in &assignment.orphans {
         facts.unmeasured.push(Unmeasured {
             path: file.path.clone(),
@@ -58,7 +59,9 @@ pub fn run(
         let folder = if project.folder.is_empty() { "." } else { &project.folder };
         project.notice.iter().for_each(|notice| context.notice(notice.clone()));
         facts.test_commands.entry(folder.into()).or_insert_with(|| project.runner.test_command());
-        let cache = journal.as_ref().map(|journal| journal.project(&project.folder, project.runner.as_ref(), &context.tests));
+        let cache = journal.as_ref().map(|journal| {
+            journal.project(&project.folder, project.runner.as_ref(), &context.tests)
+        });
         let judged = judge(&context, settings.engine, project, cache.as_ref(), &mut verdicts);
         is_broken = matches!(judged, Err(Stop::Broken(_)));
         match judged {
@@ -98,9 +101,7 @@ pub fn run(
         match rematch(&context, settings.engine, &harness, &assignment.projects, &mut verdicts) {
             Ok(()) => {}
             Err(Stop::Failed(error)) if !incisor_host::interrupt::requested() => return Err(error),
-            Err(Stop::Void(why) | Stop::Broken(why) | Stop::NoTests(why)) => {
-                facts.void = Some(why)
-            }
+            Err(Stop::Void(why) | Stop::Broken(why) | Stop::NoTests(why)) => facts.void = Some(why),
             Err(Stop::Interrupted | Stop::Failed(_)) => facts.interrupted = true,
         }
     }
@@ -142,8 +143,8 @@ fn judge<'a>(
     verdicts: &mut HashMap<&'a str, Verdict>,
 ) -> Step<()> {
     if let Some(journal) = journal {
- journal.recall_flaky();
- }
+        journal.recall_flaky();
+    }
     let mut open = Vec::new();
     for target in &project.targets {
         match journal.and_then(|journal| journal.recall(target)) {
@@ -164,7 +165,9 @@ fn judge<'a>(
             journal.inspect(|journal| journal.note_reads("", Vec::new(), None));
             context.copies(generated.len())
         };
-        for (switch, message) in context.confined(|| project.runner.ill_typed(&copies, &generated))? {
+        for (switch, message) in
+            context.confined(|| project.runner.ill_typed(&copies, &generated))?
+        {
             let target = generated[switch as usize];
             let verdict = Verdict::new(Status::CompileError, Some(context.secrets.redact(message)));
             journal.inspect(|journal| journal.record(&target, &verdict));

@@ -62,19 +62,58 @@ pub struct Settings {
 
 impl Settings {
     pub(crate) fn for_engine(&self) -> incisor_engine::Options {
-        let Self { jobs, timeout, timeout_factor, baseline_timeout, matrix, confine, trace, timings, .. } = *self;
+        let Self {
+            jobs,
+            timeout,
+            timeout_factor,
+            baseline_timeout,
+            matrix,
+            confine,
+            trace,
+            timings,
+            ..
+        } = *self;
         let (has_build, writable) = (self.build.is_some(), self.writable.clone());
-        incisor_engine::Options { jobs, timeout, timeout_factor, baseline_timeout, matrix, has_build, confine, writable, trace, timings }
+        incisor_engine::Options {
+            jobs,
+            timeout,
+            timeout_factor,
+            baseline_timeout,
+            matrix,
+            has_build,
+            confine,
+            writable,
+            trace,
+            timings,
+        }
     }
 
     pub(crate) fn for_runners(&self) -> incisor_runners::Options {
-        let Self { command, build, runner_args, python, typecheck, baseline_timeout, memory_limit, .. } = self.clone();
-        incisor_runners::Options { command, build, runner_args, python, typecheck, baseline_timeout, memory_limit }
+        let Self {
+            command,
+            build,
+            runner_args,
+            python,
+            typecheck,
+            baseline_timeout,
+            memory_limit,
+            ..
+        } = self.clone();
+        incisor_runners::Options {
+            command,
+            build,
+            runner_args,
+            python,
+            typecheck,
+            baseline_timeout,
+            memory_limit,
+        }
     }
 
     /// Those that could change a verdict.
     pub(crate) fn for_journal(&self) -> impl std::fmt::Debug {
-        let commands = (&self.command, &self.build, &self.runner_args, &self.python, self.typecheck);
+        let commands =
+            (&self.command, &self.build, &self.runner_args, &self.python, self.typecheck);
         let limits = (self.timeout, self.timeout_factor, self.memory_limit);
         (commands, limits, self.engine, &self.copy_exclude, &self.writable)
     }

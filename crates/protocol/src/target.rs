@@ -50,4 +50,3 @@ pub fn by_file<'a>(
         })
         .collect()
 }
-

@@ -6,9 +6,9 @@ use std::time::Instant;
 
 use incisor_host::{Exit, Launch, Workspace};
 use incisor_model::{Ending, Failure, Observation};
-use incisor_protocol::{Step, Stop};
+use incisor_protocol::{Step, Stop, telling_line};
 
-use crate::{Options};
+use crate::Options;
 
 /// Where a project is, in the owner's tree, and how it is to be run.
 #[derive(Clone)]
@@ -16,7 +16,7 @@ pub(crate) struct ProjectFolder<'a> {
     /// What the paths of source files are relative to.
     pub root: &'a Path,
     pub dir: PathBuf,
-    pub settings: &'a Options,
+    pub options: &'a Options,
 }
 
 impl ProjectFolder<'_> {

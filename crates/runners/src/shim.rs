@@ -5,11 +5,11 @@ use std::time::{Duration, Instant};
 
 use incisor_host::{Launch, Process, Received, Workspace};
 use incisor_model::{Ending, Error, Observation};
-use incisor_protocol::{telling_line, Attempt, Outline, Session, Trial, Step};
+use incisor_protocol::{Attempt, Outline, Session, Step, Trial, telling_line};
 use serde::Deserialize;
 
 use crate::process::{ending_of, with_exit};
-use crate::spool::{Spool};
+use crate::spool::Spool;
 
 /// Time for a runner's global teardown, which may have containers or databases to remove.
 const TEARDOWN_LIMIT: Duration = Duration::from_secs(30);
@@ -156,5 +156,75 @@ impl Drop for ShimSession {
             self.process.send("{}");
             self.process.wait(Instant::now() + TEARDOWN_LIMIT);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use serde::de::{self, Deserializer, Visitor};
+
+    use super::*;
+
+    /// Reads nothing, and notes the fields that a structure asks for.
+    struct Fields<'a>(&'a mut BTreeSet<&'static str>);
+
+    impl<'de> Deserializer<'de> for Fields<'_> {
+        type Error = de::value::Error;
+
+        fn deserialize_struct<V: Visitor<'de>>(
+            self,
+            _: &'static str,
+            fields: &'static [&'static str],
+            visitor: V,
+        ) -> Result<V::Value, Self::Error> {
+            self.0.extend(fields);
+            self.deserialize_any(visitor)
+        }
+
+        fn deserialize_any<V: Visitor<'de>>(self, _: V) -> Result<V::Value, Self::Error> {
+            Err(de::Error::custom("there is no input"))
+        }
+
+        serde::forward_to_deserialize_any! {
+            bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 char str string bytes byte_buf option unit
+            unit_struct newtype_struct seq tuple tuple_struct map enum identifier ignored_any
+        }
+    }
+
+    /// The properties of a type that the JavaScript shims are checked against.
+    fn declared(name: &str) -> BTreeSet<&'static str> {
+        let (_, rest) =
+            include_str!("js/protocol.mjs").split_once(&format!("{{object}} {name}\n")).unwrap();
+        let lines = rest.lines().map_while(|line| line.strip_prefix(" * @property "));
+        lines
+            .filter_map(|line| line.rsplit_once("} ")?.1.split(' ').next())
+            .map(|name| name.trim_matches(['[', ']']))
+            .collect()
+    }
+
+    #[test]
+    fn the_shims_types_have_the_fields_of_the_protocol() {
+        let trial = serde_json::json!(Trial {
+            suite: "",
+            tests: None,
+            mutant: None,
+            record: false,
+            bail: false,
+            fresh: false,
+            hit_limit: None,
+            loop_limit: None,
+            time_limit: Duration::ZERO,
+        });
+        assert_eq!(
+            declared("Trial"),
+            trial.as_object().unwrap().keys().map(String::as_str).collect()
+        );
+
+        let mut read = BTreeSet::new();
+        assert!(Observation::deserialize(Fields(&mut read)).is_err());
+        assert!(Condition::deserialize(Fields(&mut read)).is_err());
+        assert_eq!(declared("Result"), read);
     }
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use incisor_model::Status;
 use incisor_protocol::ANY_FILE;
 
-use super::{PLAIN_RUNS};
+use super::PLAIN_RUNS;
 use super::format::{Contents, Entry, Group, Header, Standing};
 
 struct Changes {

@@ -9,7 +9,10 @@ use incisor_protocol::Stop;
 use crate::runner::{Call, Script, failure};
 use crate::stage::{ENGINES, Ended, Stage, usual};
 
-fn with_fault(engine: Engine, fault: impl Fn(&Call, &mut Observation) + Send + Sync + 'static) -> Ended {
+fn with_fault(
+    engine: Engine,
+    fault: impl Fn(&Call, &mut Observation) + Send + Sync + 'static,
+) -> Ended {
     Stage::new(2, 1).run(engine, Script { fault: Some(Box::new(fault)), ..usual() })
 }
 
@@ -75,7 +78,8 @@ fn a_suite_that_fails_beside_another_worker_runs_alone() {
                 fail_the_second_test(seen, "the row is gone");
             }
         };
-        let script = Script { fault: Some(Box::new(fault)), pause: Duration::from_millis(10), ..usual() };
+        let script =
+            Script { fault: Some(Box::new(fault)), pause: Duration::from_millis(10), ..usual() };
         let run = Stage::new(2, 2).run(engine, script);
         assert_eq!(run.statuses(), [Killed, Survived], "{run:#?}");
     }
@@ -117,8 +121,14 @@ fn a_suite_that_fails_in_a_warm_process_gets_a_new_one_each_time() {
 
 #[test]
 fn a_crash_or_a_stall_counts_only_if_it_comes_again() {
-    let endings = [Ending::Crashed("signal 9".into()), Ending::TimeLimit, Ending::MemoryLimit, Ending::OutputLimit];
-    for (engine, ending) in ENGINES.into_iter().flat_map(|it| endings.clone().map(|end| (it, end))) {
+    let endings = [
+        Ending::Crashed("signal 9".into()),
+        Ending::TimeLimit,
+        Ending::MemoryLimit,
+        Ending::OutputLimit,
+    ];
+    for (engine, ending) in ENGINES.into_iter().flat_map(|it| endings.clone().map(|end| (it, end)))
+    {
         for (times, expected) in [(1, Survived), (usize::MAX, Timeout)] {
             let ending = ending.clone();
             let run = with_fault(engine, move |call, seen| {
@@ -158,7 +168,9 @@ fn a_mutant_has_the_slack_and_a_control_far_more() {
 
 #[test]
 fn a_build_that_was_cut_short_is_tried_again_and_one_that_fails_is_a_compile_error() {
-    for (output, expected) in [("cc terminated with signal 9", Survived), ("mismatched types", CompileError)] {
+    for (output, expected) in
+        [("cc terminated with signal 9", Survived), ("mismatched types", CompileError)]
+    {
         let run = with_fault(Engine::Reference, move |call, seen| {
             if call.mutant == Some(1) && call.repeat == 0 {
                 (seen.ending, seen.output) = (Ending::BuildFailed("no".into()), output.into());
@@ -173,7 +185,8 @@ fn red_or_missing_tests_judge_nothing() {
     for engine in ENGINES {
         let red = with_fault(engine, |_, seen| fail_the_second_test(seen, "red"));
         assert!(matches!(&red.stop, Some(Stop::Void(why)) if why.contains("fail with no mutant")));
-        let empty = Stage::new(2, 1).run(engine, Script { suites: vec![vec![]], ..Script::default() });
+        let empty =
+            Stage::new(2, 1).run(engine, Script { suites: vec![vec![]], ..Script::default() });
         assert!(matches!(empty.stop, Some(Stop::NoTests(_))));
         assert_eq!([red.statuses(), empty.statuses()], [[Pending; 2]; 2]);
     }

@@ -31,10 +31,13 @@ fn script(seed: u64) -> Script {
 fn implied(script: &Script, switch: Switch, engine: Engine) -> Status {
     let tests = || script.suites.iter().flatten();
     let is_covered = tests().any(|test| test.covers.contains(&switch));
-    let spoils_another = |suite: &Vec<Test>| suite.iter().rev().skip(1).any(|it| it.spoils.contains(&switch));
+    let spoils_another =
+        |suite: &Vec<Test>| suite.iter().rev().skip(1).any(|it| it.spoils.contains(&switch));
     if is_covered && script.endings.iter().any(|&(stuck, _)| stuck == switch) {
         Status::Timeout
-    } else if tests().any(|test| test.kills.contains(&switch)) || script.suites.iter().any(spoils_another) {
+    } else if tests().any(|test| test.kills.contains(&switch))
+        || script.suites.iter().any(spoils_another)
+    {
         Status::Killed
     } else if is_covered || engine == Engine::Reference || script.unplaced.contains(&switch) {
         Status::Survived
@@ -47,9 +50,15 @@ fn implied(script: &Script, switch: Switch, engine: Engine) -> Status {
 fn each_verdict_is_the_one_that_the_script_implies() {
     for (seed, engine) in (0..SCRIPTS).flat_map(|seed| ENGINES.map(|engine| (seed, engine))) {
         let script = script(seed);
-        let expected: Vec<_> = (0..MUTANTS).map(|switch| implied(&script, switch, engine)).collect();
+        let expected: Vec<_> =
+            (0..MUTANTS).map(|switch| implied(&script, switch, engine)).collect();
         let suites = script.suites.clone();
         let run = Stage::new(MUTANTS, 1 + seed as usize % 3).run(engine, script);
-        assert_eq!(run.statuses(), expected, "seed {seed}, {engine:?}: {suites:?}\n{:?}", run.verdicts);
+        assert_eq!(
+            run.statuses(),
+            expected,
+            "seed {seed}, {engine:?}: {suites:?}\n{:?}",
+            run.verdicts
+        );
     }
 }

@@ -103,8 +103,11 @@ impl Script {
         let others = self.running.fetch_add(1, Ordering::SeqCst);
         std::thread::sleep(self.pause);
         let has_company = others + self.running.fetch_sub(1, Ordering::SeqCst) > 1;
-        let mut seen = Observation { passed: Some(0), reached: Some(false), fresh, ..Observation::default() };
-        for suite in (0..self.suites.len()).filter(|it| is_plain || trial.suite == format!("{it}.test")) {
+        let mut seen =
+            Observation { passed: Some(0), reached: Some(false), fresh, ..Observation::default() };
+        for suite in
+            (0..self.suites.len()).filter(|it| is_plain || trial.suite == format!("{it}.test"))
+        {
             if seen.ending == Ending::Finished && (seen.failures.is_empty() || !trial.bail) {
                 self.run_suite(suite, trial, &mut seen);
             }
@@ -155,7 +158,8 @@ impl Runner for Scripted {
 
     fn start(&self, _: &Workspace) -> Step<Attempt<(Box<dyn Session>, Outline)>> {
         let suites = (0..self.script.suites.len()).map(|suite| format!("{suite}.test")).collect();
-        let process = Process { script: Arc::clone(&self.script), history: Vec::new(), is_alive: true };
+        let process =
+            Process { script: Arc::clone(&self.script), history: Vec::new(), is_alive: true };
         Ok(Ok((Box::new(process), Outline { suites, ..Outline::default() })))
     }
 }

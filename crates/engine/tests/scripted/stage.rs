@@ -45,7 +45,10 @@ impl Ended {
 /// For two mutants: the first test kills the first, and the second reaches both and kills neither.
 pub fn usual() -> Script {
     let killing = Test { covers: vec![0], kills: vec![0], ..Test::default() };
-    Script { suites: vec![vec![killing, Test { covers: vec![0, 1], ..Test::default() }]], ..Script::default() }
+    Script {
+        suites: vec![vec![killing, Test { covers: vec![0, 1], ..Test::default() }]],
+        ..Script::default()
+    }
 }
 
 impl Stage {
@@ -53,9 +56,21 @@ impl Stage {
         let text = "0".repeat(mutants as usize);
         let mutant = |at| {
             let span = Span::new(at, at + 1);
-            let mutation = Mutation { span, replacement: "1".into(), operator: "Digit", item: String::new(), ignored: None };
+            let mutation = Mutation {
+                span,
+                replacement: "1".into(),
+                operator: "Digit",
+                item: String::new(),
+                ignored: None,
+            };
             let location = LineIndex::new(&text).location(span);
-            Mutant { id: format!("m{at}"), kind: Kind::Standard, location, mutation, particulars: None }
+            Mutant {
+                id: format!("m{at}"),
+                kind: Kind::Standard,
+                location,
+                mutation,
+                particulars: None,
+            }
         };
         let mutants = (0..mutants).map(mutant).collect();
         let options = Options {
@@ -88,11 +103,14 @@ impl Stage {
         let (root, clock) = (self.path(""), Clock::start());
         let runner = Scripted { script: Arc::new(script), root: root.clone() };
         let tree = Tree::containing(&root, &[]).unwrap();
-        let targets: Vec<_> = self.file.mutants.iter().map(|mutant| Target { file: &self.file, mutant }).collect();
-        let context = RunContext::new(&root, &self.options, &tree, &clock, &targets, &drop).unwrap();
+        let targets: Vec<_> =
+            self.file.mutants.iter().map(|mutant| Target { file: &self.file, mutant }).collect();
+        let context =
+            RunContext::new(&root, &self.options, &tree, &clock, &targets, &drop).unwrap();
         let journal = self.keeps_journal.then(|| {
             let files = std::slice::from_ref(&self.file);
-            Journal::open(&context, &tree.snapshot().unwrap(), files, &self.options.timeout, false).unwrap()
+            Journal::open(&context, &tree.snapshot().unwrap(), files, &self.options.timeout, false)
+                .unwrap()
         });
         let cache = journal.as_ref().map(|journal| journal.project("", &runner, &context.tests));
         let recall = |target| cache.as_ref().and_then(|cache| cache.recall(target));

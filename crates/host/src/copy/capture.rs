@@ -9,8 +9,8 @@ use std::sync::{Arc, Mutex, PoisonError, RwLock};
 use incisor_model::Result;
 use rayon::prelude::*;
 
-use super::overlay::Overlay;
 use super::node::{Children, Content, Node, Stamp};
+use super::overlay::Overlay;
 use super::store::Store;
 use super::{home, repository};
 use crate::files::Context;
@@ -82,7 +82,8 @@ impl Master {
         });
         let readable = capture.readable.into_inner().unwrap_or_default();
         let moves = capture.moves.into_inner().unwrap_or_else(PoisonError::into_inner);
-        let overlays = capture.overlays.and_then(|overlays| overlays.into_inner().ok()).unwrap_or_default();
+        let overlays =
+            capture.overlays.and_then(|overlays| overlays.into_inner().ok()).unwrap_or_default();
         let (root, mended) = (root.to_owned(), Mutex::default());
         Ok(Master { root, moves, top, store, overlays, readable, home, mended })
     }
@@ -174,13 +175,18 @@ impl Capture<'_> {
     }
 
     fn lend(&self, original: &Path, place: &Path) {
-        if let Some(mut overlays) = self.overlays.as_ref().and_then(|overlays| overlays.lock().ok()) {
-            overlays.insert(place.to_owned(), Overlay { original: original.into(), patches: Vec::new() });
+        if let Some(mut overlays) = self.overlays.as_ref().and_then(|overlays| overlays.lock().ok())
+        {
+            overlays.insert(
+                place.to_owned(),
+                Overlay { original: original.into(), patches: Vec::new() },
+            );
         }
     }
 
     fn patch(&self, place: &Path) {
-        if let Some(mut overlays) = self.overlays.as_ref().and_then(|overlays| overlays.lock().ok()) {
+        if let Some(mut overlays) = self.overlays.as_ref().and_then(|overlays| overlays.lock().ok())
+        {
             for (folder, overlay) in overlays.iter_mut() {
                 overlay.patches.extend(place.strip_prefix(folder).map(Path::to_owned));
             }

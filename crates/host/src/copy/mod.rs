@@ -4,9 +4,9 @@
 mod capture;
 mod home;
 mod layout;
-mod overlay;
 mod mirror;
 mod node;
+mod overlay;
 mod repository;
 mod store;
 

@@ -61,27 +61,27 @@ impl Sandbox {
 
 pub(crate) fn with_tag(_: &mut Command, _: u64) {}
 
-    pub(crate) enum Watch {}
+pub(crate) enum Watch {}
 
-    impl Watch {
-        pub fn new() -> Option<Watch> {
-            None
-        }
-
-        pub fn close(self) {}
-
-        pub fn add(&mut self, _: &Path, _: &Path) -> bool {
-            match *self {}
-        }
-
-        pub fn touched(&mut self) -> Option<BTreeSet<PathBuf>> {
-            match *self {}
-        }
-
-        pub fn take_opened(&mut self) -> Option<BTreeSet<PathBuf>> {
-            match *self {}
-        }
+impl Watch {
+    pub fn new() -> Option<Watch> {
+        None
     }
+
+    pub fn close(self) {}
+
+    pub fn add(&mut self, _: &Path, _: &Path) -> bool {
+        match *self {}
+    }
+
+    pub fn touched(&mut self) -> Option<BTreeSet<PathBuf>> {
+        match *self {}
+    }
+
+    pub fn take_opened(&mut self) -> Option<BTreeSet<PathBuf>> {
+        match *self {}
+    }
+}
 
 /// By `ps`.
 pub(crate) mod table {
@@ -115,11 +115,11 @@ pub(crate) mod table {
         (!fields.next()?.starts_with('Z')).then_some(row)
     }
 
-            pub fn tags(row: &Row, prefix: &str) -> Vec<u64> {
-            let named = row.words.split(' ').filter(|it| it.starts_with(prefix));
-            named.filter_map(|word| word.split_once('=')?.1.parse().ok()).collect()
-        }
+    pub fn tags(row: &Row, prefix: &str) -> Vec<u64> {
+        let named = row.words.split(' ').filter(|it| it.starts_with(prefix));
+        named.filter_map(|word| word.split_once('=')?.1.parse().ok()).collect()
     }
+}
 
 pub(crate) mod overlay {
     use std::io::{self, ErrorKind};
@@ -134,19 +134,19 @@ pub(crate) mod overlay {
         Err(ErrorKind::Unsupported.into())
     }
 
-pub(crate) fn works_in(_: &Path) -> bool {
-    false
-}
+    pub(crate) fn works_in(_: &Path) -> bool {
+        false
+    }
 
-pub(crate) fn mount(_: &Path, _: &Path, _: &Path, _: &Path) -> io::Result<()> {
-    Err(ErrorKind::Unsupported.into())
-}
+    pub(crate) fn mount(_: &Path, _: &Path, _: &Path, _: &Path) -> io::Result<()> {
+        Err(ErrorKind::Unsupported.into())
+    }
 
-pub(crate) fn hide(_: &Path) -> io::Result<()> {
-    Err(ErrorKind::Unsupported.into())
-}
+    pub(crate) fn hide(_: &Path) -> io::Result<()> {
+        Err(ErrorKind::Unsupported.into())
+    }
 
-pub(crate) fn unmount_below(_: &Path) {}
+    pub(crate) fn unmount_below(_: &Path) {}
 
-pub(crate) fn let_unmount(_: &mut Command) {}
+    pub(crate) fn let_unmount(_: &mut Command) {}
 }

@@ -14,7 +14,8 @@ pub(crate) struct Row {
     pub group: i32,
     pub session_or_group: i32,
     pub resident_bytes: u64,
-    /// Its command and environment, where the table has them.
+    /// Whatever else the table has of it.
+    #[cfg_attr(target_os = "linux", allow(dead_code))]
     pub(super) words: String,
 }
 

@@ -6,9 +6,9 @@ use std::path::Path;
 use incisor_host::Changes;
 use incisor_model::{Error, Result};
 
+use super::argument::{Lines, PathArgument};
 use super::globs::Glob;
 use super::layout::{Layout, Role};
-use super::argument::{Lines, PathArgument};
 use crate::Settings;
 
 pub type Selection<'a> = BTreeMap<&'a str, Lines>;
@@ -49,7 +49,8 @@ pub fn select<'a>(
             let message = format!("{}: matches no file", argument.typed);
             return Err(Error::input(message, "Globs start from the current folder."));
         }
-        let matches: Vec<_> = candidates.iter().filter(|file| argument.matches(file.path)).collect();
+        let matches: Vec<_> =
+            candidates.iter().filter(|file| argument.matches(file.path)).collect();
         let best = matches.iter().map(|file| file.standing).min();
         let deliberate = argument.is_file() && !argument.lines.is_whole_file();
         let wanted = best.is_some_and(|best| best < Standing::SetAside || deliberate);

@@ -7,7 +7,7 @@ use incisor_model::{Span, Switch};
 use incisor_syntax::rust::Branch;
 use serde::Deserialize;
 
-use super::build_folder::{CargoTarget};
+use super::build_folder::CargoTarget;
 
 /// An operator that its operands do not have. No switch changes their types.
 const OPERATOR_ERRORS: [&str; 4] = ["E0067", "E0368", "E0369", "E0600"];

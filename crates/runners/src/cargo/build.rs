@@ -6,16 +6,16 @@ use std::sync::Arc;
 
 use incisor_host::{Workspace, each, lock};
 use incisor_model::Switch;
-use incisor_protocol::{Attempt, Placement, Target, by_file, telling_line, Step};
+use incisor_protocol::{Attempt, Placement, Step, Stop, Target, by_file, telling_line};
 
 use super::blame::{Branches, Fate, Messages};
-use super::prune::{Pruning};
-use super::suites::{Suites};
-use super::units::{Units};
-use super::build_folder::{Printed, RUNTIME, BuildFolder};
+use super::build_folder::{BuildFolder, Printed, RUNTIME};
+use super::prune::Pruning;
+use super::suites::Suites;
+use super::units::Units;
 use super::{Cargo, lints};
-use crate::shim::{scratch_error};
-use crate::spool::{Spool};
+use crate::shim::scratch_error;
+use crate::spool::Spool;
 
 const REFUSED: &str = "the compiler refuses its switch";
 const LINTED: &str = "a lint that the project denies may refuse the plain edit";
@@ -59,7 +59,7 @@ pub(super) fn instrument(
     let mut kinds =
         build_folder.metadata.packages.iter().flat_map(|it| &it.targets).flat_map(|it| &it.kind);
     let shareable = !kinds.any(|kind| kind == "custom-build") && !units.bake_paths_in(&suites.base);
-    let followed = each(others, |copy| {
+    let followed = each::<_, _, Stop>(others, |copy| {
         for (path, text) in &build.texts {
             copy.write(path, text.as_bytes())?;
         }
@@ -137,7 +137,8 @@ impl Build<'_> {
                     incisor_host::remove(&path).map_err(|error| scratch_error(&path, &error))?;
                 }
             }
-            let printed = self.cargo.run_to_end(copy, self.build_folder.capture(self.cargo, copy))?;
+            let printed =
+                self.cargo.run_to_end(copy, self.build_folder.capture(self.cargo, copy))?;
             let messages = Messages::read(&printed.stdout);
             let fates = self.branches.blame(&messages);
             let stuck = !messages.built && fates.is_empty();

@@ -9,8 +9,8 @@ use incisor_model::Error;
 use incisor_protocol::{Attempt, Step, Stop};
 use serde::Deserialize;
 
-use super::{Cargo};
-use super::cache::{TargetDir};
+use super::Cargo;
+use super::cache::TargetDir;
 use super::download::{download, may_install_a_toolchain};
 use crate::shim::{install, scratch_error};
 
@@ -91,7 +91,8 @@ impl BuildFolder {
         for folder in ["units", "captures", "doctests"].map(|name| dir.join(name)) {
             fs::create_dir_all(&folder).map_err(|error| scratch_error(&folder, &error))?;
         }
-        let mut target = TargetDir::claim(cargo.project.root, &cargo.project.dir, dir.join("target"));
+        let mut target =
+            TargetDir::claim(cargo.project.root, &cargo.project.dir, dir.join("target"));
         copy.lend(std::slice::from_ref(&target.path))?;
         let mut relay =
             copy.spawn(rustc(cargo, copy, &dir, "relay.rs", &["--crate-name=relay"]))?;
@@ -212,7 +213,10 @@ fn compiled(exit: Exit, output: &str) -> Step<()> {
         Exit::Code(0) => Ok(()),
         Exit::Interrupted => Err(Stop::Interrupted),
         _ => Err(Stop::Failed(Error::input(
-            format!("rustc cannot build a small program: {}", incisor_protocol::telling_line(output)),
+            format!(
+                "rustc cannot build a small program: {}",
+                incisor_protocol::telling_line(output)
+            ),
             "Check that the project's Rust toolchain and a linker are installed.",
         ))),
     }

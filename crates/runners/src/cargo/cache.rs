@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use incisor_model::Result;
 
-use crate::shim::{scratch_error};
+use crate::shim::scratch_error;
 
 const KEPT_UNUSED: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use incisor_host::{Exit, Workspace};
 
-use super::{Cargo};
+use super::Cargo;
 
 /// The flags of `cargo test` that decide which crates it needs, and how it may get them.
 const SWITCHES: [&str; 5] =

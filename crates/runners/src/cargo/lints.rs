@@ -4,10 +4,10 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use incisor_protocol::{Target};
+use incisor_protocol::Target;
 
-use super::units::{Units};
-use super::build_folder::{Metadata};
+use super::build_folder::Metadata;
+use super::units::Units;
 
 /// Lints that an edit can trip, by the start of their names.
 const AT_STAKE: [&str; 9] = [

@@ -1,8 +1,8 @@
 //! Rust with cargo. One build holds all mutants; its test programs are then run without cargo.
 
 mod blame;
-mod shared_state;
 mod build;
+mod build_folder;
 mod cache;
 mod download;
 mod libtest;
@@ -11,9 +11,9 @@ mod manifest;
 mod prune;
 mod selection;
 mod session;
+mod shared_state;
 mod suites;
 mod units;
-mod build_folder;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -22,18 +22,21 @@ use std::time::Instant;
 
 use incisor_host::{Exit, Workspace, lock};
 use incisor_model::{Ending, Error, Observation, Result, Switch};
-use incisor_protocol::{ANY_FILE, Capabilities, Dependencies, Attempt, Outline, Placement, PlainRun, Runner, Session, Target, telling_line, Step};
+use incisor_protocol::{
+    ANY_FILE, Attempt, Capabilities, Dependencies, Outline, Placement, PlainRun, Runner, Session,
+    Step, Target, telling_line,
+};
 
-use crate::process::{with_exit};
+use crate::process::with_exit;
+use build_folder::{BuildFolder, Lints};
 pub(crate) use manifest::Manifest;
 use session::CargoSession;
 use suites::Suites;
 use units::Units;
-use build_folder::{Lints, BuildFolder};
 
-use crate::process::{ProjectFolder};
-use crate::spool::Spool;
 use crate::factory::{Ecosystem, Factory, Sign};
+use crate::process::ProjectFolder;
+use crate::spool::Spool;
 
 const PACKAGE_FLAGS: [&str; 4] = ["-p", "--package", "--workspace", "--manifest-path"];
 
@@ -145,7 +148,8 @@ impl Runner for Cargo<'_> {
 
     fn dependencies(&self) -> Dependencies {
         let [cargo, rustup] = download::homes();
-        let settings = [rustup.join("settings.toml"), rustup.join("update-hashes"), cargo.join("config.toml")];
+        let settings =
+            [rustup.join("settings.toml"), rustup.join("update-hashes"), cargo.join("config.toml")];
         let tools = settings.into_iter().chain(ProjectFolder::programs()).collect();
         Dependencies { tools, always_read: vec![ANY_FILE.into()] }
     }

@@ -9,9 +9,9 @@ use incisor_host::Workspace;
 use incisor_model::Result;
 use toml::{Table, Value};
 
-use super::blame::{Messages};
-use super::manifest::{Manifest};
+use super::blame::Messages;
 use super::build_folder::{Dependency, Metadata};
+use super::manifest::Manifest;
 
 pub(super) struct Pruning {
     /// The manifests and the lockfile, as they were.

@@ -7,12 +7,12 @@ use std::time::{Duration, Instant};
 
 use incisor_host::{Exit, Launcher, Workspace};
 use incisor_model::{Ending, Failure, Observation, Result, TestRun};
-use incisor_protocol::{Session, Trial, telling_line, Step};
+use incisor_protocol::{Session, Step, Trial, telling_line};
 
+use super::libtest;
 use super::shared_state::{self, SharedState};
-use super::{libtest};
 use super::suites::{Program, Standalone, Suite, Suites, base_of};
-use crate::process::{ending_of};
+use crate::process::ending_of;
 
 /// The system sends it when memory runs out, which may be no fault of the test.
 const KILL: i32 = 9;
@@ -62,7 +62,9 @@ impl CargoSession {
     ) -> Step<Ended> {
         let mut launch = program.launch(&self.suites.base, &self.base, &self.private_dir);
         launch.args = args;
-        launch.env.push((shared_state::VARIABLE.into(), Some(self.shared_state.path.clone().into())));
+        launch
+            .env
+            .push((shared_state::VARIABLE.into(), Some(self.shared_state.path.clone().into())));
         launch.memory_limit = Some(self.memory_limit);
         let began = Instant::now();
         let mut process = self.launcher.spawn(launch)?;

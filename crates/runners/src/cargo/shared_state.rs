@@ -6,9 +6,9 @@ use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 use incisor_model::{Result, Switch};
-use incisor_protocol::{Trial};
+use incisor_protocol::Trial;
 
-use crate::shim::{scratch_error};
+use crate::shim::scratch_error;
 
 pub(super) const VARIABLE: &str = "INCISOR_SHARED_STATE";
 

@@ -9,9 +9,9 @@ use std::path::{Path, PathBuf};
 use incisor_host::{Launch, Workspace};
 use incisor_protocol::{Attempt, Step};
 
-use super::blame::{Messages};
-use super::cache::{entries};
-use super::build_folder::{Printed, BuildFolder};
+use super::blame::Messages;
+use super::build_folder::{BuildFolder, Printed};
+use super::cache::entries;
 use super::{Cargo, Manifest, libtest};
 
 /// Variables that belong to the build, or to one launch, by the start of their names.

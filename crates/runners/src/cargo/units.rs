@@ -5,11 +5,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use incisor_model::Switch;
-use incisor_syntax::rust::{Condition, conditions};
 use incisor_protocol::{Target, by_file};
+use incisor_syntax::rust::{Condition, conditions};
 
-use super::cache::{entries};
-use super::build_folder::{BuildFolder};
+use super::build_folder::BuildFolder;
+use super::cache::entries;
 
 const UNCOMPILED: &str = "No target that `cargo test` builds compiles this file";
 

@@ -8,9 +8,9 @@ use incisor_host::{Launch, Workspace};
 use incisor_model::{Error, Observation};
 use incisor_protocol::{ANY_FILE, Capabilities, Dependencies, PlainRun, Runner, Step};
 
-use crate::process::{path_with_local_tools, shell_args, with_exit};
-use crate::process::{ProjectFolder};
 use crate::factory::{Factory, Sign};
+use crate::process::ProjectFolder;
+use crate::process::{path_with_local_tools, shell_args, with_exit};
 
 const DJANGO_ARGS: [&str; 3] = ["manage.py", "test", "--noinput"];
 
@@ -20,7 +20,10 @@ pub(crate) const FACTORY: Factory = Factory {
     sign: Sign::None,
     create: |project| {
         let line = project.options.command.clone().ok_or_else(|| {
-            Error::input("incisor.toml: runner = \"command\" needs a command", "Add `command = \"...\"` under [mutate].")
+            Error::input(
+                "incisor.toml: runner = \"command\" needs a command",
+                "Add `command = \"...\"` under [mutate].",
+            )
         })?;
         Ok(Box::new(CommandRunner { project, command: TestCommand::Line(line) }))
     },

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use incisor_model::Result;
 
-use crate::{RunnerKind};
+use crate::RunnerKind;
 use crate::factory::{Ecosystem, Sign};
 use crate::js::Manifest;
 
@@ -15,7 +15,10 @@ pub(super) fn find(
     folder: &Path,
     wanted: Option<RunnerKind>,
 ) -> Result<Option<(PathBuf, RunnerKind)>> {
-    let is_wanted = |kind: &RunnerKind| kind.factory().ecosystem == Some(Ecosystem::JavaScript) && wanted.is_none_or(|wanted| wanted == *kind);
+    let is_wanted = |kind: &RunnerKind| {
+        kind.factory().ecosystem == Some(Ecosystem::JavaScript)
+            && wanted.is_none_or(|wanted| wanted == *kind)
+    };
     let runners = || RunnerKind::ALL.into_iter().filter(is_wanted);
     let mut configured = None;
     let mut packages = Vec::new();
@@ -27,13 +30,14 @@ pub(super) fn find(
         };
         if let Some(manifest) = &manifest {
             let installed = || {
-                runners()
-                    .filter(|kind| matches!(kind.factory().sign, Sign::Package(_)) && manifest.depends_on(kind.name()))
+                runners().filter(|kind| {
+                    matches!(kind.factory().sign, Sign::Package(_))
+                        && manifest.depends_on(kind.name())
+                })
             };
-            let found = (runners()
-                .find(|kind| manifest.test_invocation(kind.name()).is_some()))
-            .or_else(|| installed().find(has_own_config))
-            .or_else(|| installed().next());
+            let found = (runners().find(|kind| manifest.test_invocation(kind.name()).is_some()))
+                .or_else(|| installed().find(has_own_config))
+                .or_else(|| installed().next());
             if let Some(kind) = found {
                 return Ok(Some((dir.into(), kind)));
             }
@@ -46,7 +50,9 @@ pub(super) fn find(
             packages.push(dir);
         }
     }
-    let importing = |dir: &Path| Some((dir.into(), imported_runner(&root.join(dir), &Vec::from_iter(runners()))?));
+    let importing = |dir: &Path| {
+        Some((dir.into(), imported_runner(&root.join(dir), &Vec::from_iter(runners()))?))
+    };
     Ok(configured.or_else(|| packages.into_iter().find_map(importing)))
 }
 

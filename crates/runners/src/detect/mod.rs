@@ -65,7 +65,9 @@ pub fn assign<'a>(
     let mut found = HashMap::new();
     let mut groups = BTreeMap::<ProjectRoot, Vec<Target<'a>>>::new();
     let mut orphans = Vec::new();
-    let all = files.iter().flat_map(|file| file.mutants.iter().map(move |mutant| Target { file, mutant }));
+    let all = files
+        .iter()
+        .flat_map(|file| file.mutants.iter().map(move |mutant| Target { file, mutant }));
     for target in all.filter(|it| it.mutant.mutation.ignored.is_none() && !it.mutant.is_invalid()) {
         // The tests that a mutant names tell its project better than its file, which may be any.
         let path = target.tests().first().unwrap_or(&target.file.path);
@@ -87,7 +89,8 @@ pub fn assign<'a>(
             "Add the runner to the project's manifest, or set `runner` or `command` under [mutate] in incisor.toml.",
         ));
     }
-    let projects = groups.into_iter().map(|(project, targets)| project.open(root, options, targets));
+    let projects =
+        groups.into_iter().map(|(project, targets)| project.open(root, options, targets));
     Ok(Assignment { projects: projects.collect::<Result<_>>()?, orphans })
 }
 
@@ -108,7 +111,8 @@ impl Search<'_> {
         let root = self.root;
         let known = |(dir, kind)| ProjectRoot { dir, tester: Tester::Known(kind) };
         // A configured runner speaks for its own language only.
-        let speaks = |kind: &RunnerKind| kind.factory().ecosystem.is_none_or(|own| own == ecosystem);
+        let speaks =
+            |kind: &RunnerKind| kind.factory().ecosystem.is_none_or(|own| own == ecosystem);
         let configured = self.configured.filter(speaks);
         let at_the_root = configured.map(|kind| (PathBuf::new(), kind));
         if configured.is_some_and(|kind| kind.factory().ecosystem.is_none()) {
@@ -117,24 +121,38 @@ impl Search<'_> {
         Ok(match ecosystem {
             Ecosystem::JavaScript => match js::find(root, folder, configured)?.or(at_the_root) {
                 Some(found) => Some(known(found)),
-                None => js::test_script(root, folder)?.map(|(dir, line)| ProjectRoot { dir, tester: Tester::Script(line) }),
+                None => js::test_script(root, folder)?
+                    .map(|(dir, line)| ProjectRoot { dir, tester: Tester::Script(line) }),
             },
             Ecosystem::Python => match python::find_django(root, folder) {
-                Some(dir) if configured.is_none() && !self.shows_pytest() => Some(ProjectRoot { dir, tester: Tester::Django }),
-                _ => python::find(root, folder).map(|dir| (dir, RunnerKind::Pytest)).or(at_the_root).map(known),
+                Some(dir) if configured.is_none() && !self.shows_pytest() => {
+                    Some(ProjectRoot { dir, tester: Tester::Django })
+                }
+                _ => python::find(root, folder)
+                    .map(|dir| (dir, RunnerKind::Pytest))
+                    .or(at_the_root)
+                    .map(known),
             },
             Ecosystem::Rust => rust::find(root, folder)?.map(|dir| known((dir, RunnerKind::Cargo))),
         })
     }
 
     fn shows_pytest(&self) -> bool {
-        *self.shows_pytest.get_or_init(|| python::shows_pytest(self.root, &self.options.runner_args))
+        *self
+            .shows_pytest
+            .get_or_init(|| python::shows_pytest(self.root, &self.options.runner_args))
     }
 }
 
 impl ProjectRoot {
-    fn open<'a>(self, root: &'a Path, options: &'a Options, targets: Vec<Target<'a>>) -> Result<Project<'a>> {
-        let project = ProjectFolder { root, dir: root.join(&self.dir).components().collect(), options };
+    fn open<'a>(
+        self,
+        root: &'a Path,
+        options: &'a Options,
+        targets: Vec<Target<'a>>,
+    ) -> Result<Project<'a>> {
+        let project =
+            ProjectFolder { root, dir: root.join(&self.dir).components().collect(), options };
         let folder = self.dir.to_string_lossy().into();
         let (line, command) = match self.tester {
             Tester::Known(kind) => {
@@ -142,9 +160,13 @@ impl ProjectRoot {
                 return Ok(Project { folder, kind, runner, targets, notice: None });
             }
             Tester::Script(line) => (line.clone(), TestCommand::Line(line)),
-            Tester::Django => ("manage.py test".into(), TestCommand::Django(pytest::interpreter::find(&project)?)),
+            Tester::Django => {
+                ("manage.py test".into(), TestCommand::Django(pytest::interpreter::find(&project)?))
+            }
         };
-        let notice = Some(format!("Running `{line}` whole for each mutant, as the fast engine does not know this runner. To use another command, set `command` in incisor.toml."));
+        let notice = Some(format!(
+            "Running `{line}` whole for each mutant, as the fast engine does not know this runner. To use another command, set `command` in incisor.toml."
+        ));
         let runner = Box::new(CommandRunner { project, command });
         Ok(Project { folder, kind: RunnerKind::Command, runner, targets, notice })
     }

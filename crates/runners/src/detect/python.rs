@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-
 use crate::pytest::MANIFESTS;
 
 /// Files that configure pytest, if they hold this text.

@@ -6,12 +6,15 @@ use std::time::Instant;
 
 use incisor_host::{Launch, Workspace};
 use incisor_model::{Observation, Result, Switch};
+use incisor_protocol::{
+    Attempt, Capabilities, Dependencies, Outline, Placement, PlainRun, Runner, Session, Step,
+    Target,
+};
 use incisor_syntax::Language;
-use incisor_protocol::{Capabilities, Dependencies, Attempt, Outline, Placement, PlainRun, Runner, Session, Target, Step};
 
-use crate::spool::Spool;
+use crate::process::ProjectFolder;
 use crate::shim::{self, ShimSession};
-use crate::process::{ProjectFolder};
+use crate::spool::Spool;
 
 pub(super) trait JsRunner: Sync {
     fn project(&self) -> &ProjectFolder<'_>;

@@ -7,7 +7,7 @@ use incisor_model::{Error, Result};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Invocation};
+use super::Invocation;
 
 const MOST_SCRIPT_HOPS: usize = 4;
 

@@ -1,7 +1,7 @@
 //! What the JavaScript runners share: finding packages, instrumenting, and starting Node.
 
-pub(crate) mod bun;
 mod adapter;
+pub(crate) mod bun;
 mod invocation;
 pub(crate) mod jest;
 mod manifest;
@@ -17,14 +17,14 @@ use std::time::Instant;
 
 use incisor_host::{Launch, Workspace};
 use incisor_model::{Error, Result};
-use incisor_protocol::{telling_line, Attempt, Placement, Target, by_file, Step};
+use incisor_protocol::{Attempt, Placement, Step, Target, by_file, telling_line};
 
 pub(crate) use invocation::Invocation;
 pub(crate) use manifest::Manifest;
 
-use crate::process::{path_with_local_tools};
-use crate::spool::{Spool};
-use crate::{shim};
+use crate::process::path_with_local_tools;
+use crate::shim;
+use crate::spool::Spool;
 
 /// Embeds shim files, by their paths from this folder.
 macro_rules! shims {
@@ -34,7 +34,7 @@ macro_rules! shims {
 }
 use shims;
 
-use crate::process::{ProjectFolder};
+use crate::process::ProjectFolder;
 
 pub(crate) const COMMON_SHIMS: &[(&str, &str)] = shims![
     "caller.mjs",

@@ -10,6 +10,7 @@
  * @property {boolean} fresh Whether it needs a process that has run nothing yet.
  * @property {number | null} hitLimit
  * @property {{ laps: number, patienceMs: number } | null} loopLimit For the mutant's own switch.
+ * @property {{ secs: number, nanos: number }} timeLimit incisor ends the process after it.
  *
  * @typedef {{ file: string, name: string, message: string }} Failure
  * @typedef {{ file: string, name: string, ms: number, passed: boolean, covers: number[] }} TestRun
@@ -24,6 +25,7 @@
  * @property {number[][]} [busy] When recording: the switches that were passed often, with their counts.
  * @property {boolean} [fresh]
  * @property {boolean} [dirty] The shim must be restarted before the next trial.
+ * @property {boolean} [contained] The mutant is known to have left no state behind.
  * @property {TestRun[]} [tests]
  * @property {number[]} [covers] Reached outside any test: while loading, or in a suite's hook.
  * @property {boolean} [readsSource] A test read instrumented code as text.

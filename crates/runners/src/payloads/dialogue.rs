@@ -8,8 +8,7 @@ use incisor_model::{Case, Ending, Ruling};
 use incisor_protocol::{Step, Stop};
 use serde_json::{Value, json};
 
-use crate::process::{ending_of};
-
+use crate::process::ending_of;
 
 /// Why a harness did not start, or a guard gave no ruling.
 #[derive(Debug)]

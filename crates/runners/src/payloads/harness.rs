@@ -5,17 +5,18 @@ use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use incisor_host::{Launch, Workspace};
-use incisor_model::{Answered, Case, Ending, Error, Failure, Observation, PayloadRun, Result, Switch};
+use incisor_model::{
+    Answered, Case, Ending, Error, Failure, Observation, PayloadRun, Result, Switch,
+};
 use incisor_protocol::{ANY_FILE, Capabilities, Dependencies, PlainRun, Runner, Step, Stop};
 
 use super::dialogue::{Dialogue, Trouble};
-use super::{Guards, Loader, Payloads};
-use crate::{Options};
 use super::loaders::Loaders;
+use super::{Guards, Loader, Payloads};
+use crate::Options;
+use crate::process::ProjectFolder;
+use crate::pytest::Pytest;
 use crate::spool::Spool;
-use crate::pytest::{Pytest};
-use crate::process::{ProjectFolder};
-
 
 pub struct Harness<'a> {
     project: ProjectFolder<'a>,

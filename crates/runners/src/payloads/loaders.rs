@@ -5,9 +5,11 @@ use std::path::PathBuf;
 use incisor_host::{Launch, Workspace, find_program};
 use incisor_model::{Error, Result};
 
-use crate::js::{owner_root, COMMON_SHIMS, Invocation, Manifest, Package, launch_node, require_node};
-use crate::{shim};
-use crate::process::{ProjectFolder};
+use crate::js::{
+    COMMON_SHIMS, Invocation, Manifest, Package, launch_node, owner_root, require_node,
+};
+use crate::process::ProjectFolder;
+use crate::shim;
 
 macro_rules! payload_shims {
     ($($name:literal)*) => {
@@ -59,7 +61,11 @@ pub(super) struct Loaders<'a> {
 }
 
 impl<'a> Loaders<'a> {
-    pub fn new(project: ProjectFolder<'a>, harness: PathBuf, wanted: Option<Loader>) -> Result<Self> {
+    pub fn new(
+        project: ProjectFolder<'a>,
+        harness: PathBuf,
+        wanted: Option<Loader>,
+    ) -> Result<Self> {
         let mut manifests = Vec::new();
         let folders = || project.dir.ancestors().take_while(|dir| dir.starts_with(project.root));
         for dir in folders() {

@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 use incisor_host::find_program;
 use incisor_model::{Error, Result};
 
-use crate::process::{ProjectFolder};
-
+use crate::process::ProjectFolder;
 
 const ENVIRONMENT_FOLDERS: [&str; 2] = [".venv", "venv"];
 

@@ -11,12 +11,15 @@ use std::time::Instant;
 
 use incisor_host::{Launch, Workspace};
 use incisor_model::{Error, Observation, Result, Switch};
-use incisor_protocol::{Capabilities, Dependencies, Attempt, Outline, Placement, PlainRun, Runner, Session, Target, by_file, Step};
+use incisor_protocol::{
+    Attempt, Capabilities, Dependencies, Outline, Placement, PlainRun, Runner, Session, Step,
+    Target, by_file,
+};
 
-use crate::shim::{self, ShimSession};
-use crate::spool::{Spool};
-use crate::process::{ProjectFolder};
 use crate::factory::{Ecosystem, Factory, Sign};
+use crate::process::ProjectFolder;
+use crate::shim::{self, ShimSession};
+use crate::spool::Spool;
 
 pub(crate) const MANIFESTS: [&str; 3] = ["pyproject.toml", "setup.py", "setup.cfg"];
 /// How the shim starts the line that says what the environment lacks.
@@ -134,7 +137,10 @@ impl Runner for Pytest<'_> {
 
     fn dependencies(&self) -> Dependencies {
         let tools = interpreter::installed_with(&self.python).into_iter();
-        Dependencies { tools: tools.chain(ProjectFolder::programs()).collect(), always_read: vec![".py".into()] }
+        Dependencies {
+            tools: tools.chain(ProjectFolder::programs()).collect(),
+            always_read: vec![".py".into()],
+        }
     }
 
     fn strays(&self, copy: &Workspace) -> Vec<Switch> {
@@ -153,7 +159,9 @@ impl Runner for Pytest<'_> {
             return Ok(failed);
         }
         let mut launch = self.launch(copy, if run.bail { "bail" } else { "plain" })?;
-        launch.args.extend(run.files.iter().map(|it| copy.locate(&self.project.dir.join(it)).into()));
+        launch
+            .args
+            .extend(run.files.iter().map(|it| copy.locate(&self.project.dir.join(it)).into()));
         let seen = shim::observe(copy, launch, deadline)?;
         match seen.output.lines().find_map(|line| line.strip_prefix(MISSING)) {
             Some(what) if seen.passed == Some(0) => Err(self.lacks(what).into()),
@@ -185,7 +193,11 @@ impl Runner for Pytest<'_> {
             Spool::open(copy)?;
             self.project.build(copy, Instant::now() + self.project.options.baseline_timeout)
         })?;
-        let failed = builds.into_iter().flatten().next().map(|it| incisor_protocol::telling_line(&it.output));
+        let failed = builds
+            .into_iter()
+            .flatten()
+            .next()
+            .map(|it| incisor_protocol::telling_line(&it.output));
         Ok(failed.map_or(Ok(placement), |why| {
             Err(format!("the instrumented code does not build ({why})"))
         }))

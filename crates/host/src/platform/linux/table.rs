@@ -40,24 +40,24 @@ fn stat(pid: i32) -> Option<(Row, bool, u64)> {
         group: field(5)?.try_into().ok()?,
         session_or_group: field(6)?.try_into().ok()?,
         resident_bytes: field(24)? * rustix::param::page_size() as u64,
- words: String::new(),
+        words: String::new(),
     };
     Some((row, !dead, field(22)?))
 }
 
-    /// The tags that the process bears: in its limits, and in the environment's variables whose
-    /// names start with `prefix`.
-    pub fn tags(row: &Row, prefix: &str) -> Vec<u64> {
-        let read = |file: &str| {
-            let bytes = fs::read(format!("/proc/{}/{file}", row.pid)).unwrap_or_default();
-            String::from_utf8_lossy(&bytes).into_owned()
-        };
-        let (limits, variables) = (read("limits"), read("environ"));
-        let limit = limits.lines().filter_map(|line| line.strip_prefix("Max file locks"));
-        let named = variables.split('\0').filter(|entry| entry.starts_with(prefix));
-        let values = limit.chain(named.filter_map(|entry| Some(entry.split_once('=')?.1)));
-        values.filter_map(|value| value.split_whitespace().next()?.parse().ok()).collect()
-    }
+/// The tags that the process bears: in its limits, and in the environment's variables whose
+/// names start with `prefix`.
+pub fn tags(row: &Row, prefix: &str) -> Vec<u64> {
+    let read = |file: &str| {
+        let bytes = fs::read(format!("/proc/{}/{file}", row.pid)).unwrap_or_default();
+        String::from_utf8_lossy(&bytes).into_owned()
+    };
+    let (limits, variables) = (read("limits"), read("environ"));
+    let limit = limits.lines().filter_map(|line| line.strip_prefix("Max file locks"));
+    let named = variables.split('\0').filter(|entry| entry.starts_with(prefix));
+    let values = limit.chain(named.filter_map(|entry| Some(entry.split_once('=')?.1)));
+    values.filter_map(|value| value.split_whitespace().next()?.parse().ok()).collect()
+}
 
 /// Whether all that a signal to `target` would reach stems from the same launch as `sender`.
 /// As in kill(2), a negative number names a group, and -1 every process.

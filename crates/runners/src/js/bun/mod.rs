@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 
 use incisor_host::{Launch, Workspace};
 use incisor_model::{Error, Result};
-use incisor_protocol::{PlainRun};
+use incisor_protocol::PlainRun;
 
 use super::adapter::{Adapted, JsRunner, file_args, words};
 use super::{Invocation, install_shims, launch_node, shims};
-use crate::{shim};
-use crate::process::{ProjectFolder};
 use crate::factory::{Ecosystem, Factory, Sign};
+use crate::process::ProjectFolder;
+use crate::shim;
 
 const SHIMS: &[(&str, &str)] = shims!["bun/host.mjs", "bun/junit.mjs", "bun/preload.mjs"];
 const VALUED_FLAGS: &[&str] = &[

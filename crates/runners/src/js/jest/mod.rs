@@ -11,8 +11,8 @@ use incisor_protocol::{PlainRun, Step};
 
 use super::adapter::{Adapted, JsRunner, file_args, words};
 use super::{Invocation, Package, install_shims, launch_node, require_node, shims};
-use crate::process::{ProjectFolder};
 use crate::factory::{Ecosystem, Factory, Sign};
+use crate::process::ProjectFolder;
 
 /// The shims use private fields, so they serve only the versions that they are tested with.
 const KNOWN_MAJORS: RangeInclusive<u32> = 29..=30;
@@ -99,7 +99,9 @@ impl<'a> Jest<'a> {
         let mut args: Vec<OsString> = self.script.node_flags.iter().map(OsString::from).collect();
         args.push(entry.into());
         args.extend(self.script.wrapper.as_ref().map(|_| "test".into()));
-        args.extend(self.script.args_in(&copy.on_disk(&self.project.dir)).iter().map(OsString::from));
+        args.extend(
+            self.script.args_in(&copy.on_disk(&self.project.dir)).iter().map(OsString::from),
+        );
         args.extend(["--cacheDirectory".into(), copy.private_dir().join("jest").into()]);
         args.extend(FORCED.iter().map(OsString::from));
         launch_node(&self.project, copy, &self.script, args)

@@ -10,8 +10,8 @@ use incisor_protocol::{PlainRun, Step};
 
 use super::adapter::{Adapted, JsRunner, file_args, words};
 use super::{Invocation, Manifest, Package, install_shims, launch_node, require_node, shims};
-use crate::process::{ProjectFolder};
 use crate::factory::{Ecosystem, Factory, Sign};
+use crate::process::ProjectFolder;
 
 const KNOWN_MAJORS: RangeInclusive<u32> = 9..=12;
 const SHIMS: &[(&str, &str)] = shims![
@@ -55,7 +55,9 @@ impl<'a> Mocha<'a> {
         let mut args: Vec<OsString> = self.script.node_flags.iter().map(OsString::from).collect();
         args.extend([shims.join("mocha/launch.mjs").into(), "--require".into()]);
         args.push(shims.join(shim).into());
-        args.extend(self.script.args_in(&copy.on_disk(&self.project.dir)).iter().map(OsString::from));
+        args.extend(
+            self.script.args_in(&copy.on_disk(&self.project.dir)).iter().map(OsString::from),
+        );
         let bail = if bail { "--bail" } else { "--no-bail" };
         args.extend(["--no-watch", "--no-parallel", "--reporter=dot", bail].map(OsString::from));
         Ok(launch_node(&self.project, copy, &self.script, args))

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 
 use incisor_host::{Launch, Workspace};
 use incisor_model::Result;
-use incisor_protocol::{PlainRun};
+use incisor_protocol::PlainRun;
 
 use super::adapter::{Adapted, JsRunner, file_args, words};
 use super::{Invocation, install_shims, launch_node, require_node, shims};
-use crate::process::{ProjectFolder};
 use crate::factory::{Ecosystem, Factory, Sign};
+use crate::process::ProjectFolder;
 
 const SHIMS: &[(&str, &str)] = shims![
     "node/events.mjs",
@@ -82,7 +82,8 @@ impl<'a> NodeTest<'a> {
     }
 
     fn launch(&self, copy: &Workspace, mut first: Vec<OsString>, files: Vec<String>) -> Launch {
-        first.extend(self.args(&copy.on_disk(&self.project.dir), files).into_iter().map(Into::into));
+        first
+            .extend(self.args(&copy.on_disk(&self.project.dir), files).into_iter().map(Into::into));
         let mut launch = launch_node(&self.project, copy, &self.script, first);
         // Inherited, it makes Node take itself for one file of another run.
         launch.env.push(("NODE_TEST_CONTEXT".into(), None));

@@ -6,10 +6,10 @@ use incisor_host::{Exit, Workspace};
 use incisor_protocol::{Step, Stop};
 use serde_json::Value;
 
-use super::{Queue};
-use crate::js::{shims};
-use crate::{shim};
-use crate::process::{ProjectFolder};
+use super::Queue;
+use crate::js::shims;
+use crate::process::ProjectFolder;
+use crate::shim;
 
 /// Valid JavaScript that declares nothing and does no harm, but has a type error.
 const ILL_TYPED: &str = "\n;void (0).incisorTypeProbe;\n";
@@ -28,7 +28,11 @@ pub(super) fn checks_types(
         && incisor_host::each(copies, |copy| witness(project, copy, line))?.contains(&true))
 }
 
-fn refuses_type_errors(project: &ProjectFolder<'_>, copy: &mut Workspace, queue: &Queue<'_>) -> Step<bool> {
+fn refuses_type_errors(
+    project: &ProjectFolder<'_>,
+    copy: &mut Workspace,
+    queue: &Queue<'_>,
+) -> Step<bool> {
     copy.settle()?;
     // Every file gets the line, as the build may leave some of them out.
     for file in queue.files() {

@@ -9,11 +9,11 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use incisor_host::Workspace;
 use incisor_model::{Error, Switch};
+use incisor_protocol::{Step, Target};
 use incisor_syntax::Language;
-use incisor_protocol::{Target, Step};
 
 use super::{Package, require_node};
-use crate::process::{ProjectFolder};
+use crate::process::ProjectFolder;
 
 const LEAVE_OUT: &str = "or remove `typecheck = true` from incisor.toml";
 

@@ -7,12 +7,12 @@ use std::time::Instant;
 
 use incisor_host::{Exit, Launch, Workspace};
 use incisor_model::{Ending, Error};
-use incisor_protocol::{telling_line, Step};
+use incisor_protocol::{Step, telling_line};
 
 use super::{Grounds, Queue, Refusals, no_config};
-use crate::js::{Package};
-use crate::process::{ending_of};
-use crate::process::{ProjectFolder};
+use crate::js::Package;
+use crate::process::ProjectFolder;
+use crate::process::ending_of;
 
 pub(super) fn check(
     project: &ProjectFolder<'_>,
@@ -32,8 +32,8 @@ pub(super) fn check(
     copy.settle()?;
     let mut old_errors = HashMap::new();
     queue.drain(|target| {
-        let project = compiler.zip(config_of(&target.file.path));
-        if let Some((compiler, config)) = &project
+        let checked = compiler.zip(config_of(&target.file.path));
+        if let Some((compiler, config)) = &checked
             && !old_errors.contains_key(config)
         {
             old_errors.insert(config.clone(), errors(project, copy, compiler, config)?);
@@ -41,7 +41,7 @@ pub(super) fn check(
         }
         copy.write_text(&project.root.join(&target.file.path), &target.mutated_text())?;
         let mut refusal = None;
-        if let Some((compiler, config)) = &project {
+        if let Some((compiler, config)) = &checked {
             refusal = first_new(&errors(project, copy, compiler, config)?, &old_errors[config]);
         }
         if refusal.is_none()

@@ -5,15 +5,15 @@ use std::time::Instant;
 
 use incisor_host::{Launch, Received, Workspace};
 use incisor_model::Error;
-use incisor_protocol::{telling_line, Step};
+use incisor_protocol::{Step, telling_line};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Grounds, Queue, Refusals, build, no_config};
 use crate::js::{Package, shims};
-use crate::process::{ending_of};
-use crate::{shim};
-use crate::process::{ProjectFolder};
+use crate::process::ProjectFolder;
+use crate::process::ending_of;
+use crate::shim;
 
 const SHIMS: &[(&str, &str)] = shims![
     "typecheck/host.mjs",

@@ -5,12 +5,12 @@ use std::ops::RangeInclusive;
 
 use incisor_host::{Launch, Workspace};
 use incisor_model::Result;
-use incisor_protocol::{PlainRun};
+use incisor_protocol::PlainRun;
 
 use super::adapter::{Adapted, JsRunner, words};
 use super::{Invocation, Package, install_shims, launch_node, require_node, shims};
-use crate::process::{ProjectFolder};
 use crate::factory::{Ecosystem, Factory, Sign};
+use crate::process::ProjectFolder;
 
 /// The shims use private fields, so they serve only the versions that they are tested with.
 const KNOWN_MAJORS: RangeInclusive<u32> = 2..=5;
@@ -75,7 +75,9 @@ impl<'a> Vitest<'a> {
         let package = self.package.locate(copy);
         let shims = install_shims(&self.project, copy, &package, SHIMS)?;
         let mut args = vec![package.join("vitest.mjs").into(), "run".into()];
-        args.extend(self.script.args_in(&copy.on_disk(&self.project.dir)).iter().map(OsString::from));
+        args.extend(
+            self.script.args_in(&copy.on_disk(&self.project.dir)).iter().map(OsString::from),
+        );
         // A coverage threshold would fail every partial run.
         args.extend([
             "--coverage.enabled=false".into(),

@@ -14,8 +14,8 @@ use super::calls::{Effect, Operand, is_nameless};
 use super::seccomp::Answer;
 use super::view::View;
 use super::{Shared, landlock, lock, stand_in, transfer};
-use crate::platform::policy::Resource;
 use crate::paths;
+use crate::platform::policy::Resource;
 
 const MOST_LINKS: usize = 40;
 /// Each step opens one level of a path.

@@ -22,9 +22,9 @@ use std::sync::{Arc, Mutex};
 
 use incisor_model::Confinement;
 
+use crate::lock;
 use crate::platform::policy::Resource;
 use crate::platform::{Places, Policy, Refusal, Spawner};
-use crate::lock;
 use jail::{Jail, Terms};
 use layer::Settled;
 pub(crate) use network::listeners;

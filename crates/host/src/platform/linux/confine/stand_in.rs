@@ -9,9 +9,9 @@ use std::path::Path;
 use rustix::fs::{CWD, RenameFlags, renameat_with};
 
 use super::transfer::{self, Budget};
-use crate::platform::Places;
 use crate::files::{mode, set_mode};
 use crate::paths;
+use crate::platform::Places;
 
 /// Brings the way through `link` one step closer to staying in the copy. False if it cannot.
 pub(super) fn advance(link: &Path, places: &Places) -> bool {

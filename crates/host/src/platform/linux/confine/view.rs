@@ -18,8 +18,8 @@ use super::files::{is_permitted, is_writable};
 use super::layer::{Layer, Settled};
 use super::transfer::{Budget, copy_entry, take_mode_and_owner};
 use super::{Shared, harmless_devices, lock, mounts};
-use crate::platform::overlay::{self, mount_points, privileged};
 use crate::paths;
+use crate::platform::overlay::{self, mount_points, privileged};
 use crate::platform::system::unchecked::unshare;
 
 const MOST_LAYERS: usize = 64;
@@ -181,7 +181,8 @@ impl View {
     /// Whether `path` is a plain folder in truth, and a mount only here.
     pub fn has_mounted(&self, path: &Path) -> bool {
         let state = lock(&self.state);
-        let is_overlay = || state.real_mounts.contains(&paths::under(&self.shared.places.base, path));
+        let is_overlay =
+            || state.real_mounts.contains(&paths::under(&self.shared.places.base, path));
         (state.mounts.contains(path) && !state.real_mounts.contains(path)) || is_overlay()
     }
 

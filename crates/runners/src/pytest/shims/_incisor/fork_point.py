@@ -13,7 +13,7 @@ from multiprocessing.reduction import recv_handle, send_handle
 from typing import NoReturn
 
 from . import probe
-from .messages import Readiness, Open, Order, Outcome
+from .messages import Open, Order, Outcome, Readiness
 from .setup import HOME
 
 OUTCOME_FILE = os.path.join(HOME, "outcome")

@@ -12,14 +12,14 @@ from _pytest.config import default_plugins
 
 from . import forkability, freezing, probe
 from .effects import Effects
+from .fork_point import Child
 from .imports import escaped, file_of
-from .messages import Readiness, Order, Outcome, Stage
+from .messages import Order, Outcome, Readiness, Stage
 from .observer import Observer, Wrapper
 from .recorder import Recorder, observation
-from .warm_process import WarmProcess
 from .setup import is_own
 from .state import State
-from .fork_point import Child
+from .warm_process import WarmProcess
 
 # These patch the standard library, and have to come before whatever uses it.
 ORDER_MATTERS = {"gevent", "eventlet"}
@@ -124,7 +124,9 @@ class Plugin(Observer):
             _print_no_progress(session.config)
             self._stop(readiness)
             if state and self._is_bound_for(Stage.WARM):
-                self._child.stay_warm(WarmProcess(self, self._items, state, self._effects).carry_out)
+                self._child.stay_warm(
+                    WarmProcess(self, self._items, state, self._effects).carry_out
+                )
             if self._child.order:
                 self._is_late_fork = True
                 # They are the fork point's to run, once.

@@ -8,11 +8,11 @@ from typing import Any
 
 from . import probe
 from .containment import Baseline
+from .fork_point import Child, ForkPoint, fork
 from .leftovers import empty_temp
-from .messages import Readiness, Open, Order, Outcome, Stage
-from .warm_runner import WarmRunner
+from .messages import Open, Order, Outcome, Readiness, Stage
 from .setup import CACHE, SPOOL, TEMP, send
-from .fork_point import ForkPoint, Child, fork
+from .warm_runner import WarmRunner
 
 # Ending a hung trial before incisor does keeps the fork points alive.
 HEAD_START_SECONDS = 0.2

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 
-from .messages import Open, Order, Outcome, Stage
 from .fork_point import ForkPoint
+from .messages import Open, Order, Outcome, Stage
 
 # A test that has left so many warm processes dirty gets forks of its own.
 MOST_STRIKES = 2
