@@ -1,4 +1,4 @@
-"""Times each subject without confinement and with it, in turns, where namespaces work and where not."""
+"""Times each subject without confinement and with each kind of it, in turns."""
 
 import argparse
 import statistics

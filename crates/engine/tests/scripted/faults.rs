@@ -79,7 +79,7 @@ fn a_suite_that_fails_beside_another_worker_runs_alone() {
             }
         };
         let script =
-            Script { fault: Some(Box::new(fault)), pause: Duration::from_millis(10), ..usual() };
+            Script { fault: Some(Box::new(fault)), pause: Duration::from_millis(30), ..usual() };
         let run = Stage::new(2, 2).run(engine, script);
         assert_eq!(run.statuses(), [Killed, Survived], "{run:#?}");
     }

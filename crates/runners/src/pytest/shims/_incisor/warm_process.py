@@ -1,7 +1,7 @@
 """A fork that stays, and runs a few tests at a time for one mutant after another.
 
-Most of a quick test's cost in a new fork is the copying of memory pages. A warm process only looks for
-kills, and is dismissed as soon as a trial leaves anything behind.
+Most of a quick test's cost in a new fork is the copying of memory pages. A warm process only
+looks for kills, and is dismissed as soon as a trial leaves anything behind.
 """
 
 import sys
