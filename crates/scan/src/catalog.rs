@@ -43,6 +43,25 @@ pub fn catalog(root: &Path, settings: &Settings) -> Result<Vec<Box<dyn Detector>
     Ok(all)
 }
 
+/// Those that the settings ask for.
+pub fn select(
+    mut all: Vec<Box<dyn Detector>>,
+    settings: &Settings,
+) -> Result<Vec<Box<dyn Detector>>> {
+    let ids: Vec<&str> = all.iter().map(|it| &*it.about().id).collect();
+    let mut named = settings.only.iter().chain(&settings.disabled);
+    if let Some(unknown) = named.find(|id| !ids.contains(&id.as_str())) {
+        let remedy = format!("The detectors are: {}.", ids.join(", "));
+        return Err(Error::input(format!("there is no detector `{unknown}`"), remedy));
+    }
+    all.retain(|detector| {
+        let about = detector.about();
+        settings.only.contains(&about.id)
+            || settings.asks_for(&about.id, about.band) && !settings.disabled.contains(&about.id)
+    });
+    Ok(all)
+}
+
 pub fn built_in(settings: &Settings) -> Result<Vec<Box<dyn Detector>>> {
     let folders = BUILT_IN.dirs().flat_map(|domain| domain.dirs().chain([domain]));
     let documents = folders.flat_map(Dir::files).filter_map(|file| {

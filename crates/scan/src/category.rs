@@ -12,7 +12,7 @@ use incisor_model::{Band, Severity};
 use serde::Deserialize;
 
 use crate::{About, Sample, globs};
-pub use folders::{built_in, own};
+pub(crate) use folders::{built_in, own};
 pub use guide::{Example, Guide};
 pub use seed::Seed;
 
@@ -32,7 +32,7 @@ pub struct Category {
     pub title: String,
     pub guide: Guide,
     pub is_built_in: bool,
-    pub(crate) patterns: Vec<String>,
+    patterns: Vec<String>,
     /// What is wrong with its files, apart from the patterns.
     problems: Vec<String>,
 }
@@ -48,6 +48,11 @@ impl Category {
             }
         }
         if problems.is_empty() { Ok(seeds) } else { Err(problems) }
+    }
+
+    /// Those that compile, whatever else is wrong with the category.
+    pub fn usable_seeds(&self) -> Vec<Seed> {
+        self.patterns.iter().filter_map(|it| Seed::compile(it).ok()).collect()
     }
 }
 
@@ -66,7 +71,7 @@ struct Definition {
 }
 
 /// Reads one folder. `files` holds each file's text, or why it has none, by its name.
-pub fn read(
+fn read(
     domain: &str,
     folder: &str,
     files: &BTreeMap<String, Result<String, String>>,

@@ -141,7 +141,7 @@ impl Client {
     }
 
     /// Does `work` on each item, as many at once as there may be requests, and keeps their order.
-    pub(crate) fn each<'a, T: Sync, R: Send + Sync>(
+    pub fn each<'a, T: Sync, R: Send + Sync>(
         &self,
         items: &'a [T],
         work: impl Fn(&'a T) -> R + Sync,

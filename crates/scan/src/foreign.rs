@@ -54,7 +54,7 @@ pub fn read_foreign(document: &Value) -> Result<Foreign, String> {
 }
 
 /// One finding in incisor's form. What it lacks is left empty.
-pub(crate) fn read_listed(it: &Value) -> Reported {
+pub fn read_listed(it: &Value) -> Reported {
     Reported {
         file: text(&it["file"]).unwrap_or_default(),
         line: number(&it["line"]).unwrap_or_default(),

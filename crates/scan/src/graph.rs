@@ -15,7 +15,7 @@ use incisor_syntax::outline::Module;
 
 use crate::Sources;
 
-pub use definitions::{Context, Definition, Unresolved};
+pub use definitions::Unresolved;
 
 /// A place in the sorted list of the project's JavaScript and Python files.
 pub(crate) type FileId = u32;
@@ -59,14 +59,14 @@ impl<'s> Graph<'s> {
         }
     }
 
-    /// Whether JavaScript or Python text has no syntax error. Any other text has none.
-    pub fn parses(path: &str, text: &str) -> bool {
-        !Module::is_possible(path) || Module::parse(path, text).is_ok()
+    /// `None` unless the file is JavaScript or Python, and parses.
+    pub fn outline(&self, file: &str) -> Option<&Module> {
+        self.module(self.id(file)?).ok()
     }
 
     /// The innermost named function around a line, or else the top-level name declared there.
     pub fn enclosing(&self, file: &str, line: u32) -> Option<String> {
-        let module = self.module(self.id(file)?).ok()?;
+        let module = self.outline(file)?;
         let holds = |lines: &(u32, u32)| (lines.0..=lines.1).contains(&line);
         let function = module.functions.iter().rfind(|it| !it.name.is_empty() && holds(&it.lines));
         let declared = || module.bindings.iter().find(|it| it.statements.iter().any(holds));

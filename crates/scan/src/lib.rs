@@ -1,24 +1,21 @@
 //! Finds security defects in source text. A detector that did not run is never clean.
 
-mod admit;
 mod bands;
 mod baseline;
-pub mod bench;
 mod catalog;
 pub mod category;
 pub mod client;
-pub mod corpus;
 mod coverage;
 mod definition;
 pub mod dependencies;
+mod detect;
 mod detector;
 mod external;
 mod fingerprint;
 mod foreign;
 mod globs;
 mod graph;
-mod harvest;
-pub mod headers;
+mod headers;
 pub mod http;
 mod located;
 pub mod mediation;
@@ -35,16 +32,21 @@ mod sweep;
 pub mod taxonomy;
 mod workers;
 
-pub use admit::{Named, admit};
 pub use baseline::Baseline;
-pub use catalog::{built_in, catalog};
+pub use catalog::catalog;
 pub use detector::{About, Detection, Detector, Extent, Sample, State};
-pub use foreign::{Foreign, Reported, read_foreign};
 pub use globs::globs;
-pub use graph::{Context, Definition, Graph, Unresolved};
-pub use harvest::harvest;
-pub use run::{Job, Reaction, detect};
-pub use sample::run_on_sample;
+pub use run::{Job, Reaction};
 pub use settings::Settings;
 pub use sources::Sources;
 pub use workers::{Workers, serve_detectors};
+
+// For the workbench, which runs detectors on projects of its own making and judges their findings.
+pub use bands::exhibit::lines_shown;
+pub use catalog::select;
+pub use detect::requests_of;
+pub use foreign::{Reported, read_foreign, read_listed};
+pub use graph::Graph;
+pub use sample::lay_out;
+pub use scope::shipped;
+pub use sources::decode;

@@ -5,15 +5,15 @@ mod edits;
 use std::path::{Path, PathBuf};
 
 use incisor_host::Changes;
-use incisor_model::{
-    DetectorRow, DetectorState, Error, Finding, Result, Scan, ScanStatus, Severity, counted,
-};
+use incisor_model::{DetectorRow, DetectorState, Finding, Result, Scan, ScanStatus, Severity};
 use serde_json::Value;
 
+use crate::catalog::{catalog, select};
+use crate::detect::{may_read, requests_of};
 use crate::scope::{self, Scope};
 use crate::taxonomy::Taxonomy;
-use crate::{Detection, Detector, Extent, Settings, Sources, State, Workers, catalog};
-use crate::{coverage, fingerprint, rules, suppression};
+use crate::{Detection, Detector, Extent, Settings, Sources, State, Workers};
+use crate::{coverage, fingerprint, suppression};
 pub use edits::Reaction;
 
 pub struct Job<'a> {
@@ -23,52 +23,6 @@ pub struct Job<'a> {
     taxonomy: Taxonomy,
     scope: Scope,
     since: Option<(String, Changes)>,
-}
-
-/// One detection for each detector, in their order. They run in this process, unlike in [`Workers`].
-pub fn detect(detectors: &[&dyn Detector], sources: &Sources) -> Vec<Detection> {
-    let rules: Vec<_> = detectors.iter().filter_map(|it| it.rules()).collect();
-    let mut together = rules::run(&rules, sources).into_iter();
-    let detection = |it: &&dyn Detector| {
-        it.rules().and_then(|_| together.next()).unwrap_or_else(|| run_one(*it, sources))
-    };
-    detectors.iter().map(detection).collect()
-}
-
-fn run_one(detector: &dyn Detector, sources: &Sources) -> Detection {
-    let files = sources.matching(&detector.about().files);
-    let withheld = files.iter().filter(|it| !may_read(detector, sources, it)).count() as u64;
-    if withheld == 0 {
-        return detector.run(sources);
-    }
-    let mut detection = detector.run(&sources.narrowed(|it| may_read(detector, sources, it)));
-    let note = format!("{} not sent to the model", counted(withheld, "excluded file"));
-    match detection.state {
-        State::NotApplicable => detection.state = State::NotConfigured(note),
-        State::NotConfigured(_) => {}
-        State::Ran | State::Unreliable(_) => detection.notes.push(note),
-    }
-    detection
-}
-
-/// An excluded file can be in scope, as when the user names it, but never for a model.
-fn may_read(detector: &dyn Detector, sources: &Sources, path: &str) -> bool {
-    !detector.about().band.needs_model() || !sources.is_withheld(path)
-}
-
-pub(crate) fn requests_of(detectors: &[Box<dyn Detector>], sources: &Sources) -> Vec<Value> {
-    let mut all = Vec::new();
-    for detector in detectors {
-        for mut request in
-            detector.requests(&sources.narrowed(|it| may_read(&**detector, sources, it)))
-        {
-            if let Value::Object(fields) = &mut request {
-                fields.shift_insert(0, "detector".into(), detector.about().id.clone().into());
-            }
-            all.push(request);
-        }
-    }
-    all
 }
 
 impl<'a> Job<'a> {
@@ -239,22 +193,4 @@ impl<'a> Job<'a> {
 
 fn place(it: &Finding) -> impl Ord {
     (&it.file, it.line, &it.id, &it.subject, &it.text)
-}
-
-pub(crate) fn select(
-    mut all: Vec<Box<dyn Detector>>,
-    settings: &Settings,
-) -> Result<Vec<Box<dyn Detector>>> {
-    let ids: Vec<&str> = all.iter().map(|it| &*it.about().id).collect();
-    let mut named = settings.only.iter().chain(&settings.disabled);
-    if let Some(unknown) = named.find(|id| !ids.contains(&id.as_str())) {
-        let remedy = format!("The detectors are: {}.", ids.join(", "));
-        return Err(Error::input(format!("there is no detector `{unknown}`"), remedy));
-    }
-    all.retain(|detector| {
-        let about = detector.about();
-        settings.only.contains(&about.id)
-            || settings.asks_for(&about.id, about.band) && !settings.disabled.contains(&about.id)
-    });
-    Ok(all)
 }

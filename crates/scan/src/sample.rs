@@ -6,41 +6,24 @@ use incisor_host::write_atomically;
 use incisor_model::{Error, Result, tidy_path};
 use tempfile::TempDir;
 
-use crate::{Detection, Detector, Sample, Sources, Workers, detect};
-
-/// Every file of the sample is in scope, and no comment suppresses a finding.
-pub fn run_on_sample(detector: &dyn Detector, sample: &Sample) -> Result<Detection> {
-    on_sample(detector, sample, |sources| detect(&[detector], sources))
-}
+use crate::{Detection, Detector, Sample, Sources, Workers};
 
 impl Workers {
-    /// As [`run_on_sample`].
-    pub(crate) fn run_on_sample(
-        &self,
-        detector: &dyn Detector,
-        sample: &Sample,
-    ) -> Result<Detection> {
-        on_sample(detector, sample, |sources| self.detect(&[detector], sources))
+    /// Every file of the sample is in scope, and no comment suppresses a finding.
+    pub fn run_on_sample(&self, detector: &dyn Detector, sample: &Sample) -> Result<Detection> {
+        let paths: Vec<String> = sample.keys().map(|path| tidy_path(path)).collect();
+        let folder =
+            lay_out(paths.iter().map(String::as_str).zip(sample.values())).map_err(|it| Error {
+                message: format!("{}: {}", detector.about().origin, it.message),
+                ..it
+            })?;
+        let sources = Sources::new(folder.path(), Vec::new(), paths.into_iter().collect());
+        Ok(self.detect(&[detector], &sources).remove(0))
     }
 }
 
-fn on_sample(
-    detector: &dyn Detector,
-    sample: &Sample,
-    run: impl FnOnce(&Sources) -> Vec<Detection>,
-) -> Result<Detection> {
-    let paths: Vec<String> = sample.keys().map(|path| tidy_path(path)).collect();
-    let folder = lay_out(paths.iter().map(String::as_str).zip(sample.values())).map_err(|it| {
-        Error { message: format!("{}: {}", detector.about().origin, it.message), ..it }
-    })?;
-    let sources = Sources::new(folder.path(), Vec::new(), paths.into_iter().collect());
-    Ok(run(&sources).remove(0))
-}
-
 /// A temporary folder with these files in it.
-pub(crate) fn lay_out<'a>(
-    files: impl Iterator<Item = (&'a str, impl AsRef<[u8]>)>,
-) -> Result<TempDir> {
+pub fn lay_out<'a>(files: impl Iterator<Item = (&'a str, impl AsRef<[u8]>)>) -> Result<TempDir> {
     let folder = tempfile::Builder::new().prefix("project").tempdir().map_err(|error| {
         let message = format!("cannot create a temporary folder: {error}");
         Error::unmeasured(message, "Point TMPDIR at a folder you may write to.")
@@ -56,11 +39,18 @@ pub(crate) fn lay_out<'a>(
 }
 
 #[cfg(test)]
-mod tests {
+pub mod tests {
     use rayon::prelude::*;
 
     use super::*;
-    use crate::{Settings, State, built_in, catalog};
+    use crate::catalog::{built_in, catalog};
+    use crate::detect::detect;
+    use crate::{Settings, State};
+
+    /// Tests start no worker, so this runs the very detector that it is given.
+    pub fn run_on_sample(detector: &dyn Detector, sample: &Sample) -> Result<Detection> {
+        Workers::new(Path::new(""), &Settings::default()).run_on_sample(detector, sample)
+    }
 
     #[test]
     fn every_built_in_deterministic_detector_flags_its_canaries_and_not_its_anti_canaries() {

@@ -67,7 +67,7 @@ pub fn choose(root: &Path, named: &[PathBuf], settings: &Settings) -> Result<Sco
 }
 
 /// Tells the files that a scan of the whole project would cover.
-pub(crate) fn shipped(sources: &Sources, settings: &Settings) -> impl Fn(&str) -> bool + use<> {
+pub fn shipped(sources: &Sources, settings: &Settings) -> impl Fn(&str) -> bool + use<> {
     let files: BTreeSet<String> = sources.all().map(String::from).collect();
     let [include, exclude] =
         [&settings.include, &settings.exclude].map(|it| globs(it).unwrap_or_default());

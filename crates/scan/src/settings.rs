@@ -47,12 +47,12 @@ impl Settings {
         self.folder.as_deref().unwrap_or(crate::catalog::FOLDER)
     }
 
-    pub(crate) fn rolls(&self) -> u32 {
+    pub fn rolls(&self) -> u32 {
         self.rolls.unwrap_or(3).max(1)
     }
 
     /// Whether the choice of bands and detectors includes this detector.
-    pub(crate) fn asks_for(&self, id: &str, band: Band) -> bool {
+    pub fn asks_for(&self, id: &str, band: Band) -> bool {
         let by_default = self.bands.is_empty() && self.only.is_empty();
         by_default || self.bands.contains(&band) || self.only.iter().any(|it| it == id)
     }

@@ -85,13 +85,13 @@ impl Sources {
     }
 
     /// A project that is not on disk, such as a commit. Its root is a path that holds nothing.
-    pub(crate) fn read_by(files: Vec<String>, reader: Reader) -> Self {
+    pub fn read_by(files: Vec<String>, reader: Reader) -> Self {
         let sources = Self::new(Path::new("/dev/null"), files, BTreeSet::new());
         Self { overlaid: true, reader: Some(reader), ..sources }
     }
 
     /// The same project, as if it lacked some files.
-    pub(crate) fn without(&self, is_gone: impl Fn(&str) -> bool) -> Self {
+    pub fn without(&self, is_gone: impl Fn(&str) -> bool) -> Self {
         let mut sources = self.narrowed(|path| !is_gone(path));
         sources.files.retain(|path, _| !is_gone(path));
         sources
@@ -154,7 +154,7 @@ impl Sources {
         self.scope.iter().map(String::as_str).filter(|path| globs.is_match(path)).collect()
     }
 
-    /// Without a byte order mark, and with LF line ends. Read once.
+    /// As [`decode`] gives it. Read once.
     pub fn text(&self, path: &str) -> Result<&str, String> {
         let cell = self.files.get(path).ok_or_else(|| format!("{path}: not in the project"))?;
         let read = || {
@@ -168,7 +168,8 @@ impl Sources {
     }
 }
 
-pub(crate) fn decode(bytes: &[u8]) -> Arc<str> {
+/// A file's text as detectors see it: without a byte order mark, and with LF line ends.
+pub fn decode(bytes: &[u8]) -> Arc<str> {
     let text = incisor_model::plain_text(bytes.to_vec());
     if text.contains('\r') {
         text.replace("\r\n", "\n").replace('\r', "\n").into()

@@ -19,7 +19,7 @@ const FILE: &str = "taxonomy.json";
 /// The `class` of a detector that looks for every kind of defect.
 pub(crate) const ANY_CLASS: &str = "any";
 /// For a real defect that fits no class.
-pub(crate) const OTHER_CLASS: &str = "other";
+pub const OTHER_CLASS: &str = "other";
 
 static BUILT_IN: LazyLock<Taxonomy> = LazyLock::new(|| {
     let it: Written =

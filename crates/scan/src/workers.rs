@@ -15,7 +15,8 @@ use incisor_host::helper::{Helper, TICK};
 use incisor_host::{Exit, interrupt};
 
 use crate::client::{Client, Fault, one_line};
-use crate::{Detection, Detector, Settings, Sources, State, detect};
+use crate::detect::detect;
+use crate::{Detection, Detector, Settings, Sources, State};
 use messages::{Brief, Order, Report, line};
 pub use serve::serve_detectors;
 

@@ -2,7 +2,7 @@
 
 use incisor_model::{Error, Outcome, Result};
 use incisor_report::terminal::{self, Length};
-use incisor_scan::{Named, admit};
+use incisor_workbench::{Named, admit};
 
 use crate::config::Config;
 use crate::output::Output;

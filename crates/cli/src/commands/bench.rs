@@ -6,7 +6,7 @@ use incisor_model::bench::{Bench, Verdict};
 use incisor_model::{Outcome, Result};
 use incisor_report::{OutputKind, pretty, terminal};
 use incisor_scan::Settings;
-use incisor_scan::bench::{Baseline, Collection, Job, Ledger, read_stored, score_findings};
+use incisor_workbench::bench::{Baseline, Collection, Job, Ledger, read_stored, score_findings};
 
 use super::scan::{Choice, print_requests, store};
 use crate::config::Config;

@@ -6,8 +6,8 @@ use incisor_host::objects::Repository;
 use incisor_model::cells::{CellRow, CellState, Handled};
 use incisor_model::{Band, Error, Outcome, Result, tidy_path};
 use incisor_report::terminal;
-use incisor_scan::corpus::{self, Clones, Fix, Shape};
 use incisor_scan::taxonomy::{Taxonomy, cwe_number};
+use incisor_workbench::cells::{self, Clones, Fix, Shape};
 
 use crate::config::{self, Config};
 use crate::output::{self, Output};
@@ -111,28 +111,28 @@ pub fn run(args: &Args, project: &Project, output: Output) -> Result<Outcome> {
             let start = project.cwd.join(add.repo.as_deref().unwrap_or(Path::new("")));
             let repository = Repository::open(&start)?;
             let fix = add.fix(&taxonomy, &repository, &start)?;
-            let cell = corpus::extract(&repository, &fix, &settings)?;
-            let written = corpus::store(&folder, &cell)?;
+            let cell = cells::extract(&repository, &fix, &settings)?;
+            let written = cells::store(&folder, &cell)?;
             output::notice(&format!("wrote {}", project.shown(&written)));
-            let details = corpus::describe(&cell);
+            let details = cells::describe(&cell);
             Handled {
                 cells: vec![CellRow { id: cell.canonical.id, state: CellState::Added, details }],
             }
         }
         Action::Verify { ids, search } => {
             let is_read = args.corpus.is_some() || folder.exists();
-            let cells = if is_read { corpus::load(&folder)? } else { Vec::new() };
-            corpus::verify(&chosen(cells, ids, &project.shown(&folder))?, &clones(search)?)
+            let cells = if is_read { cells::load(&folder)? } else { Vec::new() };
+            cells::verify(&chosen(cells, ids, &project.shown(&folder))?, &clones(search)?)
         }
         Action::Import { path, search } => {
-            corpus::import(&project.cwd.join(path), &folder, clones(search)?, &taxonomy)?
+            cells::import(&project.cwd.join(path), &folder, clones(search)?, &taxonomy)?
         }
     };
     output.result(&handled, || terminal::cells(&handled))?;
     Ok(handled.gate().outcome)
 }
 
-fn chosen(mut cells: Vec<corpus::Cell>, ids: &[String], folder: &str) -> Result<Vec<corpus::Cell>> {
+fn chosen(mut cells: Vec<cells::Cell>, ids: &[String], folder: &str) -> Result<Vec<cells::Cell>> {
     if let Some(id) = ids.iter().find(|id| cells.iter().all(|it| it.canonical.id != **id)) {
         let remedy = "`incisor bench --inventory` lists the cells.";
         return Err(Error::input(format!("{folder}: no cell `{id}`"), remedy));

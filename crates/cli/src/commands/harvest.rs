@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use incisor_model::{Error, Outcome, Result};
 use incisor_report::terminal;
-use incisor_scan::bench::read_stored;
 use incisor_scan::taxonomy::Taxonomy;
+use incisor_workbench::bench::read_stored;
 
 use crate::config::Config;
 use crate::output::{self, Output};
@@ -35,7 +35,7 @@ pub fn run(args: &Args, project: &Project, output: Output) -> Result<Outcome> {
         paths.push(project.root.clone());
     }
     let bench = if args.all { None } else { read_stored(&project.root)? };
-    let harvest = incisor_scan::harvest(&paths, &project.cwd, &taxonomy, bench.as_ref())?;
+    let harvest = incisor_workbench::harvest(&paths, &project.cwd, &taxonomy, bench.as_ref())?;
     if harvest.repositories.iter().all(|it| it.commits == 0) {
         return Err(Error::unmeasured(
             "there is no commit to read",

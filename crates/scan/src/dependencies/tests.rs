@@ -10,10 +10,11 @@ use serde_json::{Value, json};
 use super::*;
 
 fn scan(files: &[(&str, &str)], dependencies: Settings) -> Detection {
-    let all = crate::built_in(&crate::Settings { dependencies, ..Default::default() }).unwrap();
+    let all =
+        crate::catalog::built_in(&crate::Settings { dependencies, ..Default::default() }).unwrap();
     let detector = all.iter().find(|it| it.about().id == "dependencies").unwrap();
     let sample = files.iter().map(|&(path, text)| (path.into(), text.into())).collect();
-    crate::run_on_sample(&**detector, &sample).unwrap()
+    crate::sample::tests::run_on_sample(&**detector, &sample).unwrap()
 }
 
 fn advisory(id: &str, ecosystem: &str, name: &str) -> Value {

@@ -1,6 +1,8 @@
 //! Weak settings in each kind of file, beside the sound ones that look like them.
 
-use crate::{Settings, State, built_in, run_on_sample};
+use crate::catalog::built_in;
+use crate::sample::tests::run_on_sample;
+use crate::{Settings, State};
 
 /// A line has a file's name, what must be found or `-`, and the file's text with `¶` for new lines.
 const CASES: &str = r#"

@@ -4,8 +4,9 @@
 use rayon::prelude::*;
 
 use super::{Rule, Symbol};
+use crate::catalog::built_in;
 use crate::graph::tests::with_project;
-use crate::{Detection, Settings, State, built_in};
+use crate::{Detection, Settings, State};
 
 fn rule(operations: &str, guards: &str) -> Rule {
     let symbols = |list: &str| {

@@ -12,7 +12,8 @@ use incisor_model::Result;
 use super::messages::{Order, Report, line};
 use super::{ARGUMENT, AVAILABLE};
 use crate::client::{Call, Fault, Reply};
-use crate::{Detector, Settings, Sources, detect};
+use crate::detect::detect;
+use crate::{Detector, Settings, Sources};
 
 type Catalog = fn(&Path, &Settings) -> Result<Vec<Box<dyn Detector>>>;
 

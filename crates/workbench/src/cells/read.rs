@@ -4,11 +4,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use incisor_model::{Error, Result, tidy_path};
+use incisor_scan::stored::Format;
 use include_dir::{Dir, include_dir};
 
 use super::canonical::VERSION;
 use super::{Canonical, Cell, Side};
-use crate::stored::Format;
 
 static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/corpus");
 

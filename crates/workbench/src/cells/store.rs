@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use incisor_host::write_atomically;
 use incisor_model::{Error, Result, counted};
+use incisor_scan::secrets::PLACEHOLDER;
 
 use super::read::SIDES;
 use super::{Cell, LABEL_FILE};
-use crate::secrets::PLACEHOLDER;
 
 /// An id names a folder, so it must be one plain word.
 pub fn check_id(id: &str) -> std::result::Result<(), String> {

@@ -5,12 +5,12 @@ use std::path::Path;
 use incisor_host::objects::Repository;
 use incisor_model::cells::{CellRow, CellState, Handled};
 use incisor_model::{Error, Result};
+use incisor_scan::Settings;
+use incisor_scan::taxonomy::Taxonomy;
 use rayon::prelude::*;
 
 use super::clones::REMEDY;
 use super::{Cell, Clones, Fix, describe, extract, list, load, store};
-use crate::Settings;
-use crate::taxonomy::Taxonomy;
 
 /// Nothing is written unless the whole list is well formed.
 pub fn import(

@@ -3,14 +3,13 @@
 use std::collections::BTreeSet;
 
 use incisor_model::{Band, Result};
+use incisor_scan::taxonomy::Taxonomy;
+use incisor_scan::{Detector, lines_shown};
 use serde_json::Value;
 
 use super::blind::{Disguise, Side};
 use super::judge::Judge;
-use crate::Detector;
-use crate::bands::exhibit::lines_shown;
-use crate::corpus::Lines;
-use crate::taxonomy::Taxonomy;
+use crate::cells::Lines;
 
 /// The lines that one request shows, by the cell's own paths.
 type Shown = BTreeSet<(String, u32)>;
@@ -65,7 +64,7 @@ fn missing(disguise: &Disguise, judge: &Judge, mut requests: Vec<Shown>) -> Vec<
     if let Some(place) = first_absent(&faulty) {
         return vec![format!("no request shows {place}")];
     }
-    let gap = |it: &crate::corpus::Dependency| match code(&it.file, &it.lines) {
+    let gap = |it: &crate::cells::Dependency| match code(&it.file, &it.lines) {
         lines if lines.is_empty() => Some(format!("the cell lacks the definition in {}", it.file)),
         lines => first_absent(&lines).map(|it| format!("{it} is not shown with the faulty lines")),
     };

@@ -4,10 +4,10 @@ use std::path::Path;
 
 use incisor_model::bench::{Bench, Catch, Verdict};
 use incisor_model::{Result, counted};
+use incisor_scan::stored::Format;
 use serde::{Deserialize, Serialize};
 
 use super::Job;
-use crate::stored::Format;
 
 const FORMAT: Format = Format {
     what: "a baseline of incisor bench",

@@ -3,10 +3,9 @@
 use incisor_model::{
     Applicant, Check, CheckResult, Finding, NotGenerated, Result, Rewrite, Seeding,
 };
+use incisor_scan::category::Category;
+use incisor_scan::{Detection, Detector, Sample, State, Workers};
 use incisor_syntax::{Language, Rewritten, rewrites};
-
-use crate::category::Category;
-use crate::{Detection, Detector, Sample, State, Workers};
 
 struct Case<'a> {
     name: String,

@@ -3,10 +3,10 @@
 use std::sync::LazyLock;
 
 use incisor_host::objects::Hunk;
+use incisor_scan::Graph;
 use regex::Regex;
 
 use super::Lines;
-use crate::Graph;
 
 /// For the languages that have no outline.
 static DECLARATION: LazyLock<Regex> = LazyLock::new(|| {
@@ -90,7 +90,7 @@ pub fn chief(graph: &Graph, file: &str, lines: &[Lines], hunks: &[Hunk]) -> u32 
 }
 
 pub fn is_in_function(graph: &Graph, file: &str, lines: Lines) -> bool {
-    let module = graph.id(file).and_then(|it| graph.module(it).ok());
+    let module = graph.outline(file);
     module.is_some_and(|it| it.functions.iter().skip(1).any(|it| overlap(it.lines, lines)))
 }
 
@@ -98,7 +98,7 @@ pub fn is_in_function(graph: &Graph, file: &str, lines: Lines) -> bool {
 pub fn symbol(graph: &Graph, file: &str, text: &str, line: u32) -> String {
     let above: Vec<&str> = text.lines().take(line as usize).collect();
     // A function that is the module's export has no name in the outline but the export's.
-    let module = graph.id(file).and_then(|it| graph.module(it).ok());
+    let module = graph.outline(file);
     let mut functions = module.into_iter().flat_map(|it| &it.functions);
     let export = functions.find(|it| is_export(&it.name) && overlap(it.lines, (line, line)));
     let head = export.and_then(|it| above.get(it.lines.0 as usize - 1));

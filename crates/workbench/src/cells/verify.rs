@@ -3,14 +3,14 @@
 use incisor_host::objects::{Repository, is_id};
 use incisor_model::Result;
 use incisor_model::cells::{CellRow, CellState, Handled};
+use incisor_scan::decode;
+use incisor_scan::secrets::PLACEHOLDER;
 use rayon::prelude::*;
 
 use super::clones::REMEDY;
 use super::extract::are_alike;
 use super::snapshot::{Snapshot, flaw, scrub};
 use super::{Cell, Clones, Side};
-use crate::secrets::PLACEHOLDER;
-use crate::sources::decode;
 
 pub fn verify(cells: &[Cell], clones: &Clones) -> Handled {
     let labels = cells.iter().map(|it| &it.canonical);

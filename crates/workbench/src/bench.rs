@@ -11,10 +11,9 @@ mod trials;
 
 use incisor_model::bench::{Bench, CellResult, Verdict};
 use incisor_model::{Band, Result, counted};
+use incisor_scan::{Detector, Settings, catalog, requests_of, select};
 use serde_json::Value;
 
-use crate::run::{requests_of, select};
-use crate::{Detector, Settings, catalog};
 pub use baseline::Baseline;
 use blind::Disguise;
 pub use collection::Collection;

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use incisor_model::bench::{CellResult, Origin, Verdict};
 use incisor_model::{Error, Result, tidy_path};
+use incisor_scan::Settings;
+use incisor_scan::taxonomy::Taxonomy;
 use serde_json::json;
 
-use crate::Settings;
-use crate::corpus::{self, Cell};
-use crate::taxonomy::Taxonomy;
+use crate::cells::{self, Cell};
 
 const FOLDER: &str = "corpus";
 const BUILT_IN: &str = "built-in";
@@ -30,9 +30,9 @@ impl Collection {
         let taxonomy = Taxonomy::of_project(root, settings)?;
         let folder = named.map_or(root.join(FOLDER), Path::to_owned);
         let is_read = named.is_some() || folder.is_dir();
-        let mut cells = if is_read { corpus::load(&folder)? } else { Vec::new() };
+        let mut cells = if is_read { cells::load(&folder)? } else { Vec::new() };
         if named.is_none() {
-            let mut built_in = corpus::built_in()?;
+            let mut built_in = cells::built_in()?;
             built_in.retain(|it| cells.iter().all(|own| own.canonical.id != it.canonical.id));
             cells.extend(built_in);
         }

@@ -8,9 +8,10 @@ mod samples;
 use std::path::Path;
 
 use incisor_model::{Admission, Applicant, Decision, DeleteTest, Result};
+use incisor_scan::{Detector, Settings};
 use rayon::prelude::*;
 
-use crate::{Detector, Settings, bench};
+use crate::bench;
 use choice::Choice;
 pub use choice::Named;
 

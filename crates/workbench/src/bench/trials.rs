@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use incisor_host::interrupt;
 use incisor_model::bench::{Trial, Verdict};
 use incisor_model::{Error, Finding, Result};
+use incisor_scan::{Detection, Detector, Settings, State, Workers, catalog};
 
 use super::Job;
 use super::blind::{self, Disguise, Side};
 use super::judge::{Judge, Sighting};
-use crate::{Detection, Detector, Settings, State, Workers, catalog};
 
 /// Each run's detection, by cell, side and the detector's id.
 type Detections = BTreeMap<(usize, Side, String), Vec<Detection>>;

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use incisor_model::Result;
+use incisor_scan::{Sources, lay_out};
 use tempfile::TempDir;
 
-use crate::corpus::{Cell, LABEL_FILE, Side as Files};
-use crate::{Sources, sample};
+use crate::cells::{Cell, LABEL_FILE, Side as Files};
 
 /// In a name, each of these hints at the side or at the answer.
 const TELLING: &str = "vuln vulns vulnerable vulnerability safe unsafe secure insecure fix fixed \
@@ -70,7 +70,7 @@ impl<'a> Disguise<'a> {
     pub fn lay_out(&self, side: Side) -> Result<LaidOut> {
         let files: Vec<_> =
             self.files(side).map(|(it, bytes)| (format!("{PROJECT}/{it}"), bytes)).collect();
-        let folder = sample::lay_out(files.iter().map(|(path, bytes)| (path.as_str(), bytes)))?;
+        let folder = lay_out(files.iter().map(|(path, bytes)| (path.as_str(), bytes)))?;
         let scope = self.files(side).map(|(path, _)| path.to_owned()).collect();
         let sources = Sources::new(&folder.path().join(PROJECT), Vec::new(), scope).into_excerpt();
         Ok(LaidOut { sources, _folder: folder })

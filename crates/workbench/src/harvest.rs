@@ -1,7 +1,5 @@
 //! Finds likely security fixes in histories, and ranks their classes by how widespread they are.
 
-pub(crate) mod signs;
-
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -10,12 +8,12 @@ use incisor_host::objects::{Repository, Revision};
 use incisor_model::Result;
 use incisor_model::bench::Bench;
 use incisor_model::cells::{Harvest, Harvested, LikelyFix, Searched};
+use incisor_scan::taxonomy::Taxonomy;
+use incisor_scan::{Settings, Sources, shipped};
 use rayon::prelude::*;
 
-use crate::corpus::clones;
-use crate::scope::shipped;
-use crate::taxonomy::Taxonomy;
-use crate::{Settings, Sources};
+use crate::cells::clones;
+use crate::signs;
 
 /// A commit that changes more source files is a release or a rewrite.
 const MOST_FILES: usize = 20;

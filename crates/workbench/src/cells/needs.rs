@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use incisor_scan::Graph;
 use incisor_syntax::outline::{Module, Node};
 
 use super::Lines;
 use super::place::merged;
 use super::snapshot::Snapshot;
-use crate::Graph;
 
 /// A route, its helper, and the helper's setting.
 const DEPTH: usize = 2;
@@ -17,7 +17,7 @@ pub type Needs = BTreeMap<String, Vec<Lines>>;
 
 /// What the lines use, directly or through local variables, in their file and beyond it.
 pub fn of(graph: &Graph, file: &str, lines: &[Lines]) -> Needs {
-    let Some(module) = graph.id(file).and_then(|it| graph.module(it).ok()) else {
+    let Some(module) = graph.outline(file) else {
         return Needs::new();
     };
     let locals = locals(module, lines);
@@ -62,7 +62,7 @@ pub fn users(graph: &Graph, file: &str, test: impl Fn(&str, Lines) -> bool) -> V
         let all = graph.definitions_in(file, *lines, DEPTH).definitions;
         all.iter().any(|it| test(&it.file, (it.first_line, it.last_line)))
     };
-    let module = graph.id(file).and_then(|it| graph.module(it).ok());
+    let module = graph.outline(file);
     let nodes = module.filter(|_| uses(&(1, u32::MAX))).into_iter().flat_map(|it| &it.nodes);
     let lines: BTreeSet<Lines> = nodes.map(|it| (it.1, it.1)).collect();
     merged(lines.into_iter().filter(uses).collect())

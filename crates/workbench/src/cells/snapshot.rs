@@ -5,12 +5,11 @@ use std::sync::Arc;
 
 use incisor_host::objects::Repository;
 use incisor_model::{Error, LineIndex, Result};
+use incisor_scan::{Sources, decode, secrets};
 use incisor_syntax::Language;
 use incisor_syntax::outline::Module;
 
 use super::read::is_confined;
-use crate::sources::decode;
-use crate::{Sources, secrets};
 
 pub struct Snapshot<'r> {
     repository: &'r Repository,

@@ -3,9 +3,8 @@
 use std::sync::LazyLock;
 
 use incisor_model::Band;
+use incisor_scan::taxonomy::Taxonomy;
 use regex::{Regex, RegexSet};
-
-use crate::taxonomy::Taxonomy;
 
 /// A weakness, its name, and its words. The first that matches counts, so causes come before
 /// their consequences. A space stands for any separator.

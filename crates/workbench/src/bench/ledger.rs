@@ -7,11 +7,11 @@ use incisor_model::bench::{
     Bench, CellEntry, CellResult, ClassEntry, Coverage, Entrant, Inventory, Origin, Standing,
     Verdict, WeaknessEntry,
 };
+use incisor_scan::stored::Format;
+use incisor_scan::taxonomy::{Class, Weakness};
+use incisor_scan::{Detector, Settings, catalog};
 
 use super::collection::{Collection, digest};
-use crate::stored::Format;
-use crate::taxonomy::{Class, Weakness};
-use crate::{Detector, Settings, catalog};
 
 const STORED: Format = Format {
     what: "a result of incisor bench",

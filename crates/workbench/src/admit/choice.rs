@@ -4,9 +4,8 @@ use std::path::{Path, PathBuf};
 
 use incisor_host::list_files;
 use incisor_model::{Error, Result};
+use incisor_scan::{Detector, Settings, Workers, catalog};
 use incisor_syntax::Language;
-
-use crate::{Detector, Settings, Workers, catalog};
 
 /// A word of the command line.
 pub struct Named {

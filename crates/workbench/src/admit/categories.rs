@@ -4,15 +4,14 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use incisor_model::{Applicant, SeededExample, Seeding};
-
-use crate::category::{Category, Example, Seed};
+use incisor_scan::category::{Category, Example, Seed};
 
 pub fn check(category: &Category, all: &[&Category], applicant: &mut Applicant) {
     let Category { about, guide, .. } = category;
     let (json, markdown) = (&about.origin, about.origin.replace(".json", ".md"));
     let problems = &mut applicant.problems;
     problems.extend(category.seeds().err().unwrap_or_default());
-    let seeds = usable_seeds(category);
+    let seeds = category.usable_seeds();
     problems.extend(seeds.iter().filter_map(flaw).map(|why| format!("{json}: {why}")));
 
     // A missing file is a problem already.
@@ -61,10 +60,6 @@ pub fn check(category: &Category, all: &[&Category], applicant: &mut Applicant) 
             "{markdown}:{line}: the example is {language}, which is not searched unless `files` in the .json says so"
         ));
     }
-}
-
-fn usable_seeds(category: &Category) -> Vec<Seed> {
-    category.patterns.iter().filter_map(|it| Seed::compile(it).ok()).collect()
 }
 
 fn flaw(seed: &Seed) -> Option<String> {

@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 
 use incisor_host::objects::is_id;
 use incisor_model::{Error, Result, tidy_path};
+use incisor_scan::stored::Format;
+use incisor_scan::taxonomy::{OTHER_CLASS, Taxonomy};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -11,9 +13,7 @@ use super::canonical::{or_default, weaknesses};
 use super::read::{children, is_confined};
 use super::store::check_id;
 use super::{Fix, Lines};
-use crate::harvest::signs;
-use crate::stored::Format;
-use crate::taxonomy::{OTHER_CLASS, Taxonomy};
+use crate::signs;
 
 const FORMAT: Format = Format {
     what: "a list of fixes",

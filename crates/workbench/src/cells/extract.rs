@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use incisor_host::objects::{Hunk, Repository};
 use incisor_model::{Band, Error, Result};
+use incisor_scan::{Graph, Settings, decode, secrets, shipped};
 use incisor_syntax::Language;
 use regex::Regex;
 
@@ -12,10 +13,7 @@ use super::canonical::{VERSION, security};
 use super::needs::{self, Needs};
 use super::snapshot::{Snapshot, flaw, scrub};
 use super::{Canonical, Cell, Dependency, Lines, Shape, Side, clones, place};
-use crate::harvest::signs::{is_prose, proposed_band};
-use crate::scope::shipped;
-use crate::sources::decode;
-use crate::{Graph, Settings, secrets};
+use crate::signs::{is_prose, proposed_band};
 
 /// A secret or a safeguard that has a literal to fall back on.
 static FALLBACK: LazyLock<Regex> = LazyLock::new(|| {

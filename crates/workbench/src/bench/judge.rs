@@ -3,13 +3,11 @@
 use std::path::Path;
 
 use incisor_model::bench::Flags;
+use incisor_scan::taxonomy::Taxonomy;
+use incisor_scan::{Graph, Sources, decode};
 
 use super::blind::Side;
-use crate::Sources;
-use crate::corpus::{Cell, Lines};
-use crate::graph::Graph;
-use crate::sources::decode;
-use crate::taxonomy::Taxonomy;
+use crate::cells::{Cell, Lines};
 
 /// How many lines from the faulty ones a finding may be: anywhere, and in their own function.
 const NEAR: u32 = 5;

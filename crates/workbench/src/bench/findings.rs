@@ -5,14 +5,14 @@ use std::path::Path;
 
 use incisor_model::bench::{Scored, ScoredCell, Verdict};
 use incisor_model::{Error, Result, tidy_path};
+use incisor_scan::stored::Format;
+use incisor_scan::{Reported, read_foreign, read_listed};
 use serde_json::Value;
 
 use super::Collection;
 use super::blind::Side;
 use super::judge::{Judge, Sighting, file_meant};
-use crate::corpus::Cell;
-use crate::foreign::{Reported, read_foreign, read_listed};
-use crate::stored::Format;
+use crate::cells::Cell;
 
 const FORMAT: Format = Format {
     what: "a file of findings",
