@@ -4,27 +4,24 @@ use std::path::Path;
 use std::sync::Arc;
 
 use incisor_model::{Band, Error, Result};
-use include_dir::{Dir, include_dir};
+use include_dir::Dir;
 use rayon::prelude::*;
 
 use crate::bands::Review;
 use crate::category::{self, Category};
-use crate::definition::Document;
+use crate::definition::{BUILT_IN, Document, is_yaml};
 use crate::external::External;
 use crate::rules::{Rules, Utils};
 use crate::sources::decode;
 use crate::sweep::Sweep;
-use crate::taxonomy::Taxonomy;
 use crate::{Detector, Settings};
 
-pub(crate) static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/detectors");
-pub(crate) const FOLDER: &str = "detectors";
 /// In a domain's folder: the ast-grep utility rules that its detectors share.
 const UTILS: &str = "utils";
 
 /// In the order of their ids. A project's detector replaces a built-in one with its id.
 pub fn catalog(root: &Path, settings: &Settings) -> Result<Vec<Box<dyn Detector>>> {
-    let taxonomy = Arc::new(Taxonomy::of_project(root, settings)?);
+    let taxonomy = Arc::new(settings.read_taxonomy(root)?);
     let settings = &Settings { taxonomy, ..settings.clone() };
     let home = settings.definitions_root.as_deref().unwrap_or(root);
     let own = load(&own_documents(home, settings)?, Some(root), settings)?;
@@ -76,17 +73,6 @@ pub fn built_in(settings: &Settings) -> Result<Vec<Box<dyn Detector>>> {
 
 fn sweep(category: Category, settings: &Settings) -> Box<dyn Detector> {
     Box::new(Sweep::new(category, settings))
-}
-
-/// A detector's file holds its canaries, which are no defects of the project.
-pub(crate) fn is_definition(path: &str, settings: &Settings) -> bool {
-    let rest = path.strip_prefix(settings.detectors_folder());
-    rest.is_some_and(|it| it.starts_with('/') && (is_yaml(it) || it.contains("/categories/")))
-}
-
-fn is_yaml(path: &str) -> bool {
-    let extension = path.rsplit_once('.').map(|(_, it)| it.to_ascii_lowercase());
-    matches!(extension.as_deref(), Some("yml" | "yaml"))
 }
 
 /// Other folders below a domain's are the detectors' own, for such things as a tool's rules.

@@ -1,15 +1,28 @@
 //! A detector's file, and errors that point into it.
 
 use incisor_model::{Band, Error, Result, Severity};
+use include_dir::{Dir, include_dir};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use serde_saphyr::{Location, Spanned};
 
 use crate::globs::globs;
-use crate::{About, Sample};
+use crate::{About, Sample, Settings};
 
+pub static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/detectors");
 const VERSION: u32 = 1;
+
+/// A detector's file holds its canaries, which are no defects of the project.
+pub fn is_definition(path: &str, settings: &Settings) -> bool {
+    let rest = path.strip_prefix(settings.detectors_folder());
+    rest.is_some_and(|it| it.starts_with('/') && (is_yaml(it) || it.contains("/categories/")))
+}
+
+pub fn is_yaml(path: &str) -> bool {
+    let extension = path.rsplit_once('.').map(|(_, it)| it.to_ascii_lowercase());
+    matches!(extension.as_deref(), Some("yml" | "yaml"))
+}
 
 /// The text of a file in a folder of detectors.
 pub struct Document {

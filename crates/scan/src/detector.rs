@@ -1,5 +1,6 @@
 //! What every detector says about itself, and about its run.
 
+use std::any::Any;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
@@ -8,11 +9,9 @@ use incisor_model::{Band, Finding, Severity};
 use serde::{Deserialize, Serialize};
 
 use crate::Sources;
-use crate::category::Category;
-use crate::rules::Rules;
 use crate::taxonomy::ANY_CLASS;
 
-pub trait Detector: Send + Sync {
+pub trait Detector: Any + Send + Sync {
     fn about(&self) -> &About;
 
     /// Never fails: what went wrong is the detection's state.
@@ -35,16 +34,6 @@ pub trait Detector: Send + Sync {
     /// How long it may wait for a program or a service, under limits of its own.
     fn longest_wait(&self) -> Duration {
         Duration::ZERO
-    }
-
-    /// The category that it runs, if it is a sweep.
-    fn category(&self) -> Option<&Category> {
-        None
-    }
-
-    /// Rules run together, so that a file is parsed once for all of them.
-    fn rules(&self) -> Option<&Rules> {
-        None
     }
 }
 

@@ -23,33 +23,14 @@ mod walk;
 
 use incisor_model::{Finding, Step};
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use crate::graph::{FileId, Graph};
+pub use crate::settings::mediation::{Rule, Symbol};
 use crate::{About, Detection, Detector, Extent, Settings, Sources, State, scope};
 use budget::Budget;
 use machine::Machine;
 
 const MOST_DOUBTS_SHOWN: usize = 5;
-
-/// A `[[mediation]]` table.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Rule {
-    pub id: String,
-    pub operations: Vec<Symbol>,
-    /// Any one of them is enough.
-    pub guards: Vec<Symbol>,
-    /// Globs. With none, every file may hold some.
-    pub entry_points: Vec<String>,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Symbol {
-    /// A file of the project, or the name of a package.
-    pub file: String,
-    /// Dotted, for a member.
-    pub name: String,
-}
 
 #[derive(Default)]
 struct Outcome {

@@ -5,6 +5,7 @@ mod rule;
 mod search;
 mod utils;
 
+use std::any::Any;
 use std::sync::Arc;
 
 use incisor_model::{Error, Result};
@@ -64,8 +65,11 @@ impl Detector for Rules {
     fn extent(&self) -> Extent {
         Extent::Lines
     }
+}
 
-    fn rules(&self) -> Option<&Rules> {
-        Some(self)
+impl dyn Detector {
+    /// Rules run together, so that a file is parsed once for all of them.
+    pub(crate) fn rules(&self) -> Option<&Rules> {
+        (self as &dyn Any).downcast_ref()
     }
 }

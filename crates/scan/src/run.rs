@@ -38,7 +38,7 @@ impl<'a> Job<'a> {
         let (detectors, scope) = (select(detectors?, settings)?, scope?);
         let since =
             since.map(|name| Changes::since(root, name).map(|it| (name.into(), it))).transpose()?;
-        let taxonomy = Taxonomy::of_project(root, settings)?;
+        let taxonomy = settings.read_taxonomy(root)?;
         Ok(Self {
             settings,
             detectors,

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use incisor_host::list_files;
 use incisor_model::{Error, Result};
 
-use crate::catalog::is_definition;
+use crate::definition::is_definition;
 use crate::globs::{covers, globs};
 use crate::{Settings, Sources};
 

@@ -1,9 +1,11 @@
 //! What the config and the flags say about a scan.
 
-use std::path::PathBuf;
+pub mod mediation;
+
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use incisor_model::{Band, Severity};
+use incisor_model::{Band, Result, Severity};
 
 use crate::client::Client;
 use crate::taxonomy::Taxonomy;
@@ -32,7 +34,7 @@ pub struct Settings {
     /// Import prefixes, each with the folder that it stands for.
     pub aliases: Vec<(String, String)>,
     pub client: Arc<Client>,
-    pub mediation: Vec<crate::mediation::Rule>,
+    pub mediation: Vec<mediation::Rule>,
     pub rolls: Option<u32>,
     /// The number of the first roll. A run that is repeated starts later, to get new replies.
     pub first_roll: u32,
@@ -44,7 +46,13 @@ pub struct Settings {
 
 impl Settings {
     pub fn detectors_folder(&self) -> &str {
-        self.folder.as_deref().unwrap_or(crate::catalog::FOLDER)
+        self.folder.as_deref().unwrap_or("detectors")
+    }
+
+    /// The built-in taxonomy, extended by that of the project at `root`.
+    pub fn read_taxonomy(&self, root: &Path) -> Result<Taxonomy> {
+        let home = self.definitions_root.as_deref().unwrap_or(root);
+        Taxonomy::read(&home.join(self.detectors_folder()))
     }
 
     pub fn rolls(&self) -> u32 {

@@ -5,6 +5,8 @@ mod evidence;
 mod survey;
 mod verify;
 
+use std::any::Any;
+
 use incisor_model::{Finding, counted};
 use serde_json::Value;
 
@@ -139,13 +141,16 @@ impl Sweep {
     }
 }
 
+impl dyn Detector {
+    /// The category that it runs, if it is a sweep.
+    pub fn category(&self) -> Option<&Category> {
+        (self as &dyn Any).downcast_ref::<Sweep>().map(|sweep| &sweep.category)
+    }
+}
+
 impl Detector for Sweep {
     fn about(&self) -> &About {
         &self.category.about
-    }
-
-    fn category(&self) -> Option<&Category> {
-        Some(&self.category)
     }
 
     /// Patterns that the first look adds would bring more candidates than these.

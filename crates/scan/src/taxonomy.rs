@@ -6,7 +6,6 @@ use std::sync::LazyLock;
 use incisor_model::{Error, Result};
 use serde::{Deserialize, Deserializer, de};
 
-use crate::Settings;
 use crate::stored::Format;
 
 const FORMAT: Format = Format {
@@ -82,10 +81,9 @@ impl Default for Taxonomy {
 }
 
 impl Taxonomy {
-    /// The built-in one, extended by the project's file if it has one.
-    pub fn of_project(root: &Path, settings: &Settings) -> Result<Self> {
-        let home = settings.definitions_root.as_deref().unwrap_or(root);
-        let path = home.join(settings.detectors_folder()).join(FILE);
+    /// The built-in one, extended by the file in this folder of detectors if it has one.
+    pub(crate) fn read(folder: &Path) -> Result<Self> {
+        let path = folder.join(FILE);
         let mut taxonomy = Self::default();
         if path.exists() || path.is_symlink() {
             taxonomy

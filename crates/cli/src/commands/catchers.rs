@@ -31,7 +31,7 @@ impl<'a> Detectors<'a> {
         Ok(Self {
             job: Job::new(root, &[], None, settings)?,
             settings,
-            taxonomy: Taxonomy::of_project(root, settings)?,
+            taxonomy: settings.read_taxonomy(root)?,
             cases: config.mutate.payloads.as_ref().map(|it| &*it.file),
         })
     }

@@ -99,7 +99,7 @@ struct Add {
 
 pub fn run(args: &Args, project: &Project, output: Output) -> Result<Outcome> {
     let settings = Config::of(project)?.scan.settings.clone();
-    let taxonomy = Taxonomy::of_project(&project.root, &settings)?;
+    let taxonomy = settings.read_taxonomy(&project.root)?;
     let folder =
         args.corpus.as_ref().map_or(project.root.join("corpus"), |it| project.cwd.join(it));
     let clones = |search: &Search| {

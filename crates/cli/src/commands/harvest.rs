@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use incisor_model::{Error, Outcome, Result};
 use incisor_report::terminal;
-use incisor_scan::taxonomy::Taxonomy;
 use incisor_workbench::bench::read_stored;
 
 use crate::config::Config;
@@ -29,7 +28,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, project: &Project, output: Output) -> Result<Outcome> {
-    let taxonomy = Taxonomy::of_project(&project.root, &Config::of(project)?.scan.settings)?;
+    let taxonomy = Config::of(project)?.scan.settings.read_taxonomy(&project.root)?;
     let mut paths: Vec<_> = args.repositories.iter().map(|it| project.cwd.join(it)).collect();
     if paths.is_empty() {
         paths.push(project.root.clone());

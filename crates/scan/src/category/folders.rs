@@ -7,7 +7,7 @@ use incisor_model::{Error, Result};
 
 use super::{Category, read};
 use crate::Settings;
-use crate::catalog::BUILT_IN;
+use crate::definition::BUILT_IN;
 use crate::sources::decode;
 
 /// In a domain's folder.

@@ -27,7 +27,7 @@ pub struct Collection {
 impl Collection {
     /// The cells in `named`; without it, those in the project's `corpus/` and the built-in ones.
     pub fn load(root: &Path, named: Option<&Path>, settings: &Settings) -> Result<Self> {
-        let taxonomy = Taxonomy::of_project(root, settings)?;
+        let taxonomy = settings.read_taxonomy(root)?;
         let folder = named.map_or(root.join(FOLDER), Path::to_owned);
         let is_read = named.is_some() || folder.is_dir();
         let mut cells = if is_read { cells::load(&folder)? } else { Vec::new() };
