@@ -61,7 +61,7 @@ pub struct CellResult {
     pub origin: Origin,
     /// Changes with its files and its label.
     pub digest: String,
-    pub verdict: Verdict,
+    pub verdict: CellVerdict,
     /// Ids of detectors.
     pub caught_by: Vec<String>,
     /// One for each detector that applies to the cell's files.
@@ -74,7 +74,7 @@ pub struct CellResult {
 /// From the least to the most telling: several detectors together have the greatest of theirs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Verdict {
+pub enum CellVerdict {
     Missed,
     /// The fixed side was flagged, and the defect was not.
     SafeSideOnly,
@@ -124,32 +124,38 @@ impl Origin {
 }
 
 impl Flags {
-    pub fn verdict(self) -> Verdict {
+    pub fn verdict(self) -> CellVerdict {
         match (self.vulnerable, self.safe) {
-            (true, false) => Verdict::Caught,
-            (true, true) => Verdict::BothSides,
-            (false, true) => Verdict::SafeSideOnly,
-            (false, false) => Verdict::Missed,
+            (true, false) => CellVerdict::Caught,
+            (true, true) => CellVerdict::BothSides,
+            (false, true) => CellVerdict::SafeSideOnly,
+            (false, false) => CellVerdict::Missed,
         }
     }
 }
 
 impl Trial {
     /// That of most of its runs. With no majority, it is a miss.
-    pub fn verdict(&self) -> Verdict {
+    pub fn verdict(&self) -> CellVerdict {
         let verdicts = || self.runs.iter().map(|it| it.verdict());
         let is_usual =
-            |one: &Verdict| 2 * verdicts().filter(|it| it == one).count() > self.runs.len();
-        let otherwise = if self.runs.is_empty() { Verdict::NotMeasured } else { Verdict::Missed };
+            |one: &CellVerdict| 2 * verdicts().filter(|it| it == one).count() > self.runs.len();
+        let otherwise =
+            if self.runs.is_empty() { CellVerdict::NotMeasured } else { CellVerdict::Missed };
         verdicts().find(is_usual).unwrap_or(otherwise)
     }
 }
 
 impl CellResult {
     /// What the chosen trials say together. A miss needs every one that could have caught it.
-    pub fn verdict_of(&self, chosen: impl Fn(&Trial) -> bool) -> Verdict {
+    pub fn verdict_of(&self, chosen: impl Fn(&Trial) -> bool) -> CellVerdict {
         let counts = |it: &&Trial| chosen(it) && (it.relevant || !it.runs.is_empty());
-        self.trials.iter().filter(counts).map(Trial::verdict).max().unwrap_or(Verdict::NotMeasured)
+        self.trials
+            .iter()
+            .filter(counts)
+            .map(Trial::verdict)
+            .max()
+            .unwrap_or(CellVerdict::NotMeasured)
     }
 
     /// Sets what follows from the trials. A band that was not configured took no part.
@@ -159,10 +165,10 @@ impl CellResult {
             let verdict = self.verdict_of(|it| it.band == band);
             let failed =
                 self.trials.iter().any(|it| it.band == band && it.unreliable && it.relevant);
-            (verdict != Verdict::NotMeasured || failed).then_some(verdict)
+            (verdict != CellVerdict::NotMeasured || failed).then_some(verdict)
         });
-        self.verdict = verdicts.max().unwrap_or(Verdict::NotMeasured);
-        let catches = self.trials.iter().filter(|it| it.verdict() == Verdict::Caught);
+        self.verdict = verdicts.max().unwrap_or(CellVerdict::NotMeasured);
+        let catches = self.trials.iter().filter(|it| it.verdict() == CellVerdict::Caught);
         self.caught_by = catches.map(|it| it.detector.clone()).collect();
     }
 }
@@ -176,7 +182,7 @@ impl Bench {
     pub fn catches_class(&self, class: &str) -> bool {
         let mut cells =
             self.cells.iter().filter(|it| it.class.eq_ignore_ascii_case(class)).peekable();
-        cells.peek().is_some() && cells.all(|it| it.verdict == Verdict::Caught)
+        cells.peek().is_some() && cells.all(|it| it.verdict == CellVerdict::Caught)
     }
 
     /// Works out the figures from the cells.
@@ -196,8 +202,8 @@ impl Bench {
     pub fn require(&mut self, ids: &[String]) {
         for cell in self.cells.iter().filter(|it| ids.contains(&it.id)) {
             match cell.verdict {
-                Verdict::Caught => {}
-                Verdict::NotMeasured => {
+                CellVerdict::Caught => {}
+                CellVerdict::NotMeasured => {
                     self.unmeasured.push(format!("the required cell {} was not measured", cell.id));
                 }
                 _ => self.missing_required.push(cell.id.clone()),

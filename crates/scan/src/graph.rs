@@ -31,12 +31,12 @@ pub struct Graph<'s> {
 struct File<'s> {
     path: &'s str,
     module: OnceLock<Result<Module, String>>,
-    targets: OnceLock<Vec<Target<'s>>>,
+    targets: OnceLock<Vec<Imported<'s>>>,
 }
 
 /// What an import means.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Target<'s> {
+pub(crate) enum Imported<'s> {
     /// A file of the project, which need not be code.
     File(&'s str),
     /// A Python package without `__init__.py`.
@@ -99,7 +99,7 @@ impl<'s> Graph<'s> {
     }
 
     /// One for each of the module's imports.
-    pub(crate) fn targets(&self, file: FileId) -> &[Target<'s>] {
+    pub(crate) fn targets(&self, file: FileId) -> &[Imported<'s>] {
         let resolve = || {
             let imports = self.module(file).map_or(&[][..], |module| &module.imports);
             imports.iter().map(|import| self.resolve(file, &import.specifier)).collect()
@@ -107,7 +107,7 @@ impl<'s> Graph<'s> {
         self.files[file as usize].targets.get_or_init(resolve)
     }
 
-    fn resolve(&self, file: FileId, specifier: &str) -> Target<'s> {
+    fn resolve(&self, file: FileId, specifier: &str) -> Imported<'s> {
         if self.module(file).is_ok_and(|module| module.is_python) {
             self.python.resolve(self.path(file), specifier)
         } else {
@@ -116,11 +116,11 @@ impl<'s> Graph<'s> {
     }
 
     /// A module inside a Python package.
-    pub(crate) fn submodule(&self, package: Target, name: &str) -> Option<Target<'s>> {
+    pub(crate) fn submodule(&self, package: Imported, name: &str) -> Option<Imported<'s>> {
         match package {
-            Target::File(path) => self.python.inside(path.strip_suffix("__init__.py")?, name),
-            Target::Folder(path) => self.python.inside(path, name),
-            Target::Foreign | Target::Missing => None,
+            Imported::File(path) => self.python.inside(path.strip_suffix("__init__.py")?, name),
+            Imported::Folder(path) => self.python.inside(path, name),
+            Imported::Foreign | Imported::Missing => None,
         }
     }
 
@@ -135,7 +135,7 @@ impl<'s> Graph<'s> {
             if import.is_type_only {
                 continue;
             }
-            if target == Target::Missing {
+            if target == Imported::Missing {
                 report(import.specifier.clone());
             }
             let dot = if import.specifier.ends_with('.') { "" } else { "." };
@@ -147,7 +147,7 @@ impl<'s> Graph<'s> {
     }
 
     /// Whether a Python package surely has no such name or submodule.
-    fn lacks(&self, package: Target, name: &str, importer: FileId) -> bool {
+    fn lacks(&self, package: Imported, name: &str, importer: FileId) -> bool {
         let lacks_name = |file: FileId| {
             let has = |it: &Module| {
                 !it.stars.is_empty()
@@ -156,11 +156,11 @@ impl<'s> Graph<'s> {
             file == importer || self.module(file).is_ok_and(|it| !has(it))
         };
         let is_absent = match package {
-            Target::File(path) => {
+            Imported::File(path) => {
                 path.ends_with("__init__.py") && self.id(path).is_some_and(lacks_name)
             }
-            Target::Folder(_) => true,
-            Target::Foreign | Target::Missing => false,
+            Imported::Folder(_) => true,
+            Imported::Foreign | Imported::Missing => false,
         };
         is_absent && !name.starts_with("__") && self.submodule(package, name).is_none()
     }

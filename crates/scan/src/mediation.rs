@@ -33,7 +33,7 @@ use machine::Machine;
 const MOST_DOUBTS_SHOWN: usize = 5;
 
 #[derive(Default)]
-struct Outcome {
+struct Analysis {
     breaches: Vec<Breach>,
     /// Why a path may have gone unseen.
     doubts: Vec<String>,
@@ -82,7 +82,7 @@ impl Detector for Mediation {
         }
         files.par_iter().for_each(|file| _ = graph.targets(*file));
 
-        let Outcome { breaches, mut doubts, needs_imports } = analyse(&graph, &files, rules);
+        let Analysis { breaches, mut doubts, needs_imports } = analyse(&graph, &files, rules);
         let needed = files.iter().filter(|file| !rules.is_empty() || is_asked(file));
         doubts
             .extend(needed.clone().filter_map(|file| graph.module(*file).err()).map(String::from));
@@ -111,16 +111,16 @@ impl Mediation {
     }
 }
 
-fn analyse<'g>(graph: &'g Graph<'g>, files: &[FileId], rules: &'g [Rule]) -> Outcome {
+fn analyse<'g>(graph: &'g Graph<'g>, files: &[FileId], rules: &'g [Rule]) -> Analysis {
     let modules = files.iter().filter_map(|file| graph.module(*file).ok());
-    let outcome = Budget::run(modules.map(|it| it.nodes.len()).sum(), |budget| {
+    let analysis = Budget::run(modules.map(|it| it.nodes.len()).sum(), |budget| {
         let mut machine = Machine::new(graph, files, budget);
         match rules {
             [] => siblings::check(&mut machine, files),
             _ => configured::check(&mut machine, files, rules),
         }
     });
-    outcome.unwrap_or_else(|why| Outcome { doubts: vec![why], ..Outcome::default() })
+    analysis.unwrap_or_else(|why| Analysis { doubts: vec![why], ..Analysis::default() })
 }
 
 fn state(mut doubts: Vec<String>) -> State {

@@ -18,7 +18,7 @@ use crate::client::{Fault, Phase, one_line};
 use crate::{About, Detection, Detector, Sources, State};
 use candidates::Candidate;
 use evidence::Evidence;
-use verify::{Verdict, Verdicts};
+use verify::{Assessment, Assessments};
 
 /// What naming one candidate adds to a prompt, beside its path.
 const PLACE_OVERHEAD: usize = 24;
@@ -114,7 +114,7 @@ impl Sweep {
         batch: &'b [Candidate],
         evidence: &Evidence,
         halvings: u32,
-    ) -> Vec<(&'b [Candidate], Result<Verdicts, Fault>)> {
+    ) -> Vec<(&'b [Candidate], Result<Assessments, Fault>)> {
         let exhibit = evidence.gather(batch, self.room(batch) >> halvings);
         let prompt = verify::prompt(&self.system, batch, &exhibit);
         match self
@@ -130,12 +130,12 @@ impl Sweep {
         }
     }
 
-    fn finding(&self, candidate: &Candidate, verdict: Verdict) -> Option<Finding> {
+    fn finding(&self, candidate: &Candidate, verdict: Assessment) -> Option<Finding> {
         let (title, code) = (&self.category.title, one_line(candidate.text()));
         let (text, unverified) = match verdict {
-            Verdict::Refuted => return None,
-            Verdict::Open(why) => (format!("{title}, unverified: `{code}`: {why}"), true),
-            Verdict::Confirmed(why) => (format!("{title}: {why}"), false),
+            Assessment::Refuted => return None,
+            Assessment::Open(why) => (format!("{title}, unverified: `{code}`: {why}"), true),
+            Assessment::Confirmed(why) => (format!("{title}: {why}"), false),
         };
         Some(Finding { unverified, ..self.about().finding(candidate.file(), candidate.line, text) })
     }
@@ -208,8 +208,8 @@ impl Detector for Sweep {
 
         let (mut tally, mut findings, mut dropped) = (Tally::default(), Vec::new(), 0);
         for (batch, result) in results.into_iter().flatten() {
-            let verdicts = tally.count(batch[0].file(), result).unwrap_or_else(|| Verdicts {
-                each: vec![Verdict::Open("the request failed".into()); batch.len()],
+            let verdicts = tally.count(batch[0].file(), result).unwrap_or_else(|| Assessments {
+                each: vec![Assessment::Open("the request failed".into()); batch.len()],
                 dropped: 0,
             });
             dropped += verdicts.dropped;

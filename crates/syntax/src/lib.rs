@@ -56,13 +56,13 @@ pub fn operator_names() -> Vec<&'static str> {
 /// operators, ignore comments and debug logging give `ignored: Some(reason)`.
 pub fn mutations(path: &str, text: &str, options: &Options) -> Result<Vec<Mutation>, ParseError> {
     let language = language_of(path)?;
-    let survey = nesting::with_room_for(text, || match language {
-        Language::JavaScript | Language::TypeScript => js::survey(path, text),
-        Language::Vue | Language::Svelte => component::survey(language, text),
-        Language::Python => python::survey(text),
-        Language::Rust => rust::survey(text),
+    let proposals = nesting::with_room_for(text, || match language {
+        Language::JavaScript | Language::TypeScript => js::propose(path, text),
+        Language::Vue | Language::Svelte => component::propose(language, text),
+        Language::Python => python::propose(text),
+        Language::Rust => rust::propose(text),
     })?;
-    Ok(survey.into_mutations(text, options))
+    Ok(proposals.into_mutations(text, options))
 }
 
 /// As [`mutations`], for the operators that take away a security guarantee.

@@ -16,12 +16,12 @@ pub struct Proposal {
     pub only_affects_logging: bool,
 }
 
-pub struct Survey {
+pub struct Proposals {
     pub proposals: Vec<Proposal>,
     pub comments: Vec<Comment>,
 }
 
-impl Survey {
+impl Proposals {
     pub fn into_mutations(self, text: &str, options: &Options) -> Vec<Mutation> {
         let ignores = Ignores::new(text, &self.comments);
         let with_reason = |proposal: Proposal| {

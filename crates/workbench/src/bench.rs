@@ -9,7 +9,7 @@ mod judge;
 mod ledger;
 mod trials;
 
-use incisor_model::bench::{Bench, CellResult, Verdict};
+use incisor_model::bench::{Bench, CellResult, CellVerdict};
 use incisor_model::{Band, Result, counted};
 use incisor_scan::{Detector, Settings, catalog, requests_of, select};
 use serde_json::Value;
@@ -88,12 +88,14 @@ impl<'a> Job<'a> {
             }
         }
         let has_measured = |band: Band| {
-            cells.iter().any(|cell| cell.verdict_of(|it| it.band == band) != Verdict::NotMeasured)
+            cells
+                .iter()
+                .any(|cell| cell.verdict_of(|it| it.band == band) != CellVerdict::NotMeasured)
         };
         for band in self.settings.bands.iter().filter(|&&it| !has_measured(it)) {
             reasons.push(format!("the {} band was asked for and measured no cell", band.name()));
         }
-        if reasons.is_empty() && cells.iter().all(|it| it.verdict == Verdict::NotMeasured) {
+        if reasons.is_empty() && cells.iter().all(|it| it.verdict == CellVerdict::NotMeasured) {
             reasons.push("no cell was measured".into());
         }
         reasons

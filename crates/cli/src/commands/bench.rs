@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use incisor_model::bench::{Bench, Verdict};
+use incisor_model::bench::{Bench, CellVerdict};
 use incisor_model::{Outcome, Result};
 use incisor_report::{OutputKind, pretty, terminal};
 use incisor_scan::Settings;
@@ -129,7 +129,7 @@ fn measure(
     let job = Job::new(collection, settings)?;
     incisor_host::interrupt::install()?;
     let mut bench = crate::progress::with_model_usage(&settings.client, || job.run(required))?;
-    if args.write_baseline && bench.cells.iter().all(|it| it.verdict == Verdict::NotMeasured) {
+    if args.write_baseline && bench.cells.iter().all(|it| it.verdict == CellVerdict::NotMeasured) {
         output::notice("the baseline was not written, since no cell was measured");
     } else if let Some(file) = new_baseline {
         let today = Baseline::of(&job, &bench, baseline);

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::bench::{Bench, CellResult, Origin, Trial, Verdict};
+use crate::bench::{Bench, CellResult, CellVerdict, Origin, Trial};
 
 #[derive(Debug, Clone, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -58,7 +58,7 @@ impl Worth {
         };
         let by_models = |cell: &CellResult| {
             let rivals = cell.trials.iter().filter(|it| it.detector != id && is_by_a_model(it));
-            rivals.map(|it| it.verdict() == Verdict::Caught).max()
+            rivals.map(|it| it.verdict() == CellVerdict::Caught).max()
         };
         let answers: Vec<_> = caught.iter().map(|it| by_models(it)).collect();
         let is_measured =

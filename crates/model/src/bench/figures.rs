@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{CellResult, Entrant, Flags, Origin, Trial, Verdict};
+use super::{CellResult, CellVerdict, Entrant, Flags, Origin, Trial};
 use crate::Band;
 
 const FEWEST_CELLS: usize = 3;
@@ -64,7 +64,7 @@ impl Figure {
     fn of(cells: &[&CellResult], band: Band, class: Option<String>) -> Self {
         let verdict = |cell: &CellResult| cell.verdict_of(|it| it.band == band);
         let measured: Vec<Vec<&Trial>> = (cells.iter())
-            .filter(|cell| verdict(cell) != Verdict::NotMeasured)
+            .filter(|cell| verdict(cell) != CellVerdict::NotMeasured)
             .map(|cell| {
                 cell.trials.iter().filter(|it| it.band == band && !it.runs.is_empty()).collect()
             })
@@ -84,7 +84,7 @@ impl Figure {
             class,
             cells: cells.len(),
             measured: measured.len(),
-            caught: cells.iter().filter(|cell| verdict(cell) == Verdict::Caught).count(),
+            caught: cells.iter().filter(|cell| verdict(cell) == CellVerdict::Caught).count(),
             recall: ratio(found, measured.len() as f64),
             precision: ratio(found, found + alarms),
             pair_correct: ratio(sum(|it| it.vulnerable && !it.safe), measured.len() as f64),
@@ -118,7 +118,7 @@ mod tests {
             class: "S1".into(),
             origin,
             digest: String::new(),
-            verdict: Verdict::NotMeasured,
+            verdict: CellVerdict::NotMeasured,
             caught_by: Vec::new(),
             trials: trials.iter().map(trial).collect(),
             undelivered: None,

@@ -3,7 +3,7 @@
 use serde::ser::SerializeStruct;
 use serde::{Serialize, Serializer};
 
-use super::{Origin, Verdict, note_missing};
+use super::{CellVerdict, Origin, note_missing};
 use crate::{Gate, Outcome};
 
 #[derive(Debug, Clone, Serialize)]
@@ -22,13 +22,13 @@ pub struct ScoredCell {
     pub id: String,
     pub class: String,
     pub origin: Origin,
-    pub verdict: Verdict,
+    pub verdict: CellVerdict,
 }
 
 impl Scored {
     pub fn new(rows: Vec<ScoredCell>, required: &[String], is_unreliable: bool) -> Self {
         let missing =
-            rows.iter().filter(|it| required.contains(&it.id) && it.verdict != Verdict::Caught);
+            rows.iter().filter(|it| required.contains(&it.id) && it.verdict != CellVerdict::Caught);
         Self { missing_required: missing.map(|it| it.id.clone()).collect(), rows, is_unreliable }
     }
 
@@ -37,7 +37,7 @@ impl Scored {
         note_missing(&mut gate, &self.missing_required);
         if self.is_unreliable {
             gate.note(Outcome::NotMeasured, "the tool says that its run was faulty".into());
-        } else if self.rows.iter().all(|it| it.verdict == Verdict::NotMeasured) {
+        } else if self.rows.iter().all(|it| it.verdict == CellVerdict::NotMeasured) {
             gate.note(Outcome::NotMeasured, "the findings are about no cell".into());
         } else if gate.outcome == Outcome::Pass {
             gate.note(Outcome::Pass, "no required cell was missed".into());
@@ -48,13 +48,13 @@ impl Scored {
 
 impl Serialize for ScoredCell {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let is_measured = self.verdict != Verdict::NotMeasured;
+        let is_measured = self.verdict != CellVerdict::NotMeasured;
         let mut row = serializer.serialize_struct("row", 3)?;
         row.serialize_field("id", &self.id)?;
         row.serialize_field("class", &self.class)?;
         row.serialize_field(
             "recall",
-            &is_measured.then_some(u8::from(self.verdict == Verdict::Caught)),
+            &is_measured.then_some(u8::from(self.verdict == CellVerdict::Caught)),
         )?;
         row.end()
     }

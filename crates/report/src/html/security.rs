@@ -18,12 +18,12 @@ use crate::markup::{Markup, markup};
 pub struct Payloads {
     exit_code: u8,
     reasons: Vec<String>,
-    targets: Vec<Target>,
+    targets: Vec<GuardRow>,
     cases: Vec<Case>,
 }
 
 #[derive(Deserialize)]
-struct Target {
+struct GuardRow {
     target: String,
     reject: usize,
     accept: usize,
@@ -90,7 +90,7 @@ pub fn payloads(payloads: Option<&Payloads>) -> Section {
     let gated = [Outcome::Pass, Outcome::GateFailed];
     let outcome = gated.into_iter().find(|it| it.exit_code() == payloads.exit_code);
     let (tone, word) = judged(outcome.unwrap_or(Outcome::NotMeasured));
-    let target = |it: &Target| {
+    let target = |it: &GuardRow| {
         [code(&it.target), plain(it.reject), plain(it.accept), plain(it.wrong), plain(it.errors)]
     };
     let case = |it: &Case| {

@@ -8,13 +8,13 @@ use crate::document::Document;
 
 #[derive(Deserialize)]
 struct Report {
-    outcomes: Vec<Outcome>,
+    outcomes: Vec<ScenarioResult>,
     start_time: Option<String>,
     end_time: Option<String>,
 }
 
 #[derive(Deserialize)]
-struct Outcome {
+struct ScenarioResult {
     scenario: Scenario,
     summary: String,
 }
@@ -35,7 +35,7 @@ pub(super) fn read(document: &Document<'_>, sink: &mut Sink<'_>) -> Result<()> {
             .is_none()
             .then(|| "the report is partial: its run did not finish".into());
     }
-    for Outcome { scenario, summary } in &report.outcomes {
+    for ScenarioResult { scenario, summary } in &report.outcomes {
         let Scenario::Mutant { file } = scenario else {
             if summary != "Success" {
                 sink.summary.unsound = Some("the report's baseline failed".into());

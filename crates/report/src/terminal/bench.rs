@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use incisor_model::bench::{
-    Basis, Bench, CellResult, Coverage, Figure, Inventory, Origin, Scored, Standing, Verdict,
+    Basis, Bench, CellResult, CellVerdict, Coverage, Figure, Inventory, Origin, Scored, Standing,
 };
 use incisor_model::{Gate, Outcome, counted};
 
@@ -65,7 +65,7 @@ pub fn scored(scored: &Scored) -> String {
     for origin in Origin::ALL {
         let rows = scored.rows.iter().filter(|it| it.origin == origin);
         let (absent, rows): (Vec<_>, Vec<_>) =
-            rows.partition(|it| it.verdict == Verdict::NotMeasured);
+            rows.partition(|it| it.verdict == CellVerdict::NotMeasured);
         if !rows.is_empty() || !absent.is_empty() {
             page.heading(&title(origin, rows.len() + absent.len()));
         }
@@ -74,7 +74,7 @@ pub fn scored(scored: &Scored) -> String {
                 .iter()
                 .map(|it| vec![it.id.clone(), it.class.clone(), words(it.verdict).into()]);
             page.columns(&["Cell", "Class", "Result"], cells.collect());
-            let caught = rows.iter().filter(|it| it.verdict == Verdict::Caught).count();
+            let caught = rows.iter().filter(|it| it.verdict == CellVerdict::Caught).count();
             page.line(format!(
                 "  Caught {caught} of {}: a point estimate, from one run",
                 rows.len()
@@ -167,9 +167,9 @@ fn figure_table(page: &mut Page, figures: &[&Figure]) {
 fn cell_row(cell: &CellResult) -> Option<Vec<String>> {
     let alike = cell.trials.iter().filter(|it| it.verdict() == cell.verdict);
     let mut details: Vec<_> = match cell.verdict {
-        Verdict::NotMeasured if cell.trials.is_empty() => vec!["no detector applies".into()],
-        Verdict::NotMeasured => Vec::new(),
-        Verdict::Missed => alike
+        CellVerdict::NotMeasured if cell.trials.is_empty() => vec!["no detector applies".into()],
+        CellVerdict::NotMeasured => Vec::new(),
+        CellVerdict::Missed => alike
             .filter_map(|it| Some(format!("{}: {}", it.detector, it.reason.as_ref()?)))
             .collect(),
         _ => vec![alike.map(|it| &*it.detector).collect::<Vec<_>>().join(", ")],
@@ -224,13 +224,13 @@ fn percent(ratio: Option<f64>) -> String {
     ratio.map_or("-".into(), |it| format!("{}%", (it * 100.0 + 1e-9).floor()))
 }
 
-fn words(verdict: Verdict) -> &'static str {
+fn words(verdict: CellVerdict) -> &'static str {
     match verdict {
-        Verdict::Missed => "missed",
-        Verdict::SafeSideOnly => "only the safe side flagged",
-        Verdict::BothSides => "both sides flagged",
-        Verdict::NotMeasured => "not measured",
-        Verdict::Caught => "caught",
+        CellVerdict::Missed => "missed",
+        CellVerdict::SafeSideOnly => "only the safe side flagged",
+        CellVerdict::BothSides => "both sides flagged",
+        CellVerdict::NotMeasured => "not measured",
+        CellVerdict::Caught => "caught",
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet, VecDeque};
 
 use incisor_syntax::outline::{Export, Key, Lines, Module, Node, NodeId};
 
-use super::{FileId, Graph, Target};
+use super::{FileId, Graph, Imported};
 
 /// A name that is renamed by itself, as in `a = a.b`, would grow without end.
 const MOST_MEMBERS: usize = 8;
@@ -81,7 +81,7 @@ struct Lead<'g> {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Place<'g> {
     Node(FileId, NodeId),
-    Module(Target<'g>),
+    Module(Imported<'g>),
 }
 
 struct Search<'g, 's> {
@@ -146,7 +146,9 @@ impl<'g> Search<'g, '_> {
                 let statements = if binding.owner == 0 { &binding.statements[..] } else { &[] };
                 self.define(&lead, file, &binding.name, statements, &values);
             }
-            Node::OwnExports => self.go(&lead, Place::Module(Target::File(self.graph.path(file)))),
+            Node::OwnExports => {
+                self.go(&lead, Place::Module(Imported::File(self.graph.path(file))))
+            }
             Node::Global(name) if module.is_python => {
                 lead.members.push(name);
                 module.stars.iter().for_each(|star| self.go(&lead, Place::Node(file, *star)));
@@ -163,11 +165,11 @@ impl<'g> Search<'g, '_> {
             return;
         }
         let is_broken = match target {
-            Target::File(path) if self.graph.sources.is_withheld(path) => false,
-            Target::File(path) => {
+            Imported::File(path) if self.graph.sources.is_withheld(path) => false,
+            Imported::File(path) => {
                 self.graph.id(path).is_some_and(|it| self.graph.module(it).is_err())
             }
-            _ => target == Target::Missing && !import.is_type_only,
+            _ => target == Imported::Missing && !import.is_type_only,
         };
         if is_broken || import.names.iter().any(|name| self.graph.lacks(target, name, file)) {
             let (file, specifier) = (self.graph.path(file).into(), import.specifier.clone());
@@ -216,13 +218,13 @@ impl<'g> Search<'g, '_> {
         }
     }
 
-    fn enter(&mut self, lead: Lead<'g>, target: Target<'g>) {
+    fn enter(&mut self, lead: Lead<'g>, target: Imported<'g>) {
         let mut inner = lead.clone();
         let wanted = inner.members.pop();
         if let Some(submodule) = wanted.and_then(|name| self.graph.submodule(target, name)) {
             self.go(&inner, Place::Module(submodule));
         }
-        let Target::File(path) = target else { return };
+        let Imported::File(path) = target else { return };
         // Like a third party's code: even what it goes on to import would tell of it.
         if self.graph.sources.is_withheld(path) {
             return;
@@ -263,7 +265,7 @@ impl<'g> Search<'g, '_> {
             return true;
         };
         let target = self.graph.targets(file)[at as usize];
-        let Target::File(path) = target else { return target == Target::Missing };
+        let Imported::File(path) = target else { return target == Imported::Missing };
         let Some(file) = self.graph.id(path).filter(|file| seen.insert(*file)) else {
             return false;
         };

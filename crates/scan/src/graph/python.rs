@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::Target;
+use super::Imported;
 use super::paths::{Listing, aliased, ancestors, join, parent};
 use crate::Sources;
 
@@ -30,15 +30,17 @@ impl<'s> Resolver<'s> {
         Self { listing, aliases: aliases.to_vec(), homes }
     }
 
-    pub fn resolve(&self, from: &str, name: &str) -> Target<'s> {
+    pub fn resolve(&self, from: &str, name: &str) -> Imported<'s> {
         let rest = name.trim_start_matches('.');
         let path = rest.replace('.', "/");
         if rest.len() < name.len() {
             let folder = ancestors(from).nth(name.len() - rest.len() - 1);
-            return folder.and_then(|folder| self.inside(folder, &path)).unwrap_or(Target::Missing);
+            return folder
+                .and_then(|folder| self.inside(folder, &path))
+                .unwrap_or(Imported::Missing);
         }
         if let Some(path) = aliased(&self.aliases, name, '.') {
-            return self.inside("", &path).unwrap_or(Target::Missing);
+            return self.inside("", &path).unwrap_or(Imported::Missing);
         }
         let top = rest.split('.').next().unwrap_or(rest);
         let nearby = ancestors(from).filter(|it| it.is_empty() || !is_package(&self.listing, it));
@@ -46,7 +48,7 @@ impl<'s> Resolver<'s> {
             nearby.chain(self.homes.get(top).into_iter().flatten().copied()).collect();
         let found: Vec<_> = roots.iter().filter_map(|root| self.inside(root, &path)).collect();
         // `import x` in x.py means another x.
-        let is_module = |it: &&Target| matches!(it, Target::File(file) if *file != from || file.ends_with("__init__.py"));
+        let is_module = |it: &&Imported| matches!(it, Imported::File(file) if *file != from || file.ends_with("__init__.py"));
         if let Some(module) = found.iter().find(is_module) {
             return *module;
         }
@@ -56,18 +58,18 @@ impl<'s> Resolver<'s> {
             is_package(&self.listing, &folder) || ancestors(from).any(|it| it == folder)
         };
         match found.first() {
-            Some(folder @ Target::Folder(_)) => *folder,
-            None if roots.iter().any(is_own) => Target::Missing,
-            _ => Target::Foreign,
+            Some(folder @ Imported::Folder(_)) => *folder,
+            None if roots.iter().any(is_own) => Imported::Missing,
+            _ => Imported::Foreign,
         }
     }
 
     /// The module at `path` under `folder`, which is that folder's own if `path` is empty.
-    pub fn inside(&self, folder: &str, path: &str) -> Option<Target<'s>> {
+    pub fn inside(&self, folder: &str, path: &str) -> Option<Imported<'s>> {
         let place = join(folder, path);
         let module = || self.listing.file(&format!("{place}.py")).filter(|_| !path.is_empty());
         let file = self.listing.file(&join(&place, "__init__.py")).or_else(module);
-        file.map(Target::File).or_else(|| self.listing.folder(&place).map(Target::Folder))
+        file.map(Imported::File).or_else(|| self.listing.folder(&place).map(Imported::Folder))
     }
 }
 

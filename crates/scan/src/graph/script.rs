@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use serde_json::Value;
 
-use super::Target;
+use super::Imported;
 use super::manifests::{Manifests, best_match, split_package, strings};
 use super::paths::{Listing, aliased, ancestors, join, parent};
 use crate::Sources;
@@ -36,16 +36,16 @@ impl<'s> Resolver<'s> {
         self.manifests.get_or_init(|| Manifests::new(self.sources))
     }
 
-    pub fn resolve(&self, from: &str, specifier: &str) -> Target<'s> {
+    pub fn resolve(&self, from: &str, specifier: &str) -> Imported<'s> {
         let specifier = specifier.split('?').next().unwrap_or(specifier);
         let is_asset = specifier.rsplit_once('.').is_some_and(|(_, end)| ASSETS.contains(&end));
         match self.find(from, specifier) {
-            Target::Missing if is_asset => Target::Foreign,
+            Imported::Missing if is_asset => Imported::Foreign,
             target => target,
         }
     }
 
-    fn find(&self, from: &str, specifier: &str) -> Target<'s> {
+    fn find(&self, from: &str, specifier: &str) -> Imported<'s> {
         if let Some(path) = aliased(&self.aliases, specifier, '/') {
             return self.first(&[path]);
         }
@@ -53,7 +53,7 @@ impl<'s> Resolver<'s> {
             let path = join(parent(from), specifier);
             let is_folder = specifier.ends_with(['/', '.']);
             let index = self.index(&path).filter(|_| is_folder);
-            return index.map_or_else(|| self.first(&[path]), Target::File);
+            return index.map_or_else(|| self.first(&[path]), Imported::File);
         }
         let (name, inside) = split_package(specifier);
         let dependency = self.manifests().dependency(name, from);
@@ -63,7 +63,7 @@ impl<'s> Resolver<'s> {
             is_promised |= pattern != "*" && !places.iter().any(|it| it.contains("node_modules"));
             places.extend(config.base_url.iter().map(|base| join(base, specifier)));
             if let Some(file) = places.iter().find_map(|place| self.source(place)) {
-                return Target::File(file);
+                return Imported::File(file);
             }
         }
         let linked = dependency.and_then(|(folder, version)| {
@@ -72,42 +72,42 @@ impl<'s> Resolver<'s> {
         if let Some(folder) = self.manifests().named(name, from).or(linked.as_deref())
             && self.manifests().package(folder).is_some()
         {
-            return self.in_package(folder, inside).map_or(Target::Missing, Target::File);
+            return self.in_package(folder, inside).map_or(Imported::Missing, Imported::File);
         }
         match dependency {
-            Some((_, version)) if version.starts_with("workspace:") => Target::Missing,
-            Some(_) => Target::Foreign,
+            Some((_, version)) if version.starts_with("workspace:") => Imported::Missing,
+            Some(_) => Imported::Foreign,
             None => self.undeclared(from, specifier, is_promised),
         }
     }
 
     /// What no dependency explains: `#imports`, the usual aliases of bundlers, or a package.
-    fn undeclared(&self, from: &str, specifier: &str, is_promised: bool) -> Target<'s> {
+    fn undeclared(&self, from: &str, specifier: &str, is_promised: bool) -> Imported<'s> {
         let (home, package) = self.manifests().packages(from).next().unwrap_or(("", &Value::Null));
         if let Some((_, targets)) =
             package["imports"].as_object().and_then(|it| best_match(it, specifier))
         {
             return match targets.iter().any(|target| target.starts_with('.')) {
                 true => self.first(&Vec::from_iter(targets.iter().map(|it| join(home, it)))),
-                false => Target::Foreign,
+                false => Imported::Foreign,
             };
         }
         let Some((first, rest)) = specifier.split_once('/') else {
             let is_own = is_promised || specifier.starts_with('#');
-            return if is_own { Target::Missing } else { Target::Foreign };
+            return if is_own { Imported::Missing } else { Imported::Foreign };
         };
         let is_alias = first.is_empty() || first == "@" || first.starts_with(['~', '#']);
         if first == "$lib" {
             self.first(&[join(home, &format!("src/lib/{rest}"))])
         } else if is_promised || is_alias || first == "src" {
-            Target::Missing
+            Imported::Missing
         } else {
-            Target::Foreign
+            Imported::Foreign
         }
     }
 
     /// Generated code that the project ignores, and a file of types alone, count as foreign.
-    fn first(&self, places: &[String]) -> Target<'s> {
+    fn first(&self, places: &[String]) -> Imported<'s> {
         let is_there = |place: &String| {
             let stem = place.strip_suffix(".js").unwrap_or(place);
             let ends = ["", ".js", ".ts", ".d.ts", "/index.js", "/index.ts", "/index.d.ts"];
@@ -115,9 +115,9 @@ impl<'s> Resolver<'s> {
             !place.starts_with("..") && ends.iter().any(is_file)
         };
         match places.iter().find_map(|place| self.source(place)) {
-            Some(file) => Target::File(file),
-            None if places.iter().any(is_there) => Target::Foreign,
-            None => Target::Missing,
+            Some(file) => Imported::File(file),
+            None if places.iter().any(is_there) => Imported::Foreign,
+            None => Imported::Missing,
         }
     }
 

@@ -4,7 +4,7 @@ use incisor_syntax::outline::{Entry, Node, NodeId};
 
 use super::guards::Style;
 use super::machine::{Edge, Machine, To};
-use super::passed::{Effect, Passed, Verdict};
+use super::passed::{Branches, Effect, Passed};
 use super::value::{Arguments, NEXT, NOTHING, UNKNOWN, Value, ValueId};
 use super::vocabulary::{
     AWAITS_ITS_ARGUMENT, CALLS_ITS_RECEIVER, RUNS_A_COROUTINE, among, is_response, never_returns,
@@ -77,7 +77,7 @@ impl<'g> Walk<'_, 'g> {
             ("ok", [test, ..]) if of == Some("assert") => return test.now.yes.and(&passed).into(),
             ("bool" | "Boolean", [value]) => return value.now.clone().into(),
             ("next", _) if of == Some("NextResponse") => {
-                return Verdict::surely(false, passed).into();
+                return Branches::surely(false, passed).into();
             }
             _ if never_returns(self.machine.package_of(value), of, name) => {
                 return Passed::UNREACHED.into();
@@ -111,7 +111,7 @@ impl<'g> Walk<'_, 'g> {
             let made = self.machine.intern(Value::Made { frame: self.frame, node });
             self.edges[first..].iter_mut().for_each(|edge| edge.unless_called = Some(made));
         }
-        if is_response(self.module, node) { Verdict::surely(true, passed).into() } else { effect }
+        if is_response(self.module, node) { Branches::surely(true, passed).into() } else { effect }
     }
 
     /// `then`, `catch` and `finally`.
@@ -144,25 +144,25 @@ impl<'g> Walk<'_, 'g> {
         Effect::promise(now, awaited)
     }
 
-    /// Calls back with a value whose verdict is known, as `can().then((ok) => ...)` does.
-    fn invoke_with(&mut self, callee: ValueId, value: ValueId, verdict: &Verdict) -> Effect {
+    /// Calls back with a value whose branches is known, as `can().then((ok) => ...)` does.
+    fn invoke_with(&mut self, callee: ValueId, value: ValueId, branches: &Branches) -> Effect {
         if let Value::Function { id, around } = *self.machine.get(callee) {
             let frame = self.machine.enter(id, around, &Arguments::of(vec![value]));
             if around == self.frame && self.machine.frame(frame).summary.is_none() {
-                self.machine.first_arguments.insert(frame, verdict.clone().open());
+                self.machine.first_arguments.insert(frame, branches.clone().open());
             }
         }
-        self.invoke(callee, &Arguments::of(vec![value]), &verdict.regardless())
+        self.invoke(callee, &Arguments::of(vec![value]), &branches.regardless())
     }
 
     /// A handler that only returns `false` or nothing makes no refusal truthy.
-    fn falsy_if_plain(&self, handler: ValueId, verdict: Verdict) -> Verdict {
+    fn falsy_if_plain(&self, handler: ValueId, branches: Branches) -> Branches {
         let is_falsy = self.machine.function(handler).is_some_and(|(module, it)| {
             it.returns
                 .iter()
                 .all(|it| matches!(module.node(*it), Node::Bool(false) | Node::Nothing))
         });
-        if is_falsy { Verdict::surely(false, verdict.regardless()) } else { verdict }
+        if is_falsy { Branches::surely(false, branches.regardless()) } else { branches }
     }
 
     pub fn decorate(

@@ -7,17 +7,17 @@ use super::machine::{Edge, Machine, To};
 use super::passed::{GuardId, Passed};
 use super::value::{NEXT, UNKNOWN, Value, ValueId};
 use super::vocabulary::{COMMON_METHODS, among};
-use super::{Breach, Outcome, Rule, Symbol};
+use super::{Analysis, Breach, Rule, Symbol};
 use crate::globs::{covers, globs};
-use crate::graph::{FileId, Target};
+use crate::graph::{FileId, Imported};
 
-pub fn check<'g>(machine: &mut Machine<'g>, files: &[FileId], rules: &'g [Rule]) -> Outcome {
-    let mut outcome = Outcome::default();
+pub fn check<'g>(machine: &mut Machine<'g>, files: &[FileId], rules: &'g [Rule]) -> Analysis {
+    let mut analysis = Analysis::default();
     let mut complete = Vec::new();
     for (id, rule) in (0..).zip(rules) {
         let missing = machine.mark(id, rule, files);
         let names = missing.iter().map(|it| format!("`{}#{}`", it.file, it.name));
-        outcome.doubts.extend(
+        analysis.doubts.extend(
             names.map(|it| format!("{}: {it} was not found; correct it in incisor.toml", rule.id)),
         );
         // Without its guards, every path would look unguarded.
@@ -29,7 +29,7 @@ pub fn check<'g>(machine: &mut Machine<'g>, files: &[FileId], rules: &'g [Rule])
         let entry_points = globs(&rule.entry_points).unwrap_or_default();
         let admits = |path: &str| rule.entry_points.is_empty() || covers(&entry_points, path);
         if !files.iter().any(|file| admits(machine.graph.path(*file))) {
-            outcome.doubts.push(format!("{}: `entry-points` matches no source file", rule.id));
+            analysis.doubts.push(format!("{}: `entry-points` matches no source file", rule.id));
         }
         let entries = machine.entries(&candidates, &|file| admits(machine.graph.path(file)));
         let is_sought = |_, edge: &Edge| match edge.to {
@@ -47,7 +47,7 @@ pub fn check<'g>(machine: &mut Machine<'g>, files: &[FileId], rules: &'g [Rule])
                         rule.guards.iter().map(|it| format!("`{}`", it.name)).collect();
                     last.text = format!("calls `{operation}`");
                     let (entry, file) = (&path.entry.label, machine.graph.path(path.entry.file));
-                    outcome.breaches.push(Breach {
+                    analysis.breaches.push(Breach {
                         text: format!(
                             "{}: {entry} in {file} reaches `{operation}` without passing {}.",
                             rule.id,
@@ -57,15 +57,15 @@ pub fn check<'g>(machine: &mut Machine<'g>, files: &[FileId], rules: &'g [Rule])
                         steps: path.steps,
                     });
                 }
-                To::Doubt(_, what) => outcome
+                To::Doubt(_, what) => analysis
                     .doubts
                     .push(format!("{}:{}: {what} could hide a path", last.file, last.line)),
                 _ => {}
             }
         }
     }
-    outcome.needs_imports = true;
-    outcome
+    analysis.needs_imports = true;
+    analysis
 }
 
 impl<'g> Machine<'g> {
@@ -102,7 +102,7 @@ impl<'g> Machine<'g> {
         let Some(frame) = self.module_frame(file) else { return (Vec::new(), false) };
         let (module, mut names) = (self.frame(frame).module, symbol.name.split('.'));
         let first = names.next().unwrap_or_default();
-        let own = self.intern(Value::Module(Target::File(self.graph.path(file))));
+        let own = self.intern(Value::Module(Imported::File(self.graph.path(file))));
         let declared = module.bindings.iter().position(|it| it.owner == 0 && it.name == first);
         let root = self
             .find(own, first)
@@ -158,7 +158,7 @@ impl<'g> Machine<'g> {
                     || module.is_python && specifier.split('.').next() == name.split('.').next()
             };
             imports
-                .any(|(it, target)| *target == Target::Foreign && is_it(&it.specifier))
+                .any(|(it, target)| *target == Imported::Foreign && is_it(&it.specifier))
                 .then_some(module.is_python)
         })?;
         let package = self.package(name, is_python);

@@ -5,7 +5,7 @@ use incisor_syntax::outline::{BindingId, Entry, Key, Node, NodeId};
 use super::machine::{Frame, Machine, Weight};
 use super::value::{Arguments, FrameId, NOTHING, UNKNOWN, Value, ValueId};
 use super::vocabulary::is_router_name;
-use crate::graph::Target;
+use crate::graph::Imported;
 
 impl<'g> Machine<'g> {
     pub fn value(&mut self, frame: FrameId, node: NodeId) -> ValueId {
@@ -35,7 +35,7 @@ impl<'g> Machine<'g> {
             Node::Global(name) => self.global(frame, name),
             Node::Import(at) => self.imported(frame, *at as usize),
             Node::OwnExports => {
-                self.intern(Value::Module(Target::File(self.graph.path(self.frame(frame).file))))
+                self.intern(Value::Module(Imported::File(self.graph.path(self.frame(frame).file))))
             }
             Node::Member { object, name } => {
                 let object = self.value(frame, *object);
@@ -186,8 +186,8 @@ impl<'g> Machine<'g> {
     fn imported(&mut self, frame: FrameId, at: usize) -> ValueId {
         let Frame { file, module, .. } = *self.frame(frame);
         match self.graph.targets(file)[at] {
-            Target::Foreign => self.package(&module.imports[at].specifier, module.is_python),
-            Target::Missing => UNKNOWN,
+            Imported::Foreign => self.package(&module.imports[at].specifier, module.is_python),
+            Imported::Missing => UNKNOWN,
             target => self.intern(Value::Module(target)),
         }
     }

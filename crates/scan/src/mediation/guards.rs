@@ -4,7 +4,7 @@ use incisor_syntax::outline::{Function, FunctionId, Module, Node, NodeId};
 use rustc_hash::FxHashMap;
 
 use super::machine::Machine;
-use super::passed::{Effect, GuardId, Passed, Verdict};
+use super::passed::{Branches, Effect, GuardId, Passed};
 use super::value::{Arguments, Value, ValueId};
 use super::vocabulary::{among, is_question, is_response, starts_with_word};
 use crate::graph::FileId;
@@ -115,19 +115,19 @@ impl<'g> Machine<'g> {
         given: &Arguments<'g>,
     ) -> Effect {
         let function = self.function(guard);
-        let verdict = match self.style(guard) {
+        let branches = match self.style(guard) {
             Style::Throws if function.is_none() && !self.callables(given.values()).is_empty() => {
                 return Passed::NOTHING.into();
             }
-            Style::Throws => Verdict::either_way(guards),
-            Style::Answers => Verdict { yes: guards, no: Passed::NOTHING },
-            Style::Objects => Verdict { yes: Passed::NOTHING, no: guards },
+            Style::Throws => Branches::either_way(guards),
+            Style::Answers => Branches { yes: guards, no: Passed::NOTHING },
+            Style::Objects => Branches { yes: Passed::NOTHING, no: guards },
             Style::Continues | Style::Makes => return Passed::NOTHING.into(),
         };
         if self.is_async(guard, 0) {
-            Effect::promise(Passed::NOTHING, verdict)
+            Effect::promise(Passed::NOTHING, branches)
         } else {
-            verdict.into()
+            branches.into()
         }
     }
 

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::budget::Budget;
 use super::guards::Marks;
-use super::passed::{Effect, GuardId, Passed, Verdict};
+use super::passed::{Branches, Effect, GuardId, Passed};
 use super::routers::Routers;
 use super::value::{Arguments, FrameId, UNKNOWN, Value, ValueId};
 use crate::graph::{FileId, Graph};
@@ -83,7 +83,7 @@ pub struct Machine<'g> {
     /// The effect of each assigned value.
     pub assigned: FxHashMap<(FrameId, NodeId), Effect>,
     /// What the first argument of a promise's callback says of the guards.
-    pub first_arguments: FxHashMap<FrameId, Verdict>,
+    pub first_arguments: FxHashMap<FrameId, Branches>,
     /// The files that call each value.
     pub callers: FxHashMap<ValueId, Vec<FileId>>,
     pub called_wrappers: FxHashSet<ValueId>,

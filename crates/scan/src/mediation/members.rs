@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::machine::{Frame, Machine};
 use super::value::{Arguments, FrameId, NOTHING, UNKNOWN, Value, ValueId};
-use crate::graph::{FileId, Target};
+use crate::graph::{FileId, Imported};
 
 impl<'g> Machine<'g> {
     pub fn member(&mut self, of: ValueId, name: &'g str) -> ValueId {
@@ -107,8 +107,13 @@ impl<'g> Machine<'g> {
         }
     }
 
-    fn exported(&mut self, module: ValueId, target: Target<'g>, name: &'g str) -> Option<ValueId> {
-        let file = if let Target::File(path) = target { self.graph.id(path) } else { None };
+    fn exported(
+        &mut self,
+        module: ValueId,
+        target: Imported<'g>,
+        name: &'g str,
+    ) -> Option<ValueId> {
+        let file = if let Imported::File(path) = target { self.graph.id(path) } else { None };
         // `from . import name` in `__init__.py` seems to depend on itself.
         let own = file.and_then(|file| self.export(file, name, &mut Vec::new())).filter(|it| {
             *it != UNKNOWN && !matches!(*self.get(*it), Value::Part { of, .. } if of == module)
@@ -154,7 +159,7 @@ impl<'g> Machine<'g> {
         let frame = self.module_frame(file)?;
         self.frame(frame).module.stars.iter().rev().find_map(|star| {
             let source = self.value(frame, *star);
-            let Value::Module(Target::File(path)) = *self.get(source) else {
+            let Value::Module(Imported::File(path)) = *self.get(source) else {
                 return self.find(source, name);
             };
             let file = self.graph.id(path)?;
@@ -280,7 +285,7 @@ impl<'g> Machine<'g> {
                         }
                     }
                 }
-                Value::Module(Target::File(path)) => {
+                Value::Module(Imported::File(path)) => {
                     let Some(frame) = self.graph.id(path).and_then(|it| self.module_frame(it))
                     else {
                         continue;

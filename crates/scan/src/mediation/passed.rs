@@ -46,19 +46,19 @@ impl Passed {
 
 /// What is passed if a value is truthy, and if it is falsy.
 #[derive(Debug, Clone)]
-pub struct Verdict {
+pub struct Branches {
     pub yes: Passed,
     pub no: Passed,
 }
 
-impl Verdict {
+impl Branches {
     pub fn either_way(passed: Passed) -> Self {
         Self { yes: passed.clone(), no: passed }
     }
 
     pub fn surely(is_truthy: bool, passed: Passed) -> Self {
-        let verdict = Self { yes: passed, no: Passed::UNREACHED };
-        if is_truthy { verdict } else { verdict.negated() }
+        let branches = Self { yes: passed, no: Passed::UNREACHED };
+        if is_truthy { branches } else { branches.negated() }
     }
 
     pub fn negated(self) -> Self {
@@ -85,28 +85,28 @@ impl Verdict {
     }
 }
 
-/// An expression's verdict, and the one that awaiting its value would give.
+/// An expression's branches, and the one that awaiting its value would give.
 #[derive(Debug, Clone)]
 pub struct Effect {
-    pub now: Verdict,
-    pub awaited: Verdict,
+    pub now: Branches,
+    pub awaited: Branches,
 }
 
-impl From<Verdict> for Effect {
-    fn from(now: Verdict) -> Self {
+impl From<Branches> for Effect {
+    fn from(now: Branches) -> Self {
         Self { awaited: now.clone(), now }
     }
 }
 
 impl From<Passed> for Effect {
     fn from(passed: Passed) -> Self {
-        Verdict::either_way(passed).into()
+        Branches::either_way(passed).into()
     }
 }
 
 impl Effect {
-    pub fn promise(now: Passed, awaited: Verdict) -> Self {
-        Self { now: Verdict::either_way(now), awaited }
+    pub fn promise(now: Passed, awaited: Branches) -> Self {
+        Self { now: Branches::either_way(now), awaited }
     }
 
     pub fn or(&self, other: &Self) -> Self {

@@ -10,7 +10,7 @@ use super::machine::{Edge, Machine, To};
 use super::passed::{GuardId, Passed};
 use super::value::FrameId;
 use super::vocabulary::{has_word, is_refusal, starts_with_word, words};
-use super::{Breach, Outcome};
+use super::{Analysis, Breach};
 use crate::graph::FileId;
 
 const CHECKS: &str =
@@ -34,11 +34,11 @@ const FEWEST_OTHERWISE: usize = 3;
 
 type FunctionKey = (FileId, FunctionId);
 
-pub fn check(machine: &mut Machine, files: &[FileId]) -> Outcome {
+pub fn check(machine: &mut Machine, files: &[FileId]) -> Analysis {
     let guards = machine.guess_guards(files);
-    let mut outcome = Outcome::default();
+    let mut analysis = Analysis::default();
     if guards.is_empty() {
-        return outcome;
+        return analysis;
     }
     let candidates = machine.candidates(files);
     let entries = machine.entries(&candidates, &|_| true);
@@ -60,7 +60,7 @@ pub fn check(machine: &mut Machine, files: &[FileId]) -> Outcome {
             .values()
             .flat_map(Passed::guards)
             .for_each(|it| *counts.entry(*it).or_default() += 1);
-        outcome.needs_imports |= changes && counts.values().any(|count| *count >= fewest);
+        analysis.needs_imports |= changes && counts.values().any(|count| *count >= fewest);
         let Some((&guard, &count)) =
             counts.iter().find(|(_, count)| **count + 1 == callers.len() && **count >= fewest)
         else {
@@ -92,13 +92,13 @@ pub fn check(machine: &mut Machine, files: &[FileId]) -> Outcome {
         };
         let guard = &machine.guard_name(guards[guard as usize]);
         let (entry, file) = (&path.entry.label, machine.graph.path(path.entry.file));
-        outcome.breaches.push(Breach {
+        analysis.breaches.push(Breach {
             text: format!("{entry} in {file} reaches `{name}` without passing `{guard}`, which its {count} other callers pass."),
             subject: name.clone(),
             steps: path.steps,
         });
     }
-    outcome
+    analysis
 }
 
 fn refuses(module: &Module, function: &Function) -> bool {

@@ -37,13 +37,13 @@ fn check_table(table: &str) {
     let fault = |case: &str| {
         let (title, text) = case.split_once('\n').unwrap();
         let Detection { state, findings, .. } = scan(&format!("{shared}\n{text}\n"));
-        let verdict = match state {
+        let branches = match state {
             State::Ran if findings.is_empty() => "clean",
             State::Ran => "found",
             _ => "doubt",
         };
         let texts: Vec<_> = findings.iter().map(|it| &it.text).collect();
-        (!title.starts_with(verdict)).then(|| format!("{title}: {state:?} {texts:?}"))
+        (!title.starts_with(branches)).then(|| format!("{title}: {state:?} {texts:?}"))
     };
     let faults: Vec<_> =
         Vec::from_iter(cases.split("\n--- ")).into_par_iter().filter_map(fault).collect();

@@ -3,7 +3,7 @@
 use incisor_syntax::outline::{BindingId, FunctionId, NodeId};
 
 use super::passed::Passed;
-use crate::graph::{FileId, Target};
+use crate::graph::{FileId, Imported};
 
 /// Equal values have equal ids.
 pub type ValueId = u32;
@@ -48,7 +48,7 @@ pub enum Value<'g> {
         node: NodeId,
     },
     List(Vec<ValueId>),
-    Module(Target<'g>),
+    Module(Imported<'g>),
     /// A third party's package.
     Package(&'g str),
     Global(&'g str),

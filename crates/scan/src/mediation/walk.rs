@@ -5,10 +5,10 @@ use incisor_syntax::outline::{BindingId, Module, Node, NodeId};
 use rustc_hash::FxHashMap;
 
 use super::machine::{Edge, Machine, Summary, To};
-use super::passed::{Effect, Passed, Verdict};
+use super::passed::{Branches, Effect, Passed};
 use super::value::{Arguments, FrameId, ValueId};
 use super::vocabulary::{among, is_response};
-use crate::graph::{FileId, Target};
+use crate::graph::{FileId, Imported};
 
 pub struct Walk<'m, 'g> {
     pub machine: &'m mut Machine<'g>,
@@ -41,7 +41,7 @@ impl<'g> Machine<'g> {
         let function = self.frame(frame).module.function(self.frame(frame).function);
         let mut walk = Walk::new(self, frame);
         let end = walk.state(function.body, Passed::NOTHING);
-        let mut effect = walk.exits.or(&Verdict::surely(false, end).into()).open();
+        let mut effect = walk.exits.or(&Branches::surely(false, end).into()).open();
         if !effect.now.yes.is_reached() && is_placeholder(walk.module, function.nodes.clone()) {
             effect = Passed::NOTHING.into();
         }
@@ -129,9 +129,9 @@ impl<'m, 'g> Walk<'m, 'g> {
 
     fn step(&mut self, node: NodeId, before: Passed) -> Effect {
         match self.module.node(node) {
-            Node::Nothing => Verdict::surely(false, before).into(),
-            Node::Bool(value) => Verdict::surely(*value, before).into(),
-            Node::Text(text) => Verdict::surely(!text.is_empty(), before).into(),
+            Node::Nothing => Branches::surely(false, before).into(),
+            Node::Bool(value) => Branches::surely(*value, before).into(),
+            Node::Text(text) => Branches::surely(!text.is_empty(), before).into(),
             Node::Name(binding) => {
                 self.recalled(*binding, node).map_or(before.clone().into(), |it| it.after(&before))
             }
@@ -157,7 +157,7 @@ impl<'m, 'g> Walk<'m, 'g> {
             Node::List(entries) => {
                 let (passed, effects) = self.entries(entries, before);
                 if is_response(self.module, node) {
-                    Verdict::surely(true, passed).into()
+                    Branches::surely(true, passed).into()
                 } else {
                     all_awaited(passed, &effects)
                 }
@@ -166,11 +166,11 @@ impl<'m, 'g> Walk<'m, 'g> {
             Node::Not(inner) => self.run(*inner, before).now.negated().into(),
             Node::And(left, right) => {
                 let left = self.run(*left, before).now;
-                self.branch(*right, left.yes).or(&Verdict::surely(false, left.no).into())
+                self.branch(*right, left.yes).or(&Branches::surely(false, left.no).into())
             }
             Node::Or(left, right) => {
                 let left = self.run(*left, before).now;
-                self.branch(*right, left.no).or(&Verdict::surely(true, left.yes).into())
+                self.branch(*right, left.no).or(&Branches::surely(true, left.yes).into())
             }
             Node::Equal(left, right) => self.equality(*left, *right, before).into(),
             Node::Comparison(parts) | Node::Other(parts) => {
@@ -211,7 +211,7 @@ impl<'m, 'g> Walk<'m, 'g> {
                 let ends_request =
                     self.has_answered && self.machine.frame(self.frame).arguments.is_hook;
                 let effect = if ends_request {
-                    Verdict::surely(true, before).into()
+                    Branches::surely(true, before).into()
                 } else {
                     self.run(*value, before)
                 };
@@ -234,7 +234,7 @@ impl<'m, 'g> Walk<'m, 'g> {
         let target = graph.targets(self.file)[at];
         let inside = import.names.iter().filter_map(|name| graph.submodule(target, name));
         for target in [target].into_iter().chain(inside).filter(|_| !import.is_type_only) {
-            let file = if let Target::File(path) = target { graph.id(path) } else { None };
+            let file = if let Imported::File(path) = target { graph.id(path) } else { None };
             if let Some(frame) = file.and_then(|file| self.machine.module_frame(file)) {
                 // Its routes and middleware are registered now, whatever branch this is.
                 let branches = std::mem::take(&mut self.machine.routers.branches);
@@ -246,7 +246,7 @@ impl<'m, 'g> Walk<'m, 'g> {
     }
 
     /// A comparison with `true`, `false` or nothing tells what a test of the value would.
-    fn equality(&mut self, left: NodeId, right: NodeId, before: Passed) -> Verdict {
+    fn equality(&mut self, left: NodeId, right: NodeId, before: Passed) -> Branches {
         let truth = |node| match self.module.node(node) {
             Node::Bool(value) => Some(*value),
             Node::Nothing => Some(false),
@@ -255,10 +255,10 @@ impl<'m, 'g> Walk<'m, 'g> {
         let (value, is_true) = match (truth(left), truth(right)) {
             (_, Some(is_true)) => (left, is_true),
             (Some(is_true), _) => (right, is_true),
-            _ => return Verdict::either_way(self.sequence([left, right], before)),
+            _ => return Branches::either_way(self.sequence([left, right], before)),
         };
-        let verdict = self.run(value, before).now.open();
-        if is_true { verdict } else { verdict.negated() }
+        let branches = self.run(value, before).now.open();
+        if is_true { branches } else { branches.negated() }
     }
 
     /// What a variable's value says of the guards: it may hold a guard's answer, or its promise.
@@ -296,31 +296,29 @@ impl<'m, 'g> Walk<'m, 'g> {
             Some(all.or(&assigned(write.value).or_else(part)?))
         });
         // A variable that is not surely set may still be `undefined`.
-        all.map(
-            |all| {
-                if is_sure { all } else { all.or(&Verdict::surely(false, Passed::NOTHING).into()) }
-            },
-        )
+        all.map(|all| {
+            if is_sure { all } else { all.or(&Branches::surely(false, Passed::NOTHING).into()) }
+        })
     }
 }
 
 /// A guard may answer with an object, such as `{ ok }` or `{ error }`.
 fn of_member(effect: Effect, name: &str) -> Effect {
-    let verdict = effect.now.open();
+    let branches = effect.now.open();
     if among("error err denied", name) {
-        verdict.negated().into()
+        branches.negated().into()
     } else if among(
         "ok allowed granted authorized success valid permitted can user id userId 0",
         name,
     ) {
-        verdict.into()
+        branches.into()
     } else {
-        verdict.regardless().into()
+        branches.regardless().into()
     }
 }
 
 /// A promise for all of some promises.
 pub fn all_awaited(passed: Passed, items: &[Effect]) -> Effect {
     let all = items.iter().fold(passed.clone(), |all, it| all.and(&it.awaited.regardless()));
-    Effect::promise(passed, Verdict::either_way(all))
+    Effect::promise(passed, Branches::either_way(all))
 }

@@ -18,16 +18,16 @@ const QUESTIONS: [(&str, &str); 4] = [
 
 /// In rising order of concern: of two on one candidate, the more alarming holds.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Verdict {
+pub enum Assessment {
     Refuted,
     /// Why it is neither.
     Open(String),
     Confirmed(String),
 }
 
-pub struct Verdicts {
+pub struct Assessments {
     /// In the order of the batch.
-    pub each: Vec<Verdict>,
+    pub each: Vec<Assessment>,
     /// How many were on lines that are no candidates.
     pub dropped: usize,
 }
@@ -73,7 +73,7 @@ pub fn read(
     reply: &Value,
     batch: &[Candidate],
     exhibit: &Exhibit,
-) -> Result<Reading<Verdicts>, String> {
+) -> Result<Reading<Assessments>, String> {
     let items = reply["verdicts"].as_array().ok_or("it has no list of `verdicts`")?;
     let (mut given, mut dropped) = (vec![None; batch.len()], 0);
     for item in items {
@@ -89,13 +89,13 @@ pub fn read(
         return Err("it has no verdict on any candidate".into());
     }
     let is_whole = given.iter().all(Option::is_some);
-    let unanswered = || Verdict::Open("the model gave no verdict".into());
+    let unanswered = || Assessment::Open("the model gave no verdict".into());
     let each = given.into_iter().map(|it| it.unwrap_or_else(unanswered)).collect();
-    Ok(Reading { value: Verdicts { each, dropped }, is_whole })
+    Ok(Reading { value: Assessments { each, dropped }, is_whole })
 }
 
 /// We draw the conclusion, not the model, so that "unknown" can never refute.
-fn verdict(item: &Value) -> Option<Verdict> {
+fn verdict(item: &Value) -> Option<Assessment> {
     let (mut untraced, mut is_refuted, mut is_insecure) = (Vec::new(), false, false);
     for (key, words) in QUESTIONS {
         let spelled = item[key].as_bool().map(|it| if it { "yes" } else { "no" });
@@ -111,8 +111,8 @@ fn verdict(item: &Value) -> Option<Verdict> {
         reason = format!("{reason} (not traced: whether {})", untraced.join(", or whether "));
     }
     Some(match (is_refuted, is_insecure) {
-        (true, _) => Verdict::Refuted,
-        (false, true) => Verdict::Confirmed(reason),
-        (false, false) => Verdict::Open(reason),
+        (true, _) => Assessment::Refuted,
+        (false, true) => Assessment::Confirmed(reason),
+        (false, false) => Assessment::Open(reason),
     })
 }

@@ -6,14 +6,15 @@ mod markup;
 use incisor_model::{Mutation, Span, Switch};
 
 use crate::js::{self, Script};
-use crate::proposal::Survey;
+use crate::proposal::Proposals;
 use crate::{Instrumented, Language, ParseError};
 use blocks::Block;
 
-pub(crate) fn survey(language: Language, text: &str) -> Result<Survey, ParseError> {
-    let mut all = Survey { proposals: Vec::new(), comments: Vec::new() };
+pub(crate) fn propose(language: Language, text: &str) -> Result<Proposals, ParseError> {
+    let mut all = Proposals { proposals: Vec::new(), comments: Vec::new() };
     for block in blocks::find(language, text)? {
-        let mut survey = js::survey_script(block.script(text)).map_err(|it| block.locate(it))?;
+        let mut survey =
+            js::propose_in_script(block.script(text)).map_err(|it| block.locate(it))?;
         let in_file = |span: &mut Span| {
             *span = Span::new(span.start + block.span.start, span.end + block.span.start);
         };

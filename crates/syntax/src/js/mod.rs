@@ -18,7 +18,7 @@ use oxc_allocator::Allocator;
 use oxc_span::SourceType;
 
 use crate::ParseError;
-use crate::proposal::{Proposal, Survey};
+use crate::proposal::{Proposal, Proposals};
 
 pub use framework::Framework;
 pub use instrument::{append_runtime, instrument, switch_script};
@@ -41,11 +41,11 @@ pub fn operator_names() -> impl Iterator<Item = &'static str> {
     operators::ALL.iter().map(|&(name, _)| name)
 }
 
-pub fn survey(path: &str, text: &str) -> Result<Survey, ParseError> {
-    survey_script(Script::of_file(path, text))
+pub fn propose(path: &str, text: &str) -> Result<Proposals, ParseError> {
+    propose_in_script(Script::of_file(path, text))
 }
 
-pub fn survey_script(script: Script) -> Result<Survey, ParseError> {
+pub fn propose_in_script(script: Script) -> Result<Proposals, ParseError> {
     let allocator = Allocator::default();
     let tree = parse::script(&allocator, script)?;
     let mut proposals = Vec::new();
@@ -69,5 +69,5 @@ pub fn survey_script(script: Script) -> Result<Survey, ParseError> {
         }
         pending.extend(node.children().rev());
     }
-    Ok(Survey { proposals, comments: comments::all(&tree) })
+    Ok(Proposals { proposals, comments: comments::all(&tree) })
 }

@@ -13,7 +13,7 @@ pub(crate) mod tree;
 use incisor_model::Mutation;
 
 use crate::ParseError;
-use crate::proposal::{Proposal, Survey};
+use crate::proposal::{Proposal, Proposals};
 use tree::Tree;
 
 pub(crate) use instrument::instrument;
@@ -22,7 +22,7 @@ pub(crate) fn operator_names() -> impl Iterator<Item = &'static str> {
     operators::ALL.iter().map(|&(name, _)| name)
 }
 
-pub(crate) fn survey(text: &str) -> Result<Survey, ParseError> {
+pub(crate) fn propose(text: &str) -> Result<Proposals, ParseError> {
     let parsed = tree::parse(text)?;
     let tree = Tree::new(text, &parsed);
     let pragmas = comments::Pragmas::new(&tree);
@@ -47,5 +47,5 @@ pub(crate) fn survey(text: &str) -> Result<Survey, ParseError> {
         }
         pending.extend(node.children().rev());
     }
-    Ok(Survey { proposals, comments: comments::all(&tree) })
+    Ok(Proposals { proposals, comments: comments::all(&tree) })
 }

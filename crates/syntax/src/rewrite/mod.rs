@@ -18,7 +18,7 @@ pub type Rewritten = Result<Vec<String>, String>;
 pub fn rewrites(path: &str, text: &str, others: &[&str]) -> Vec<(Rewrite, Rewritten)> {
     let sites = Language::of(path).ok_or("it is not JavaScript, TypeScript, Python or Rust".into());
     let sites = sites.and_then(|language| {
-        nesting::with_room_for(text, || survey(language, path, text, others)).map_err(|error| {
+        nesting::with_room_for(text, || propose(language, path, text, others)).map_err(|error| {
             let line = LineIndex::new(text).line_of(error.offset);
             format!("line {line} does not parse: {}", error.message)
         })
@@ -40,7 +40,7 @@ pub fn rewrites(path: &str, text: &str, others: &[&str]) -> Vec<(Rewrite, Rewrit
     Rewrite::ALL.into_iter().map(|rewrite| (rewrite, rewritten(rewrite))).collect()
 }
 
-fn survey(
+fn propose(
     language: Language,
     path: &str,
     text: &str,

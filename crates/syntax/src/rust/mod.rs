@@ -11,7 +11,7 @@ mod values;
 
 use incisor_model::{Mutation, Switch};
 
-use crate::proposal::Survey;
+use crate::proposal::Proposals;
 use crate::{Instrumented, ParseError};
 use attributes::Attributes;
 
@@ -22,7 +22,7 @@ pub(crate) fn operator_names() -> impl Iterator<Item = &'static str> {
     operators::NAMES.into_iter()
 }
 
-pub(crate) fn survey(text: &str) -> Result<Survey, ParseError> {
+pub(crate) fn propose(text: &str) -> Result<Proposals, ParseError> {
     let (tokens, file) = parse::file(text)?;
     let attributes = Attributes::of(&file);
     let mut proposals = operators::propose(text, &file);
@@ -31,7 +31,7 @@ pub(crate) fn survey(text: &str) -> Result<Survey, ParseError> {
         mutation.ignored =
             attributes.is_skipped(mutation.span).then(|| "Marked #[mutants::skip]".to_owned());
     }
-    Ok(Survey { proposals, comments: comments::all(text, tokens, &attributes.constructs) })
+    Ok(Proposals { proposals, comments: comments::all(text, tokens, &attributes.constructs) })
 }
 
 pub(crate) fn instrument(

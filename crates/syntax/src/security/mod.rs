@@ -2,11 +2,11 @@
 //!
 //! Every language is lowered to one small tree, and the operators know only that tree.
 
+mod branch;
 mod concern;
 mod lower;
 mod names;
 mod operators;
-mod outcome;
 mod splice;
 mod tree;
 mod vocabulary;
@@ -15,7 +15,7 @@ use std::collections::HashMap;
 
 use incisor_model::Mutation;
 
-use crate::proposal::{Proposal, Survey};
+use crate::proposal::{Proposal, Proposals};
 use crate::{Language, Options, ParseError};
 pub(crate) use operators::NAMES;
 
@@ -53,7 +53,7 @@ pub(crate) fn mutations(
             proposals.push(Proposal { mutation, anchor, only_affects_logging: false });
         }
     }
-    let all = Survey { proposals, comments }.into_mutations(text, options).into_iter();
+    let all = Proposals { proposals, comments }.into_mutations(text, options).into_iter();
     // The operators do not know every corner of three grammars, so the parser has the last word.
     let valid =
         all.filter(|it| lower::parses(language, path, &it.span.splice(text, &it.replacement)));

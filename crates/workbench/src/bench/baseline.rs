@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use incisor_model::bench::{Bench, Catch, Verdict};
+use incisor_model::bench::{Bench, Catch, CellVerdict};
 use incisor_model::{Result, counted};
 use incisor_scan::stored::Format;
 use serde::{Deserialize, Serialize};
@@ -42,7 +42,7 @@ impl Baseline {
         let mut catches = earlier.map(|it| it.catches).unwrap_or_default();
         catches.retain(|it| matches!(fate(it, job, bench), Fate::Unknown | Fate::LeftOut));
         for cell in &bench.cells {
-            let trials = cell.trials.iter().filter(|it| it.verdict() == Verdict::Caught);
+            let trials = cell.trials.iter().filter(|it| it.verdict() == CellVerdict::Caught);
             catches.extend(trials.map(|it| Catch {
                 cell: cell.id.clone(),
                 detector: it.detector.clone(),
@@ -70,7 +70,7 @@ impl Baseline {
             bench.notes.push(format!("{} were left out of this run", share(&left_out)));
         }
         let is_new = |it: &&_| held.iter().all(|known| known.cell != *it);
-        let caught = bench.cells.iter().filter(|it| it.verdict == Verdict::Caught);
+        let caught = bench.cells.iter().filter(|it| it.verdict == CellVerdict::Caught);
         if let new @ 1.. = caught.map(|it| it.id.as_str()).filter(is_new).count() {
             let cells = counted(new as u64, "caught cell");
             bench
@@ -88,8 +88,8 @@ fn fate(catch: &Catch, job: &Job, bench: &Bench) -> Fate {
     let trial = cell.and_then(|it| it.trials.iter().find(|it| it.detector == catch.detector));
     let is_about_it = cell.is_some() || job.collection.includes(&catch.corpus);
     match trial.map(|it| it.verdict()) {
-        Some(Verdict::Caught) => Fate::Held,
-        Some(Verdict::NotMeasured) => Fate::Unknown,
+        Some(CellVerdict::Caught) => Fate::Held,
+        Some(CellVerdict::NotMeasured) => Fate::Unknown,
         None if !is_about_it || !job.settings.asks_for(&catch.detector, catch.band) => {
             Fate::LeftOut
         }

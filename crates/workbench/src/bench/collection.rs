@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use incisor_model::bench::{CellResult, Origin, Verdict};
+use incisor_model::bench::{CellResult, CellVerdict, Origin};
 use incisor_model::{Error, Result, tidy_path};
 use incisor_scan::Settings;
 use incisor_scan::taxonomy::Taxonomy;
@@ -82,7 +82,7 @@ impl Collection {
             class: self.taxonomy.id(&cell.canonical.class).into(),
             origin: if cell.is_synthetic() { Origin::Synthetic } else { Origin::Real },
             digest: digest(json!([cell.canonical, sides]).to_string().as_bytes()),
-            verdict: Verdict::NotMeasured,
+            verdict: CellVerdict::NotMeasured,
             caught_by: Vec::new(),
             trials: Vec::new(),
             undelivered: None,

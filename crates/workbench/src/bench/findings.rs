@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use incisor_model::bench::{Scored, ScoredCell, Verdict};
+use incisor_model::bench::{CellVerdict, Scored, ScoredCell};
 use incisor_model::{Error, Result, tidy_path};
 use incisor_scan::stored::Format;
 use incisor_scan::{Reported, read_foreign, read_listed};
@@ -36,9 +36,9 @@ pub fn score_findings(path: &Path, collection: &Collection, required: &[String])
     })?;
     let row = |cell: &Cell| {
         let result = collection.unmeasured(cell);
-        let verdict = claims.get(&*result.id).map_or(Verdict::NotMeasured, |claims| {
+        let verdict = claims.get(&*result.id).map_or(CellVerdict::NotMeasured, |claims| {
             let verdict = verdict(&claims.findings, cell, &Judge::new(cell, &collection.taxonomy));
-            if claims.is_unreliable { Verdict::NotMeasured } else { verdict }
+            if claims.is_unreliable { CellVerdict::NotMeasured } else { verdict }
         });
         ScoredCell { id: result.id, class: result.class, origin: result.origin, verdict }
     };
@@ -100,7 +100,7 @@ fn read<'c>(document: &Value, collection: &'c Collection) -> Result<BTreeMap<&'c
     Ok(all)
 }
 
-fn verdict(findings: &[Reported], cell: &Cell, judge: &Judge) -> Verdict {
+fn verdict(findings: &[Reported], cell: &Cell, judge: &Judge) -> CellVerdict {
     let (label, mut sides) = (&cell.canonical, [Vec::new(), Vec::new()]);
     for it in findings {
         let says_it = |text: &str| names_defect(text, &label.class, &label.canonical_symbol);

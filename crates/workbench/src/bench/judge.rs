@@ -135,7 +135,7 @@ pub fn file_meant<'p>(written: &str, paths: impl Iterator<Item = &'p String>) ->
 
 #[cfg(test)]
 pub(super) mod tests {
-    use incisor_model::bench::Verdict::{self, *};
+    use incisor_model::bench::CellVerdict::{self, *};
     use serde_json::{Value, json};
 
     use super::*;
@@ -151,7 +151,7 @@ pub(super) mod tests {
 
     /// `find` is on lines 1 to 10 with the defect on line 9, and `other` on lines 11 to 13. The fix
     /// adds two lines at the top. Findings are written `class file line`.
-    fn verdict(label: Value, vulnerable: &[&str], safe: &[&str]) -> Verdict {
+    fn verdict(label: Value, vulnerable: &[&str], safe: &[&str]) -> CellVerdict {
         let code = format!(
             "function find(id) {{\n{}  run(id);\n}}\nfunction other() {{\n  run(1);\n}}\n",
             "  log();\n".repeat(7)

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use incisor_model::Result;
 use incisor_model::bench::{
-    Bench, CellEntry, CellResult, ClassEntry, Coverage, Entrant, Inventory, Origin, Standing,
-    Verdict, WeaknessEntry,
+    Bench, CellEntry, CellResult, CellVerdict, ClassEntry, Coverage, Entrant, Inventory, Origin,
+    Standing, WeaknessEntry,
 };
 use incisor_scan::stored::Format;
 use incisor_scan::taxonomy::{Class, Weakness};
@@ -159,8 +159,8 @@ fn coverage<'c>(cells: impl Iterator<Item = &'c CellResult> + Clone) -> [Coverag
         let verdicts = || cells.clone().filter(|it| it.origin == origin).map(|it| it.verdict);
         Coverage {
             cells: verdicts().count(),
-            measured: verdicts().filter(|&it| it != Verdict::NotMeasured).count(),
-            caught: verdicts().filter(|&it| it == Verdict::Caught).count(),
+            measured: verdicts().filter(|&it| it != CellVerdict::NotMeasured).count(),
+            caught: verdicts().filter(|&it| it == CellVerdict::Caught).count(),
         }
     })
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use incisor_host::interrupt;
-use incisor_model::bench::{Trial, Verdict};
+use incisor_model::bench::{CellVerdict, Trial};
 use incisor_model::{Error, Finding, Result};
 use incisor_scan::{Detection, Detector, Settings, State, Workers, catalog};
 
@@ -106,7 +106,7 @@ fn trial(
     let seen = |it: &Detection| it.findings.iter().map(sighting).collect::<Vec<_>>();
     let runs = vulnerable.iter().zip(safe);
     trial.runs = runs.map(|(before, after)| judge.flags(&seen(before), &seen(after))).collect();
-    if trial.verdict() == Verdict::Missed && !trial.runs[0].vulnerable {
+    if trial.verdict() == CellVerdict::Missed && !trial.runs[0].vulnerable {
         trial.reason = judge.near_miss(&seen(&vulnerable[0]));
     }
     Some(trial)

@@ -18,17 +18,17 @@ pub fn sites(text: &str) -> Result<Sites, ParseError> {
     let statements = file.items.iter().map(item).collect();
     let mentions = locals::mentions(&file);
     let sites = Sites { comment: "//", statements, mentions, ..Sites::default() };
-    let mut survey = Survey { text, sites };
-    survey.visit_file(&file);
-    Ok(survey.sites)
+    let mut finder = SiteFinder { text, sites };
+    finder.visit_file(&file);
+    Ok(finder.sites)
 }
 
-struct Survey<'a> {
+struct SiteFinder<'a> {
     text: &'a str,
     sites: Sites,
 }
 
-impl Survey<'_> {
+impl SiteFinder<'_> {
     fn list<T: Spanned>(&mut self, items: &Punctuated<T, Token![,]>, closing: proc_macro2::Span) {
         let Some(last) = items.last() else { return };
         self.sites.lists.push(List {
@@ -57,7 +57,7 @@ impl Survey<'_> {
     }
 }
 
-impl Visit<'_> for Survey<'_> {
+impl Visit<'_> for SiteFinder<'_> {
     fn visit_attribute(&mut self, _: &syn::Attribute) {}
 
     // A block in a type, as in `[u8; { N }]`, may have to be a bare name.

@@ -1,8 +1,8 @@
 //! One entry dropped from a list of what is refused, or from a chain of comparisons.
 
 use super::{ENTRY, Finding};
+use crate::security::branch;
 use crate::security::concern::{Concern, Words, spelled_out};
-use crate::security::outcome;
 use crate::security::splice::Change;
 use crate::security::tree::{Node, Shape};
 use crate::security::vocabulary::{ALLOW_LISTS, DENY_LISTS, PATHS};
@@ -63,7 +63,7 @@ pub fn is_chain(node: Node) -> bool {
     is_whole
         && node.terms(joint).into_iter().all(|it| entry(it, joint).is_some())
         && (spelled_out(node).is_some()
-            || outcome::clause(node.parent()).is_some_and(|it| it.lenient == (joint == Shape::And)))
+            || branch::clause(node.parent()).is_some_and(|it| it.lenient == (joint == Shape::And)))
 }
 
 pub fn chain(node: Node) -> Vec<Finding> {
@@ -90,7 +90,7 @@ pub fn chain(node: Node) -> Vec<Finding> {
         return vec![];
     };
     let is_covered = node.ancestors().take_while(is_condition).any(is_chain)
-        || outcome::clause(node.parent()).is_some();
+        || branch::clause(node.parent()).is_some();
     if is_covered {
         vec![]
     } else {

@@ -4,8 +4,8 @@ use incisor_model::Span;
 
 use super::{FAIL_OPEN, Finding, deny_lists};
 use crate::Language;
+use crate::security::branch::{self, Response};
 use crate::security::concern::{Concern, Words};
-use crate::security::outcome::{self, Outcome};
 use crate::security::tree::{Node, Shape};
 use crate::security::vocabulary::QUESTIONS;
 
@@ -69,22 +69,22 @@ pub fn question(node: Node) -> Option<Finding> {
     let (call, concern) =
         condition.subtree().filter(asked).find_map(|it| Some((it, it.guard()?)))?;
     let change = call.fixed_to(call.lenient_answer());
-    outcome::clause(node)
+    branch::clause(node)
         .is_none()
         .then(|| Finding::broken(FAIL_OPEN, change, &call.title(), concern))
 }
 
 /// A clause that reports its refusal and then carries on, for want of a `return`.
 pub fn unreturned(node: Node) -> Option<Finding> {
-    let clause = outcome::clause(node.if_is(Shape::If)?).filter(|it| !it.lenient)?;
-    let exit = outcome::ending(node.child(1)?)?.if_is(Shape::Return)?;
+    let clause = branch::clause(node.if_is(Shape::If)?).filter(|it| !it.lenient)?;
+    let exit = branch::ending(node.child(1)?)?.if_is(Shape::Return)?;
     let report = exit.child(0)?.if_is(Shape::Call)?;
     let only_reports =
         Words::of(&report.path()).starts_with("res, reply, next, done, callback, cb, reject");
     let guarantee =
         format!("nothing more is done once the check {} has refused", clause.condition.quoted());
     let keyword = Span::new(exit.span().start, report.span().start);
-    (only_reports && outcome::outcome(exit) == Outcome::Refuses && !node.is_in(Language::Rust))
+    (only_reports && branch::response(exit) == Response::Refuses && !node.is_in(Language::Rust))
         .then(|| Finding::new(FAIL_OPEN, (keyword, String::new()), 698, guarantee))
 }
 
@@ -96,10 +96,10 @@ pub fn handler(node: Node) -> Option<Finding> {
         .filter(|it| it.is(Shape::Call))
         .find(|it| it.guard().is_some() && it.lenient_answer());
     let concern: Option<&Concern> = node.purpose().or_else(|| Words::within(body).sure());
-    if outcome::outcome(body) != Outcome::Refuses || (tried.is_none() && concern.is_none()) {
+    if branch::response(body) != Response::Refuses || (tried.is_none() && concern.is_none()) {
         return None;
     }
-    let exit = outcome::ending(body)?;
+    let exit = branch::ending(body)?;
     let value = exit
         .subtree()
         .take(3)

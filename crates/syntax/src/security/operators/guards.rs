@@ -2,19 +2,19 @@
 
 use super::{AWAIT, CALL, CLAUSE, Finding, deny_lists};
 use crate::Language;
+use crate::security::branch::{self, Clause};
 use crate::security::concern::Words;
-use crate::security::outcome::{self, Clause};
 use crate::security::tree::{Node, Shape};
 use crate::security::vocabulary::{QUESTIONS, REPLAY, TICKETS, USES};
 
 /// The whole clause, and each of several reasons that it has to refuse.
 pub fn clause(node: Node) -> Vec<Finding> {
-    let Some(Clause { condition, lenient, concern }) = outcome::clause(node) else { return vec![] };
+    let Some(Clause { condition, lenient, concern }) = branch::clause(node) else { return vec![] };
     let subject = |it: Node| format!("the check {}", it.quoted());
     if condition.subtree().any(|it| it.is(Shape::Let) || it.is(Shape::Binding)) {
         // Later code may need the names that the condition binds, so the refusal goes instead.
         let exit =
-            node.child(1).filter(|_| node.is(Shape::If) && !lenient).and_then(outcome::ending);
+            node.child(1).filter(|_| node.is(Shape::If) && !lenient).and_then(branch::ending);
         let exit =
             exit.filter(|it| matches!(it.shape(), Shape::Statement | Shape::Return | Shape::Throw));
         let removed =

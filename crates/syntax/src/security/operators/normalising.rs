@@ -3,7 +3,7 @@
 use super::sanitisers::identity;
 use super::{Finding, NORMALISATION};
 use crate::Language;
-use crate::security::outcome;
+use crate::security::branch;
 use crate::security::tree::{Node, Shape};
 
 const OF_ARGUMENT: &str =
@@ -17,7 +17,7 @@ fn is_checked(value: Node) -> bool {
         |it: Node| it.is(Shape::Return) && it.function().is_some_and(|it| it.guard().is_some());
     let decides = |place: Node, it: Node| {
         is_answer(it)
-            || outcome::clause(it).is_some_and(|it| it.condition.span().contains(place.span()))
+            || branch::clause(it).is_some_and(|it| it.condition.span().contains(place.span()))
     };
     let is_used_to_decide = |binding: Node| {
         let scope = value.ancestors().find(|it| it.is(Shape::Function))?;

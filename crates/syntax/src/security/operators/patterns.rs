@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::deny_lists::{MOST_ENTRIES, dropped};
 use super::{ANCHOR, ENTRY, Finding};
 use crate::Language;
+use crate::security::branch;
 use crate::security::concern::Words;
-use crate::security::outcome;
 use crate::security::splice::{part, quote};
 use crate::security::tree::{Node, Shape};
 use crate::security::vocabulary::{ALLOW_LISTS, DENY_LISTS};
@@ -37,7 +37,7 @@ fn uses(node: Node) -> Vec<Node> {
 fn decides(place: Node) -> bool {
     let around = place.ancestors().take_while(|it| !it.is(Shape::Block));
     place.function().is_some_and(|it| it.guard().is_some())
-        || around.filter_map(outcome::clause).any(|it| it.condition.span().contains(place.span()))
+        || around.filter_map(branch::clause).any(|it| it.condition.span().contains(place.span()))
 }
 
 pub fn propose(node: Node) -> Vec<Finding> {

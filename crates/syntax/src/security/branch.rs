@@ -5,7 +5,7 @@ use super::tree::{Node, Shape};
 use super::vocabulary::{REFUSALS, REPLAY, TICKETS, USES};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Outcome {
+pub enum Response {
     Refuses,
     /// Returns nothing, or goes on to the next item.
     Leaves,
@@ -18,24 +18,24 @@ pub fn ending(branch: Node) -> Option<Node> {
     if branch.is(Shape::Block) { ending(branch.last_child()?) } else { Some(branch) }
 }
 
-pub fn outcome(branch: Node) -> Outcome {
-    let Some(last) = ending(branch) else { return Outcome::Unknown };
+pub fn response(branch: Node) -> Response {
+    let Some(last) = ending(branch) else { return Response::Unknown };
     let last = last.if_is(Shape::Statement).and_then(|it| it.child(0)).unwrap_or(last);
     match (last.shape(), last.child(0)) {
-        (Shape::Throw, _) => Outcome::Refuses,
+        (Shape::Throw, _) => Response::Refuses,
         (Shape::Return, Some(value)) => of_value(value),
         (Shape::Return | Shape::Skip, _) => {
             let before = branch.children().rev().nth(1).filter(|_| branch.is(Shape::Block));
-            if before.is_some_and(|it| outcome(it) == Outcome::Refuses) {
-                Outcome::Refuses
+            if before.is_some_and(|it| response(it) == Response::Refuses) {
+                Response::Refuses
             } else {
-                Outcome::Leaves
+                Response::Leaves
             }
         }
         // One side of a conditional expression is a value, which stops nothing.
-        _ if last.parent().is(Shape::If) => Outcome::Unknown,
+        _ if last.parent().is(Shape::If) => Response::Unknown,
         (Shape::Call | Shape::Await | Shape::Try, _) if !is_logging(last) => of_value(last),
-        _ => Outcome::Unknown,
+        _ => Response::Unknown,
     }
 }
 
@@ -44,22 +44,22 @@ fn is_logging(call: Node) -> bool {
         || call.path() == "error"
 }
 
-fn of_value(value: Node) -> Outcome {
+fn of_value(value: Node) -> Response {
     let lenient = || value.function().is_none_or(Node::lenient_answer);
     match value.shape() {
-        Shape::Bool(answer) if answer == lenient() => Outcome::Admits,
-        Shape::Bool(_) => Outcome::Refuses,
-        Shape::Null => Outcome::Leaves,
-        _ if value.name() == "undefined" || value.content() == Some("") => Outcome::Leaves,
-        Shape::Call if matches!(value.text(), "next()" | "Ok(())") => Outcome::Admits,
+        Shape::Bool(answer) if answer == lenient() => Response::Admits,
+        Shape::Bool(_) => Response::Refuses,
+        Shape::Null => Response::Leaves,
+        _ if value.name() == "undefined" || value.content() == Some("") => Response::Leaves,
+        Shape::Call if matches!(value.text(), "next()" | "Ok(())") => Response::Admits,
         Shape::Call
             if value.label() == "Ok"
                 && value.argument(0).is_some_and(|it| matches!(it.shape(), Shape::Bool(_))) =>
         {
-            value.argument(0).map_or(Outcome::Unknown, of_value)
+            value.argument(0).map_or(Response::Unknown, of_value)
         }
-        _ if Words::within(value).has(REFUSALS) => Outcome::Refuses,
-        _ => Outcome::Unknown,
+        _ if Words::within(value).has(REFUSALS) => Response::Refuses,
+        _ => Response::Unknown,
     }
 }
 
@@ -75,21 +75,21 @@ pub fn clause(node: Node) -> Option<Clause> {
     let (condition, lenient, verdict, how) = match node.shape() {
         Shape::If => {
             let (condition, then) = (node.child(0)?, node.child(1)?);
-            match (outcome(then), node.child(2).map(|it| (it, outcome(it)))) {
-                (how @ Outcome::Refuses, _) => (condition, false, then, how),
-                (_, Some((other, how @ Outcome::Refuses))) => (condition, true, other, how),
-                (how @ Outcome::Leaves, _) => {
+            match (response(then), node.child(2).map(|it| (it, response(it)))) {
+                (how @ Response::Refuses, _) => (condition, false, then, how),
+                (_, Some((other, how @ Response::Refuses))) => (condition, true, other, how),
+                (how @ Response::Leaves, _) => {
                     let is_reward = condition
                         .awaited_call()
                         .is_some_and(|it| it.guard().is_some() && it.lenient_answer());
                     (condition, is_reward, then, how)
                 }
-                (how @ Outcome::Admits, _) => (condition, true, then, how),
+                (how @ Response::Admits, _) => (condition, true, then, how),
                 _ => return None,
             }
         }
         Shape::Call if matches!(node.label(), "assert" | "ensure" | "invariant") => {
-            (node.argument(0)?, true, node, Outcome::Refuses)
+            (node.argument(0)?, true, node, Response::Refuses)
         }
         _ => return None,
     };
@@ -100,7 +100,7 @@ pub fn clause(node: Node) -> Option<Clause> {
         it.is(Shape::Member) && it.words().has(USES) && Words::of(&it.path()).has(TICKETS)
     };
     let own = own.or_else(|| condition.subtree().any(is_spent).then_some(&REPLAY));
-    let concern = if how == Outcome::Refuses {
+    let concern = if how == Response::Refuses {
         // A long branch is about more than its refusal.
         let last =
             verdict.children().rev().take(if verdict.is(Shape::Block) { 2 } else { usize::MAX });
@@ -113,7 +113,7 @@ pub fn clause(node: Node) -> Option<Clause> {
             .or_else(|| node.purpose())
             .or_else(|| said.concern())
             .or_else(around)
-    } else if how == Outcome::Admits {
+    } else if how == Response::Admits {
         own.or_else(|| node.purpose())
     } else {
         // A guard that leaves early has let its caller through.
