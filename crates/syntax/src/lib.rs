@@ -15,6 +15,7 @@ pub mod python;
 mod rewrite;
 pub mod rust;
 mod security;
+mod words;
 
 use incisor_model::{Mutation, Switch};
 
@@ -24,6 +25,7 @@ pub use language::Language;
 pub use literal::exported_literal;
 pub use rewrite::{Rewritten, rewrites};
 pub use security::SecurityMutation;
+pub use words::words;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {

@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use incisor_model::Severity;
+use incisor_syntax::words;
 use regex::Regex;
 
 /// 180 days.
@@ -105,20 +106,8 @@ impl Issue {
 
 /// Whether a cookie's name says that it proves who the user is.
 pub fn is_session_name(name: &str) -> bool {
-    let name = words(name, '_');
-    SESSION_NAME.is_match(&name) && !HARMLESS_NAME.is_match(&name)
-}
-
-/// `scriptSrc`, `SCRIPT_SRC` and `script-src` as the same lower-case words.
-pub fn words(name: &str, joint: char) -> String {
-    let mut joined = String::new();
-    let mut follows_lower = false;
-    for letter in name.chars() {
-        if letter.is_uppercase() && follows_lower {
-            joined.push(joint);
-        }
-        joined.push(if letter.is_alphanumeric() { letter.to_ascii_lowercase() } else { joint });
-        follows_lower = letter.is_lowercase();
-    }
-    joined
+    // The last word decides, and a placeholder may stand for any.
+    let is_known = name.ends_with(char::is_alphanumeric);
+    let name = words(name).join("_");
+    is_known && SESSION_NAME.is_match(&name) && !HARMLESS_NAME.is_match(&name)
 }

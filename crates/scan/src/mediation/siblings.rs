@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 
 use incisor_syntax::outline::{Function, FunctionId, Module, Node};
+use incisor_syntax::words;
 
 use super::entries::Entry;
 use super::guards::{Identity, called_parameters};
 use super::machine::{Edge, Machine, To};
 use super::passed::{GuardId, Passed};
 use super::value::FrameId;
-use super::vocabulary::{has_word, is_refusal, starts_with_word, words};
+use super::vocabulary::{has_word, is_refusal, starts_with_word};
 use super::{Analysis, Breach};
 use crate::graph::FileId;
 

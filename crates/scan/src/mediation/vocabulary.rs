@@ -1,6 +1,7 @@
 //! The names that libraries and frameworks use, and the words that hint at a function's job.
 
 use incisor_syntax::outline::{Module, Node, NodeId};
+use incisor_syntax::words;
 
 pub const RETURNS_ITS_ARGUMENT: &str = "identity partial partialmethod promisify update_wrapper \
     staticmethod classmethod freeze seal assign lru_cache cache createMiddleware csrf_exempt";
@@ -18,23 +19,6 @@ pub const COMMON_METHODS: &str = "get set add delete remove update clear pop pus
 
 pub fn among(list: &str, name: &str) -> bool {
     list.contains(name) && list.split_ascii_whitespace().any(|it| it == name)
-}
-
-/// In lower case: `requireAPIKey` and `require_api_key` have the same.
-pub fn words(name: &str) -> Vec<String> {
-    let (mut all, letters) = (vec![String::new()], Vec::from_iter(name.chars()));
-    for (at, letter) in letters.iter().enumerate() {
-        let is_lower = |at: usize| letters.get(at).is_some_and(|it| it.is_lowercase());
-        let starts = letter.is_uppercase() && (is_lower(at.wrapping_sub(1)) || is_lower(at + 1));
-        if starts || !letter.is_alphanumeric() {
-            all.push(String::new());
-        }
-        all.last_mut()
-            .into_iter()
-            .for_each(|word| word.extend(letter.to_lowercase().filter(|it| it.is_alphanumeric())));
-    }
-    all.retain(|word| !word.is_empty());
-    all
 }
 
 pub fn has_word(name: &str, list: &str) -> bool {

@@ -2,6 +2,7 @@
 
 use super::tree::{Node, Shape};
 use super::vocabulary::{CONCERNS, INNOCENT};
+use crate::words::words;
 
 pub struct Concern {
     pub cwe: u16,
@@ -24,26 +25,11 @@ const MOST_NODES: usize = 200;
 pub struct Words(String);
 
 impl Words {
-    /// Splits at case changes and at all but letters and digits: `isHTTPOnly` is three words.
     pub fn of(text: &str) -> Self {
-        let mut words = String::from(" ");
-        let bytes = &text.as_bytes()[..text.len().min(LONGEST_TEXT)];
-        for (at, &byte) in bytes.iter().enumerate() {
-            let starts_word = byte.is_ascii_uppercase()
-                && at > 0
-                && (!bytes[at - 1].is_ascii_uppercase()
-                    || bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase));
-            if (starts_word || !byte.is_ascii_alphanumeric()) && !words.ends_with(' ') {
-                words.push(' ');
-            }
-            if byte.is_ascii_alphanumeric() {
-                words.push(byte.to_ascii_lowercase().into());
-            }
-        }
-        if !words.ends_with(' ') {
-            words.push(' ');
-        }
-        Self(words)
+        // Chinese and Japanese put no space around an English word.
+        let text =
+            text[..text.floor_char_boundary(LONGEST_TEXT)].replace(|it: char| !it.is_ascii(), " ");
+        Self(words(&text).iter().fold(" ".into(), |all, word| all + word + " "))
     }
 
     /// Those of the names, strings and numbers in a piece of code.

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use incisor_model::Result;
 use incisor_scan::{Sources, lay_out};
+use incisor_syntax::words;
 use tempfile::TempDir;
 
 use crate::cells::{Cell, LABEL_FILE, Side as Files};
@@ -119,19 +120,6 @@ pub fn shuffled(disguises: &[Disguise]) -> Vec<(usize, Side)> {
 /// The stem, and the extension with its dot.
 fn split(name: &str) -> (&str, &str) {
     name.split_at(name.rfind('.').filter(|&at| at > 0).unwrap_or(name.len()))
-}
-
-/// In lower case, from `snake_case`, `kebab-case` or `camelCase`.
-fn words(name: &str) -> Vec<String> {
-    let (mut spaced, mut last) = (String::new(), ' ');
-    for character in name.chars() {
-        if character.is_uppercase() && last.is_lowercase() {
-            spaced.push(' ');
-        }
-        spaced.push(if character.is_alphanumeric() { character } else { ' ' });
-        last = character;
-    }
-    spaced.split_whitespace().map(str::to_lowercase).collect()
 }
 
 fn is_telling(stem: &str, cell: &Cell) -> bool {

@@ -1,8 +1,10 @@
 //! CSP and HSTS as the options of middleware: helmet, SvelteKit, nuxt-security, Talisman, django-csp.
 
+use incisor_syntax::words;
+
 use super::program::{Call, Node, Options, Program, line};
 use crate::headers::csp::{self, Directive};
-use crate::headers::issue::{Issue, words};
+use crate::headers::issue::Issue;
 
 const KEYWORDS: [&str; 3] = ["unsafe-inline", "unsafe-eval", "strict-dynamic"];
 
@@ -41,7 +43,8 @@ pub fn directives<'a, 'r: 'a>(
     // Talisman and django-csp add the nonce themselves.
     let adds_nonce = program.source.to_ascii_lowercase().contains("nonce_in");
     let directive = |(name, value): (&str, &Node<'r>)| {
-        let mut directive = Directive::new(&words(name, '-'), &program.text(value), line(value));
+        let mut directive =
+            Directive::new(&words(name).join("-"), &program.text(value), line(value));
         for source in &mut directive.sources {
             // SvelteKit takes keywords without quotes, and django-csp has constants for them.
             let is_meant =
@@ -63,7 +66,7 @@ fn is_enforced<'r>(program: &Program<'r>, policy: &Node<'r>) -> bool {
     !policy.ancestors().any(|outer| {
         let name = ["key", "left", "name"].iter().find_map(|field| outer.field(field));
         let options = program.literal_options(&outer).unwrap_or_default();
-        name.is_some_and(|name| words(&name.text(), '-').contains("report-only"))
+        name.is_some_and(|name| words(&name.text()).join("-").contains("report-only"))
             || program.is(options.get("reportOnly"), true)
     })
 }

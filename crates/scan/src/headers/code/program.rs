@@ -5,9 +5,9 @@ use std::collections::HashMap;
 
 use ast_grep_core::tree_sitter::StrDoc;
 use ast_grep_language::SupportLang;
+use incisor_syntax::words;
 
 use super::stage;
-use crate::headers::issue::words;
 
 const MAX_HOPS: usize = 16;
 const FUNCTIONS: [&str; 6] = [
@@ -274,7 +274,7 @@ impl<'r> Program<'r> {
     /// How many names and strings have these words, however they are joined.
     pub fn count(&self, phrase: &str) -> usize {
         let leaves = self.root.dfs().filter(|it| it.is_leaf() && it.kind() != "comment");
-        leaves.filter(|it| words(&it.text(), '-').contains(phrase)).count()
+        leaves.filter(|it| words(&it.text()).join("-").contains(phrase)).count()
     }
 }
 

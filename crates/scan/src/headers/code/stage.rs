@@ -2,10 +2,10 @@
 
 use std::sync::LazyLock;
 
+use incisor_syntax::words;
 use regex::Regex;
 
 use super::program::{Node, parts};
-use crate::headers::issue::words;
 
 const MAX_DEPTH: usize = 16;
 
@@ -55,7 +55,7 @@ fn is_for_development(parent: &Node, child: &Node) -> bool {
         // `class DevConfig`, `devServer: {}`, `const devPolicy`.
         "class_definition" | "pair" | "variable_declarator" | "assignment" => {
             let name = ["name", "key", "left"].iter().find_map(|field| parent.field(field));
-            name.is_some_and(|name| DEVELOPMENT.is_match(&words(&name.text(), ' ')))
+            name.is_some_and(|name| DEVELOPMENT.is_match(&words(&name.text()).join(" ")))
         }
         _ => false,
     }
@@ -79,7 +79,7 @@ fn in_production(condition: &Node, depth: usize) -> Option<bool> {
         }
         operator => {
             // A pattern's `test` method is no stage.
-            let text = words(&condition.text().replace(".test(", "("), ' ');
+            let text = words(&condition.text().replace(".test(", "(")).join(" ");
             let (development, production) =
                 (DEVELOPMENT.is_match(&text), PRODUCTION.is_match(&text));
             let is_denied = matches!(operator, Some("!=" | "!==" | "not in" | "is not"))

@@ -2,10 +2,10 @@
 
 use std::sync::LazyLock;
 
+use incisor_syntax::words;
 use regex::Regex;
 
 use super::program::{Node, Program, enclosing_function, parts};
-use crate::headers::issue::words;
 use crate::headers::values::REQUEST_ORIGIN;
 
 const MAX_STEPS: usize = 2000;
@@ -47,7 +47,7 @@ impl<'r> Program<'r> {
             if self.is_request_origin(&node) && !self.is_origin_examined(written) {
                 return REQUEST_ORIGIN.into();
             }
-            format!("${{{}}}", words(&format!("{} {}", written.text(), node.text()), '-'))
+            format!("${{{}}}", words(&format!("{} {}", written.text(), node.text())).join("-"))
         })
     }
 
