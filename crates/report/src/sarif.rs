@@ -1,9 +1,12 @@
 //! Writes SARIF 2.1.0, for any kind of result.
 
-use std::fmt::Write;
-
 use incisor_model::Step;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
+
+/// In the path of a URI.
+const ESCAPED: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 const SCHEMA: &str = "https://json.schemastore.org/sarif-2.1.0.json";
 
@@ -95,14 +98,7 @@ fn result(entry: &Entry) -> Value {
 }
 
 fn location(file: &str, region: &Value) -> Value {
-    let mut uri = String::new();
-    for byte in file.bytes() {
-        if byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte) {
-            uri.push(byte.into());
-        } else {
-            write!(uri, "%{byte:02X}").expect("a string takes any text");
-        }
-    }
+    let uri = utf8_percent_encode(file, ESCAPED).to_string();
     let artifact = json!({ "uri": uri, "uriBaseId": "%SRCROOT%" });
     json!({ "physicalLocation": { "artifactLocation": artifact, "region": region } })
 }

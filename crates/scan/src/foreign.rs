@@ -1,6 +1,7 @@
 //! Reads findings that another program made: SARIF, or incisor's own JSON.
 
 use incisor_model::Severity;
+use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
 use crate::taxonomy::cwe_number;
@@ -143,20 +144,8 @@ fn read_result(run: &Value, result: &Value) -> Option<Reported> {
 }
 
 fn path_of(uri: &str) -> String {
-    let mut rest = ["file://localhost", "file://", "file:"]
-        .iter()
-        .find_map(|it| uri.strip_prefix(it))
-        .unwrap_or(uri)
-        .as_bytes();
-    let mut bytes = Vec::new();
-    while let [first, after @ ..] = rest {
-        let digits =
-            after.get(..2).filter(|_| *first == b'%').and_then(|it| str::from_utf8(it).ok());
-        let escaped = digits.and_then(|it| u8::from_str_radix(it, 16).ok());
-        bytes.push(escaped.unwrap_or(*first));
-        rest = &after[if escaped.is_some() { 2 } else { 0 }..];
-    }
-    String::from_utf8_lossy(&bytes).into_owned()
+    let path = ["file://localhost", "file://", "file:"].iter().find_map(|it| uri.strip_prefix(it));
+    percent_decode_str(path.unwrap_or(uri)).decode_utf8_lossy().into_owned()
 }
 
 fn items(list: &Value) -> impl Iterator<Item = &Value> {

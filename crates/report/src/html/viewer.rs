@@ -1,10 +1,14 @@
 //! The source view: the embedded mutation-testing-elements viewer, its data, and links into it.
 
 use incisor_model::{MutantResult, Report};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::Results;
 use super::parts::{code, not_measured};
 use crate::markup::{Markup, markup};
+
+/// In one part of a route.
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
 
 const VIEWER: &str = include_str!("../../assets/viewer/mutation-test-elements.js");
 const NOTICE: &str = include_str!("../../assets/viewer/NOTICE");
@@ -64,12 +68,9 @@ impl<'a> Links<'a> {
         let line = mutant.map(|it| format!(":{}", it.location.start.line)).unwrap_or_default();
         let name = code(&format!("{path}{line}"));
         let Some(shared) = &self.shared else { return name };
-        let byte = |byte: u8| match byte {
-            b'.' | b'-' | b'_' | b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' => char::from(byte).into(),
-            _ => format!("%{byte:02X}"),
-        };
         let parts = path.split(['/', '\\']).skip(shared.len());
-        let route: Vec<String> = parts.map(|part| part.bytes().map(byte).collect()).collect();
+        let route: Vec<String> =
+            parts.map(|part| utf8_percent_encode(part, ESCAPED).to_string()).collect();
         let id = mutant.map_or("", |it| &it.id);
         markup!(r##"<a href="#mutant/{}" data-mutant="{}">{}</a>"##, route.join("/"), id, name)
     }
