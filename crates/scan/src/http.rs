@@ -6,15 +6,17 @@ use std::time::Duration;
 
 use ureq::Agent;
 use ureq::http::Uri;
-use ureq::tls::TlsConfig;
+use ureq::tls::{RootCerts, TlsConfig};
 
 /// Follows no redirect, which could take a key or source text to a host that the user never named.
 /// A status of 300 or more is a response like any other, not an error.
 pub fn agent(timeout: Duration) -> Agent {
     #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but is light to build")]
     let crypto = Arc::new(rustls::crypto::ring::default_provider());
+    // The system's authorities include a company's own.
+    let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier);
     Agent::config_builder()
-        .tls_config(TlsConfig::builder().unversioned_rustls_crypto_provider(crypto).build())
+        .tls_config(tls.unversioned_rustls_crypto_provider(crypto).build())
         .timeout_global(Some(timeout))
         .max_redirects(0)
         .max_redirects_will_error(false)
