@@ -23,36 +23,17 @@ mod walk;
 
 use incisor_model::{Finding, Step};
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use crate::graph::{FileId, Graph};
+pub use crate::settings::mediation::{Rule, Symbol};
 use crate::{About, Detection, Detector, Extent, Settings, Sources, State, scope};
 use budget::Budget;
 use machine::Machine;
 
 const MOST_DOUBTS_SHOWN: usize = 5;
 
-/// A `[[mediation]]` table.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Rule {
-    pub id: String,
-    pub operations: Vec<Symbol>,
-    /// Any one of them is enough.
-    pub guards: Vec<Symbol>,
-    /// Globs. With none, every file may hold some.
-    pub entry_points: Vec<String>,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Symbol {
-    /// A file of the project, or the name of a package.
-    pub file: String,
-    /// Dotted, for a member.
-    pub name: String,
-}
-
 #[derive(Default)]
-struct Outcome {
+struct Analysis {
     breaches: Vec<Breach>,
     /// Why a path may have gone unseen.
     doubts: Vec<String>,
@@ -101,7 +82,7 @@ impl Detector for Mediation {
         }
         files.par_iter().for_each(|file| _ = graph.targets(*file));
 
-        let Outcome { breaches, mut doubts, needs_imports } = analyse(&graph, &files, rules);
+        let Analysis { breaches, mut doubts, needs_imports } = analyse(&graph, &files, rules);
         let needed = files.iter().filter(|file| !rules.is_empty() || is_asked(file));
         doubts
             .extend(needed.clone().filter_map(|file| graph.module(*file).err()).map(String::from));
@@ -130,16 +111,16 @@ impl Mediation {
     }
 }
 
-fn analyse<'g>(graph: &'g Graph<'g>, files: &[FileId], rules: &'g [Rule]) -> Outcome {
+fn analyse<'g>(graph: &'g Graph<'g>, files: &[FileId], rules: &'g [Rule]) -> Analysis {
     let modules = files.iter().filter_map(|file| graph.module(*file).ok());
-    let outcome = Budget::run(modules.map(|it| it.nodes.len()).sum(), |budget| {
+    let analysis = Budget::run(modules.map(|it| it.nodes.len()).sum(), |budget| {
         let mut machine = Machine::new(graph, files, budget);
         match rules {
             [] => siblings::check(&mut machine, files),
             _ => configured::check(&mut machine, files, rules),
         }
     });
-    outcome.unwrap_or_else(|why| Outcome { doubts: vec![why], ..Outcome::default() })
+    analysis.unwrap_or_else(|why| Analysis { doubts: vec![why], ..Analysis::default() })
 }
 
 fn state(mut doubts: Vec<String>) -> State {

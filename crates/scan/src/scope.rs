@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use incisor_host::list_files;
 use incisor_model::{Error, Result};
 
-use crate::catalog::is_definition;
+use crate::definition::is_definition;
 use crate::globs::{covers, globs};
 use crate::{Settings, Sources};
 
@@ -67,7 +67,7 @@ pub fn choose(root: &Path, named: &[PathBuf], settings: &Settings) -> Result<Sco
 }
 
 /// Tells the files that a scan of the whole project would cover.
-pub(crate) fn shipped(sources: &Sources, settings: &Settings) -> impl Fn(&str) -> bool + use<> {
+pub fn shipped(sources: &Sources, settings: &Settings) -> impl Fn(&str) -> bool + use<> {
     let files: BTreeSet<String> = sources.all().map(String::from).collect();
     let [include, exclude] =
         [&settings.include, &settings.exclude].map(|it| globs(it).unwrap_or_default());

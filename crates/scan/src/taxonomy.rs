@@ -6,7 +6,6 @@ use std::sync::LazyLock;
 use incisor_model::{Error, Result};
 use serde::{Deserialize, Deserializer, de};
 
-use crate::Settings;
 use crate::stored::Format;
 
 const FORMAT: Format = Format {
@@ -19,7 +18,7 @@ const FILE: &str = "taxonomy.json";
 /// The `class` of a detector that looks for every kind of defect.
 pub(crate) const ANY_CLASS: &str = "any";
 /// For a real defect that fits no class.
-pub(crate) const OTHER_CLASS: &str = "other";
+pub const OTHER_CLASS: &str = "other";
 
 static BUILT_IN: LazyLock<Taxonomy> = LazyLock::new(|| {
     let it: Written =
@@ -82,10 +81,9 @@ impl Default for Taxonomy {
 }
 
 impl Taxonomy {
-    /// The built-in one, extended by the project's file if it has one.
-    pub fn of_project(root: &Path, settings: &Settings) -> Result<Self> {
-        let home = settings.definitions_root.as_deref().unwrap_or(root);
-        let path = home.join(settings.detectors_folder()).join(FILE);
+    /// The built-in one, extended by the file in this folder of detectors if it has one.
+    pub(crate) fn read(folder: &Path) -> Result<Self> {
+        let path = folder.join(FILE);
         let mut taxonomy = Self::default();
         if path.exists() || path.is_symlink() {
             taxonomy

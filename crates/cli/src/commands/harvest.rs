@@ -4,8 +4,7 @@ use std::path::PathBuf;
 
 use incisor_model::{Error, Outcome, Result};
 use incisor_report::terminal;
-use incisor_scan::bench::read_stored;
-use incisor_scan::taxonomy::Taxonomy;
+use incisor_workbench::bench::read_stored;
 
 use crate::config::Config;
 use crate::output::{self, Output};
@@ -29,13 +28,13 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, project: &Project, output: Output) -> Result<Outcome> {
-    let taxonomy = Taxonomy::of_project(&project.root, &Config::of(project)?.scan.settings)?;
+    let taxonomy = Config::of(project)?.scan.settings.read_taxonomy(&project.root)?;
     let mut paths: Vec<_> = args.repositories.iter().map(|it| project.cwd.join(it)).collect();
     if paths.is_empty() {
         paths.push(project.root.clone());
     }
     let bench = if args.all { None } else { read_stored(&project.root)? };
-    let harvest = incisor_scan::harvest(&paths, &project.cwd, &taxonomy, bench.as_ref())?;
+    let harvest = incisor_workbench::harvest(&paths, &project.cwd, &taxonomy, bench.as_ref())?;
     if harvest.repositories.iter().all(|it| it.commits == 0) {
         return Err(Error::unmeasured(
             "there is no commit to read",

@@ -110,7 +110,7 @@ fn an_import_that_insists_on_the_owners_tree_meets_the_mutants_or_voids_the_run(
         &format!("import sys\nsys.path.insert(0, {backwards:?}[::-1])\nimport app\n"),
     );
     assert!(fixture.mutate("").report.tallies().detected() > 0);
-    fixture.mutate("--no-confine").is_void("from your working tree");
+    fixture.mutate("--no-confine --fresh").is_void("from your working tree");
     fixture.mutate("--no-confine --engine reference").is_void("from your working tree");
 }
 

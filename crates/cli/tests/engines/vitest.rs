@@ -64,7 +64,7 @@ fn an_alias_that_cannot_be_rewritten_meets_the_mutants_or_voids_the_run() {
         format!("export default {{ resolve: {{ alias: {{ '../src': {root} + '/src' }} }} }}");
     fixture.write("vitest.config.js", &config);
     fixture.mutate("").misses(&["src/counter.js:3"]);
-    fixture.mutate("--no-confine").is_void("from your working tree");
+    fixture.mutate("--no-confine --fresh").is_void("from your working tree");
     fixture.mutate("--no-confine --engine reference").is_void("from your working tree");
 }
 
