@@ -1,6 +1,7 @@
-//! Reads `incisor.toml`. Each table has a file of its own.
+//! Reads `incisor.toml`. `keys` declares every key, and each table has a reader of its own.
 
 mod dependencies;
+pub mod keys;
 mod mediation;
 mod model;
 mod mutant;
@@ -58,15 +59,19 @@ impl Config {
                 return Err(Error::input(message, "Make it a readable text file."));
             }
         };
-        let mut top = Table::parse(&path, &text)?;
+        Self::parse(&path, &text, root)
+    }
+
+    /// `path` names the text in messages.
+    pub fn parse(path: &Path, text: &str, root: &Path) -> Result<Self> {
+        let top = Table::parse(path, text, &keys::FILE)?;
         let mut mutate = mutate::read(top.table("mutate")?)?;
         mutate.declared = mutant::read(top.tables("mutant")?)?;
         mutate.payloads = payloads::read(top.table("payloads")?, root)?;
-        let mut table = top.table("floors")?;
-        let floors = table
-            .value("file", r#""mutation-floors.json""#, |path: String| Ok(tidy_path(&path)))?;
+        let table = top.table("floors")?;
+        let floors = table.value("file", |path: String| Ok(tidy_path(&path)))?;
         table.finish()?;
-        let config = Self { mutate, floors, scan: scan::read(&mut top, root)? };
+        let config = Self { mutate, floors, scan: scan::read(&top, root)? };
         top.finish()?;
         Ok(config)
     }
@@ -74,5 +79,5 @@ impl Config {
 
 /// Whether this text would be accepted as the `[mutate]` table.
 pub fn check_mutate(text: &str) -> Result<()> {
-    mutate::read(Table::parse(Path::new(CONFIG_FILE), text)?).map(drop)
+    mutate::read(Table::parse(Path::new(CONFIG_FILE), text, &keys::MUTATE)?).map(drop)
 }

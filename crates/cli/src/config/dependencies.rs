@@ -12,10 +12,10 @@ use super::table::Table;
 const PUBLIC_API: &str = "https://api.osv.dev";
 const VARIABLE: &str = "INCISOR_ADVISORIES";
 
-pub fn read(mut table: Table, root: &Path) -> Result<Settings> {
+pub fn read(table: Table, root: &Path) -> Result<Settings> {
     let place = |path: String| Ok(root.join(tidy_path(&path)));
-    let advisories = table.list("advisories", r#"["../osv"]"#, place)?;
-    let api = table.value("api", "true", api)?.flatten();
+    let advisories = table.list("advisories", place)?;
+    let api = table.value("api", api)?.flatten();
     table.finish()?;
     Ok(Settings { advisories, api })
 }

@@ -11,12 +11,12 @@ use super::table::Table;
 
 pub fn read(tables: Vec<Table>) -> Result<Vec<Rule>> {
     let mut ids = HashSet::new();
-    let read_one = |mut table: Table| {
-        let id = table.value("id", r#""invoice-ownership""#, Ok::<String, _>)?;
-        let operations = table.list("operations", r#"["src/db.ts#deleteInvoice"]"#, symbol)?;
-        let guards = table.list("guards", r#"["src/auth.ts#requireOwner"]"#, symbol)?;
+    let read_one = |table: Table| {
+        let id = table.value("id", Ok::<String, _>)?;
+        let operations = table.list("operations", symbol)?;
+        let guards = table.list("guards", symbol)?;
         let glob = |glob: String| globs(&[&glob]).map(|_| glob);
-        let entry_points = table.list("entry-points", r#"["src/routes/**"]"#, glob)?;
+        let entry_points = table.list("entry-points", glob)?;
         table.finish()?;
         let some = |symbols: Vec<Symbol>| Some(symbols).filter(|it| !it.is_empty());
         let rule = Rule {

@@ -1,11 +1,13 @@
 //! The `[model]` table, and those of its phases.
 
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use incisor_model::{Error, Result};
 use incisor_scan::client::{Api, Endpoint, Limits, Model, Phase, Server, Settings};
 use incisor_scan::http;
 
+use super::keys;
 use super::mutate::{job_count, seconds, within};
 use super::table::{Table, one_of};
 
@@ -24,13 +26,13 @@ struct Keys {
     temperature: Option<f64>,
 }
 
-pub fn read(mut table: Table) -> Result<Settings> {
+pub fn read(table: Table) -> Result<Settings> {
     let usual = Settings::default();
-    let shared = Keys::read(&mut table)?;
+    let shared = Keys::read(&table)?;
     let mut settings = Settings {
-        concurrency: table.value("concurrency", "4", job_count)?.unwrap_or(usual.concurrency),
-        token_budget: table.value("token-budget", "2_000_000", |it| tokens(it, 0.0))?,
-        cache: table.value("cache", "false", Ok)?.unwrap_or(usual.cache),
+        concurrency: table.value("concurrency", job_count)?.unwrap_or(usual.concurrency),
+        token_budget: table.value("token-budget", |it| tokens(it, keys::TOKEN_BUDGET))?,
+        cache: table.value("cache", Ok)?.unwrap_or(usual.cache),
         ..usual
     };
     let mut phases = Vec::new();
@@ -40,13 +42,7 @@ pub fn read(mut table: Table) -> Result<Settings> {
     table.finish()?;
     let has_phases = phases.iter().any(|(_, is_written, _)| *is_written);
     for (phase, is_written, own) in phases {
-        let mut own = own.named(match phase {
-            Phase::Generalist => "model.generalist",
-            Phase::Orchestrated => "model.orchestrated",
-            Phase::Sweep => "model.sweep",
-            Phase::Verify => "model.verify",
-        });
-        let keys = Keys::read(&mut own)?.over(shared.clone());
+        let keys = Keys::read(&own)?.over(shared.clone());
         own.finish()?;
         // Without a name, [model] may be there only to lend its keys to the phases.
         if is_written || !has_phases || keys.name.is_some() || keys.command.is_some() {
@@ -58,21 +54,21 @@ pub fn read(mut table: Table) -> Result<Settings> {
 }
 
 impl Keys {
-    fn read(table: &mut Table) -> Result<Self> {
-        let count = |least| move |it| tokens(it, least).map(|it| it as usize);
-        let retries = |it: i64| within(it as f64, 0.0..=20.0, "a number of retries");
-        let temperature = |it| within(it, 0.0..=2.0, "a temperature");
+    fn read(table: &Table) -> Result<Self> {
+        let count = |it, range| tokens(it, range).map(|it| it as usize);
+        let retries = |it: i64| within(it as f64, keys::RETRIES, "a number of retries");
+        let temperature = |it| within(it, keys::TEMPERATURE, "a temperature");
         let keys = Self {
-            api: table.value("api", r#""openai""#, api)?,
-            url: table.value("url", r#""http://127.0.0.1:8080/v1""#, url)?,
-            name: table.value("name", r#""a-model""#, name)?,
-            key_env: table.value("key-env", r#""OPENAI_API_KEY""#, variable)?,
-            command: table.value("command", r#"["program", "argument"]"#, command)?,
-            timeout: table.value("timeout", "180 # seconds", seconds)?,
-            retries: table.value("retries", "3", retries)?.map(|it| it as u32),
-            input_tokens: table.value("max-input-tokens", "32_000", count(2000.0))?,
-            output_tokens: table.value("max-output-tokens", "8_192", count(1.0))?,
-            temperature: table.value("temperature", "0.7", temperature)?,
+            api: table.value("api", api)?,
+            url: table.value("url", url)?,
+            name: table.value("name", name)?,
+            key_env: table.value("key-env", variable)?,
+            command: table.value("command", command)?,
+            timeout: table.value("timeout", seconds)?,
+            retries: table.value("retries", retries)?.map(|it| it as u32),
+            input_tokens: table.value("max-input-tokens", |it| count(it, keys::INPUT_TOKENS))?,
+            output_tokens: table.value("max-output-tokens", |it| count(it, keys::OUTPUT_TOKENS))?,
+            temperature: table.value("temperature", temperature)?,
         };
         if keys.command.is_some() && (keys.api.is_some() || keys.url.is_some()) {
             let message = "a model is either a `command`, or an `api` with a `url`";
@@ -173,6 +169,6 @@ fn command(words: Vec<String>) -> Result<Vec<String>> {
     }
 }
 
-fn tokens(count: i64, least: f64) -> Result<u64> {
-    within(count as f64, least..=1e12, "a number of tokens").map(|count| count as u64)
+fn tokens(count: i64, range: RangeInclusive<f64>) -> Result<u64> {
+    within(count as f64, range, "a number of tokens").map(|count| count as u64)
 }

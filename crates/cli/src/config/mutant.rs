@@ -9,16 +9,16 @@ use super::table::Table;
 
 pub fn read(tables: Vec<Table>) -> Result<Vec<Declaration>> {
     let mut ids = HashSet::new();
-    let read_one = |mut table: Table| {
-        let id = table.value("id", r#""webhook-fails-open""#, text)?;
-        let file = table.value("file", r#""src/webhook.ts""#, project_path)?;
-        let find = table.value("find", r#""return false""#, text)?;
-        let replace = table.value("replace", r#""return true""#, Ok::<String, _>)?;
+    let read_one = |table: Table| {
+        let id = table.value("id", text)?;
+        let file = table.value("file", project_path)?;
+        let find = table.value("find", text)?;
+        let replace = table.value("replace", Ok::<String, _>)?;
         let optional = Declaration {
-            description: table.value("description", r#""An empty secret is refused""#, Ok)?,
-            tests: table.list("tests", r#"["test/webhook.test.ts"]"#, project_path)?,
-            killed_by: table.value("killed-by", r#""rejects an empty secret""#, text)?,
-            fails_with: table.value("fails-with", r#""expected true to be""#, text)?,
+            description: table.value("description", Ok)?,
+            tests: table.list("tests", project_path)?,
+            killed_by: table.value("killed-by", text)?,
+            fails_with: table.value("fails-with", text)?,
             ..Declaration::default()
         };
         // A misspelt key explains a missing one, so it is reported first.

@@ -7,43 +7,37 @@ use std::time::Duration;
 use incisor_lab::{RunnerKind, Settings, check_glob};
 use incisor_model::{Error, Result};
 
+use super::keys;
 use super::table::{Table, one_of};
 
-pub fn read(mut table: Table) -> Result<Settings> {
+pub fn read(table: Table) -> Result<Settings> {
     let defaults = Settings::default();
     let mut settings = Settings {
-        include: table.list("include", r#"["src/**"]"#, glob)?,
-        exclude: table.list("exclude", r#"["src/generated/**"]"#, glob)?,
+        include: table.list("include", glob)?,
+        exclude: table.list("exclude", glob)?,
         syntax: incisor_syntax::Options {
-            excluded_operators: table.list("exclude-operators", r#"["Regex"]"#, operator)?,
-            mutate_logging: table.value("mutate-logging", "true", Ok)?.unwrap_or(false),
-            guards: table.list("guards", r#"["requireOwner"]"#, function)?,
-            sanitisers: [
-                table.list("sanitisers", r#"["cleanHtml"]"#, function)?,
-                table.list("sanitizers", r#"["cleanHtml"]"#, function)?,
-            ]
-            .concat(),
+            excluded_operators: table.list("exclude-operators", operator)?,
+            mutate_logging: table.value("mutate-logging", Ok)?.unwrap_or(false),
+            guards: table.list("guards", function)?,
+            sanitisers: [table.list("sanitisers", function)?, table.list("sanitizers", function)?]
+                .concat(),
         },
-        runner: table.value("runner", r#""vitest""#, runner)?,
-        command: table.value("command", r#""make test""#, shell_command)?,
-        build: table.value("build", r#""npm run build""#, shell_command)?,
-        break_score: table.value("break", "60", percentage)?,
-        jobs: table.value("jobs", "4", job_count)?.unwrap_or(defaults.jobs),
-        timeout: table.value("timeout", "6 # seconds", seconds)?.unwrap_or(defaults.timeout),
-        timeout_factor: table
-            .value("timeout-factor", "3", factor)?
-            .unwrap_or(defaults.timeout_factor),
+        runner: table.value("runner", runner)?,
+        command: table.value("command", shell_command)?,
+        build: table.value("build", shell_command)?,
+        break_score: table.value("break", percentage)?,
+        jobs: table.value("jobs", job_count)?.unwrap_or(defaults.jobs),
+        timeout: table.value("timeout", seconds)?.unwrap_or(defaults.timeout),
+        timeout_factor: table.value("timeout-factor", factor)?.unwrap_or(defaults.timeout_factor),
         baseline_timeout: table
-            .value("baseline-timeout", "1800 # seconds", seconds)?
+            .value("baseline-timeout", seconds)?
             .unwrap_or(defaults.baseline_timeout),
-        memory_limit: table
-            .value("memory-limit", "4096 # MB", megabytes)?
-            .unwrap_or(defaults.memory_limit),
-        copy_exclude: table.list("copy-exclude", r#"["data/**"]"#, glob)?,
-        writable: table.list("writable", r#"["/srv/test-data"]"#, outside_path)?,
-        runner_args: table.list("runner-args", r#"["--all-features"]"#, Ok)?,
-        python: table.value("python", r#"".venv/bin/python""#, Ok)?,
-        typecheck: table.value("typecheck", "true", Ok)?.unwrap_or(false),
+        memory_limit: table.value("memory-limit", megabytes)?.unwrap_or(defaults.memory_limit),
+        copy_exclude: table.list("copy-exclude", glob)?,
+        writable: table.list("writable", outside_path)?,
+        runner_args: table.list("runner-args", Ok)?,
+        python: table.value("python", Ok)?,
+        typecheck: table.value("typecheck", Ok)?.unwrap_or(false),
         ..defaults
     };
     table.finish()?;
@@ -67,23 +61,23 @@ pub fn read(mut table: Table) -> Result<Settings> {
 }
 
 pub fn percentage(score: f64) -> Result<f64> {
-    within(score, 0.0..=100.0, "a score")
+    within(score, keys::SCORE, "a score")
 }
 
 pub fn job_count(jobs: i64) -> Result<usize> {
-    within(jobs as f64, 1.0..=1024.0, "a number of jobs").map(|jobs| jobs as usize)
+    within(jobs as f64, keys::JOBS, "a number of jobs").map(|jobs| jobs as usize)
 }
 
 pub fn seconds(seconds: f64) -> Result<Duration> {
-    within(seconds, 0.001..=604_800.0, "a number of seconds").map(Duration::from_secs_f64)
+    within(seconds, keys::SECONDS, "a number of seconds").map(Duration::from_secs_f64)
 }
 
 fn factor(factor: f64) -> Result<f64> {
-    within(factor, 1.0..=1000.0, "a factor")
+    within(factor, keys::FACTOR, "a factor")
 }
 
 fn megabytes(size: f64) -> Result<u64> {
-    within(size, 16.0..=16_777_216.0, "a size in MB").map(|size| (size as u64) << 20)
+    within(size, keys::MEGABYTES, "a size in MB").map(|size| (size as u64) << 20)
 }
 
 pub fn within(value: f64, range: RangeInclusive<f64>, what: &str) -> Result<f64> {

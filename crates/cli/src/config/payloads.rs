@@ -17,14 +17,14 @@ const HARNESS_START_TIMEOUT: Duration = Duration::from_secs(60);
 const COMMAND_START_TIMEOUT: Duration = Duration::from_secs(300);
 const SCRIPT_EXTENSIONS: [&str; 8] = ["js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx"];
 
-pub fn read(mut table: Table, root: &Path) -> Result<Option<Payloads>> {
-    let file = table.value("cases", r#""tests/cases.json""#, |it: String| Ok(tidy_path(&it)))?;
-    let harness = table.value("harness", r#""tests/harness.ts""#, harness)?;
-    let command = table.value("command", r#""cargo run --example payloads""#, shell_command)?;
-    let loader = table.value("loader", r#""tsx""#, loader)?;
-    let timeout = table.value("timeout", "10 # seconds", seconds)?;
-    let start_timeout = table.value("start-timeout", "60 # seconds", seconds)?;
-    let removed = table.value("removed", r#"{ case-id = "why it went" }"#, reasons)?;
+pub fn read(table: Table, root: &Path) -> Result<Option<Payloads>> {
+    let file = table.value("cases", |it: String| Ok(tidy_path(&it)))?;
+    let harness = table.value("harness", harness)?;
+    let command = table.value("command", shell_command)?;
+    let loader = table.value("loader", loader)?;
+    let timeout = table.value("timeout", seconds)?;
+    let start_timeout = table.value("start-timeout", seconds)?;
+    let removed = table.value("removed", reasons)?;
     table.finish()?;
     if file.is_none() && harness.is_none() && command.is_none() {
         return Ok(None);

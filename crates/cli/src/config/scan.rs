@@ -8,6 +8,7 @@ use incisor_model::{Band, Error, Result, Severity, tidy_path};
 use incisor_scan::client::Client;
 use incisor_scan::{Settings, globs};
 
+use super::keys;
 use super::table::Table;
 
 pub struct Scan {
@@ -18,32 +19,32 @@ pub struct Scan {
     pub is_gate: bool,
 }
 
-pub fn read(top: &mut Table, root: &Path) -> Result<Scan> {
+pub fn read(top: &Table, root: &Path) -> Result<Scan> {
     let is_gate = top.has("scan") || top.has("dependencies") || top.has("mediation");
-    let mut table = top.table("scan")?;
+    let table = top.table("scan")?;
     let path = |path: String| Ok(tidy_path(&path));
     let glob = |glob: String| globs(&[&glob]).map(|_| glob);
     let aliases = |all: BTreeMap<String, String>| Ok(all.into_iter().collect());
     let settings = Settings {
         project: Some(root.to_owned()),
-        include: table.list("include", r#"["examples/**"]"#, glob)?,
-        exclude: table.list("exclude", r#"["src/generated/**"]"#, glob)?,
-        folder: table.value("detectors", r#""detectors""#, path)?,
-        categories: table.list("categories", r#"["rules"]"#, path)?,
+        include: table.list("include", glob)?,
+        exclude: table.list("exclude", glob)?,
+        folder: table.value("detectors", path)?,
+        categories: table.list("categories", path)?,
         client: Arc::new(Client::new(super::model::read(top.table("model")?)?, root)),
-        disabled: table.list("disable", r#"["weak-crypto"]"#, Ok)?,
-        bands: table.list("bands", r#"["deterministic"]"#, |it: toml::Value| {
+        disabled: table.list("disable", Ok)?,
+        bands: table.list("bands", |it: toml::Value| {
             band(&it.as_str().map_or_else(|| it.to_string(), str::to_owned))
         })?,
-        fail_on: table.value("fail-on", r#""high""#, |it: String| severity(&it))?,
-        aliases: table.value("alias", r#"{ "@app" = "src" }"#, aliases)?.unwrap_or_default(),
-        rolls: table.value("rolls", "3", rolls)?,
-        depth: table.value("depth", "2", Ok)?,
+        fail_on: table.value("fail-on", |it: String| severity(&it))?,
+        aliases: table.value("alias", aliases)?.unwrap_or_default(),
+        rolls: table.value("rolls", rolls)?,
+        depth: table.value("depth", Ok)?,
         dependencies: super::dependencies::read(top.table("dependencies")?, root)?,
         mediation: super::mediation::read(top.tables("mediation")?)?,
         ..Settings::default()
     };
-    let baseline = table.value("baseline", r#""scan-baseline.json""#, path)?;
+    let baseline = table.value("baseline", path)?;
     table.finish()?;
     Ok(Scan { settings, baseline, is_gate })
 }
@@ -59,10 +60,11 @@ pub fn severity(name: &str) -> Result<Severity> {
 }
 
 fn rolls(count: u32) -> Result<u32> {
-    match count {
-        1..=100 => Ok(count),
-        _ => Err(Error::input(format!("{count} is out of range"), "Give from 1 to 100 rolls.")),
+    if keys::ROLLS.contains(&f64::from(count)) {
+        return Ok(count);
     }
+    let remedy = format!("Give from {} to {} rolls.", keys::ROLLS.start(), keys::ROLLS.end());
+    Err(Error::input(format!("{count} is out of range"), remedy))
 }
 
 fn unknown(what: &str, name: &str, names: &[&str]) -> Error {

@@ -1,4 +1,4 @@
-//! A TOML table that knows where its entries are, and which keys were asked of it.
+//! A TOML table that knows where its entries are, and which keys it may have.
 
 use std::path::Path;
 
@@ -6,6 +6,8 @@ use incisor_model::{Error, LineIndex, Position, Result};
 use serde::de::DeserializeOwned;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue, ValueDeserializer};
+
+use super::keys::{Key, Section, Shape};
 
 #[derive(Clone, Copy)]
 struct Source<'a> {
@@ -25,27 +27,22 @@ impl Source<'_> {
 pub struct Table<'a> {
     source: Source<'a>,
     /// `None` at the top of the file.
-    name: Option<&'static str>,
+    name: Option<String>,
     /// Where its header is.
     offset: usize,
     entries: DeTable<'a>,
-    known: Vec<&'static str>,
+    section: &'static Section,
 }
 
 impl<'a> Table<'a> {
-    pub fn parse(path: &'a Path, text: &'a str) -> Result<Self> {
+    pub fn parse(path: &'a Path, text: &'a str, section: &'static Section) -> Result<Self> {
         let source = Source { path, text };
         let entries = DeTable::parse(text).map_err(|error| {
             let remedy = "Correct the TOML. Text needs quotes: single ones if it has a backslash.";
             let offset = error.span().map_or(0, |span| span.start);
             source.at(offset, Error::input(error.message(), remedy))
         })?;
-        Ok(Self { source, name: None, offset: 0, entries: entries.into_inner(), known: Vec::new() })
-    }
-
-    /// For a table inside another, whose key alone would not name it in messages.
-    pub fn named(self, name: &'static str) -> Self {
-        Self { name: Some(name), ..self }
+        Ok(Self { source, name: None, offset: 0, entries: entries.into_inner(), section })
     }
 
     pub fn has(&self, key: &str) -> bool {
@@ -53,7 +50,7 @@ impl<'a> Table<'a> {
     }
 
     /// An absent table reads as an empty one.
-    pub fn table(&mut self, key: &'static str) -> Result<Self> {
+    pub fn table(&self, key: &str) -> Result<Self> {
         let entries = match self.entry(key).map(Spanned::into_inner) {
             None => DeTable::new(),
             Some(DeValue::Table(entries)) => entries,
@@ -68,7 +65,7 @@ impl<'a> Table<'a> {
     }
 
     /// The tables written as `[[key]]`.
-    pub fn tables(&mut self, key: &'static str) -> Result<Vec<Self>> {
+    pub fn tables(&self, key: &str) -> Result<Vec<Self>> {
         let Some(value) = self.entry(key) else { return Ok(Vec::new()) };
         let child = |item: &Spanned<DeValue<'a>>| {
             Some(self.child(key, item.span().start, item.get_ref().as_table()?.clone()))
@@ -83,36 +80,39 @@ impl<'a> Table<'a> {
 
     pub fn required<T>(&self, key: &str, value: Option<T>) -> Result<T> {
         value.ok_or_else(|| {
-            let message = format!("this [{}] has no `{key}`", self.name.unwrap_or_default());
+            let message =
+                format!("this [{}] has no `{key}`", self.name.as_deref().unwrap_or_default());
             self.source
                 .at(self.offset, Error::input(message, format!("Add a line: {key} = \"...\"")))
         })
     }
 
-    fn child(&self, name: &'static str, offset: usize, entries: DeTable<'a>) -> Self {
-        Self { source: self.source, name: Some(name), offset, entries, known: Vec::new() }
+    fn child(&self, key: &str, offset: usize, entries: DeTable<'a>) -> Self {
+        let (Shape::Table(section) | Shape::Tables(section)) = self.declared(key).shape else {
+            unreachable!("`{key}` is not declared as a table in keys.rs");
+        };
+        let name = self.name.as_ref().map_or(key.to_owned(), |outer| format!("{outer}.{key}"));
+        Self { source: self.source, name: Some(name), offset, entries, section }
     }
 
-    /// `check` vets and converts the value. `example` shows a user what to write.
+    /// `check` vets and converts the value.
     pub fn value<T: DeserializeOwned, U>(
-        &mut self,
-        key: &'static str,
-        example: &str,
+        &self,
+        key: &str,
         check: impl Fn(T) -> Result<U>,
     ) -> Result<Option<U>> {
-        self.entry(key).map(|value| self.convert(key, example, value, &check)).transpose()
+        self.entry(key).map(|value| self.convert(key, value, &check)).transpose()
     }
 
     /// Like [`Self::value`], for each item. A lone value is a list of one.
     pub fn list<T: DeserializeOwned, U>(
-        &mut self,
-        key: &'static str,
-        example: &str,
+        &self,
+        key: &str,
         check: impl Fn(T) -> Result<U>,
     ) -> Result<Vec<U>> {
         let Some(value) = self.entry(key) else { return Ok(Vec::new()) };
         let items = value.get_ref().as_array().map_or(std::slice::from_ref(&value), |items| items);
-        items.iter().map(|item| self.convert(key, example, item.clone(), &check)).collect()
+        items.iter().map(|item| self.convert(key, item.clone(), &check)).collect()
     }
 
     /// Places an error at the value of `key`.
@@ -120,32 +120,40 @@ impl<'a> Table<'a> {
         self.source.at(self.entries.get(key).map_or(0, |value| value.span().start), error)
     }
 
-    /// Rejects the first key that nobody asked for.
+    /// Rejects the first key that is not declared.
     pub fn finish(&self) -> Result<()> {
-        let unknown = self.entries.keys().filter(|key| !self.known.contains(&&**key.get_ref()));
+        let known: Vec<_> = self.section.keys().map(|key| key.name).collect();
+        let unknown = self.entries.keys().filter(|key| !known.contains(&&**key.get_ref()));
         let Some(key) = unknown.min_by_key(|key| key.span().start) else { return Ok(()) };
-        let place = self.name.map_or("at the top level".to_owned(), |name| format!("in [{name}]"));
+        let place =
+            self.name.as_ref().map_or("at the top level".to_owned(), |name| format!("in [{name}]"));
         let message = format!("unknown key `{}` {place}", key.get_ref());
-        let error = Error::input(message, suggest(key.get_ref(), &self.known));
+        let error = Error::input(message, suggest(key.get_ref(), &known));
         Err(self.source.at(key.span().start, error))
     }
 
-    fn entry(&mut self, key: &'static str) -> Option<Spanned<DeValue<'a>>> {
-        self.known.push(key);
-        self.entries.get(key).cloned()
+    fn declared(&self, name: &str) -> &'static Key {
+        let key = self.section.keys().find(|key| key.name == name);
+        key.unwrap_or_else(|| unreachable!("`{name}` is not declared in keys.rs"))
+    }
+
+    fn entry(&self, key: &str) -> Option<Spanned<DeValue<'a>>> {
+        self.entries.get(self.declared(key).name).cloned()
     }
 
     fn convert<T: DeserializeOwned, U>(
         &self,
         key: &str,
-        example: &str,
         value: Spanned<DeValue<'a>>,
         check: impl Fn(T) -> Result<U>,
     ) -> Result<U> {
         let (offset, found) = (value.span().start, value.get_ref().type_str());
         let wrong_type = |_| {
             let message = format!("`{key}` cannot take this {found}");
-            Error::input(message, format!("Write it like this: {key} = {example}"))
+            Error::input(
+                message,
+                format!("Write it like this: {key} = {}", self.declared(key).example),
+            )
         };
         let typed = T::deserialize(ValueDeserializer::from(value)).map_err(wrong_type);
         typed.and_then(check).map_err(|error| self.source.at(offset, error))
