@@ -2,13 +2,15 @@
 
 use incisor_lab::Settings;
 
+use crate::help;
+
 const WRITABLE: &str = "INCISOR_WRITABLE";
 
 #[derive(clap::Args)]
 #[group(id = "confinement")]
 pub struct Args {
     /// Let tests and mutants reach all that you can, for a system that offers no confinement
-    #[arg(long)]
+    #[arg(long, help_heading = help::RUNNING)]
     no_confine: bool,
 }
 

@@ -4,6 +4,7 @@ mod commands;
 mod config;
 mod confinement;
 mod destination;
+mod help;
 mod output;
 mod progress;
 mod project;
@@ -12,7 +13,7 @@ mod shard;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser};
 use incisor_model::Outcome;
 
 use commands::Command;
@@ -38,14 +39,17 @@ Exit codes:
 struct Cli {
     /// Run as if started in DIR
     #[arg(short = 'C', global = true, value_name = "DIR", display_order = 100)]
+    #[arg(help_heading = help::GLOBAL)]
     directory: Option<PathBuf>,
 
     /// Print one JSON document on stdout, and nothing else
     #[arg(long, global = true, display_order = 101)]
+    #[arg(help_heading = help::GLOBAL)]
     json: bool,
 
     /// Read the config, floors, baselines and detectors from this revision, not the working tree
     #[arg(long, global = true, value_name = "REF", display_order = 102)]
+    #[arg(help_heading = help::GLOBAL)]
     policy_from: Option<String>,
 
     #[command(subcommand)]
@@ -56,7 +60,7 @@ fn main() -> ExitCode {
     if incisor_host::serve_watchdog() || incisor_scan::serve_detectors(incisor_scan::catalog) {
         return ExitCode::SUCCESS;
     }
-    let outcome = match Cli::try_parse() {
+    let outcome = match parse() {
         Ok(cli) => {
             let output = Output { json: cli.json };
             Project::find(cli.directory.as_deref(), cli.policy_from.as_deref())
@@ -66,6 +70,12 @@ fn main() -> ExitCode {
         Err(error) => usage(&error),
     };
     ExitCode::from(outcome.exit_code())
+}
+
+fn parse() -> Result<Cli, clap::Error> {
+    let mut command = help::with_groups(Cli::command());
+    let matches = command.try_get_matches_from_mut(std::env::args_os())?;
+    Cli::from_arg_matches(&matches).map_err(|error| error.format(&mut command))
 }
 
 /// Prints help, the version or a usage error.

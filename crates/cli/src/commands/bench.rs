@@ -11,6 +11,7 @@ use incisor_scan::bench::{Baseline, Collection, Job, Ledger, read_stored, score_
 use super::scan::{Choice, print_requests, store};
 use crate::config::Config;
 use crate::destination::Destination;
+use crate::help;
 use crate::output::{self, Output};
 use crate::project::Project;
 
@@ -40,38 +41,38 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     /// Use only the cells in DIR [default: corpus/ and the built-in cells]
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", help_heading = help::SCOPE)]
     corpus: Option<PathBuf>,
 
     /// Print the coverage ledger, from the stored measurements
-    #[arg(long, conflicts_with = "findings", conflicts_with_all = OF_A_RUN)]
+    #[arg(long, conflicts_with = "findings", conflicts_with_all = OF_A_RUN, help_heading = help::OUTPUT)]
     inventory: bool,
 
     /// Score the findings in this file instead of running detectors
-    #[arg(long, value_name = "PATH", conflicts_with_all = OF_A_RUN)]
+    #[arg(long, value_name = "PATH", conflicts_with_all = OF_A_RUN, help_heading = help::SCOPE)]
     findings: Option<PathBuf>,
 
     /// Fail unless this cell is caught; may be repeated
-    #[arg(long, value_name = "CELL_ID", value_delimiter = ',')]
+    #[arg(long, value_name = "CELL_ID", value_delimiter = ',', help_heading = help::GATE)]
     require: Vec<String>,
 
     #[command(flatten)]
     choice: Choice,
 
     /// Print every request that would go to a model, and send none
-    #[arg(long)]
+    #[arg(long, help_heading = help::MODEL)]
     dry_run: bool,
 
     /// The file of recorded catches [default: bench-baseline.json, if it exists]
-    #[arg(long, value_name = "PATH")]
+    #[arg(long, value_name = "PATH", help_heading = help::GATE)]
     baseline: Option<PathBuf>,
 
     /// Compare with no baseline
-    #[arg(long, conflicts_with_all = ["baseline", "write_baseline"])]
+    #[arg(long, conflicts_with_all = ["baseline", "write_baseline"], help_heading = help::GATE)]
     no_baseline: bool,
 
     /// Record today's catches
-    #[arg(long, conflicts_with = "dry_run")]
+    #[arg(long, conflicts_with = "dry_run", help_heading = help::GATE)]
     write_baseline: bool,
 }
 

@@ -10,6 +10,7 @@ use incisor_scan::corpus::{self, Clones, Fix, Shape};
 use incisor_scan::taxonomy::{Taxonomy, cwe_number};
 
 use crate::config::{self, Config};
+use crate::help;
 use crate::output::{self, Output};
 use crate::project::Project;
 
@@ -36,7 +37,7 @@ enum Action {
     Add(Add),
     /// Compare cells with the commits that they came from
     Verify {
-        /// [default: every cell]
+        /// The cells to compare [default: every cell]
         #[arg(value_name = "CELL_ID")]
         ids: Vec<String>,
         #[command(flatten)]
@@ -61,39 +62,39 @@ struct Search {
 #[derive(clap::Args)]
 struct Add {
     /// The commit that mended the defect
-    #[arg(long, value_name = "COMMIT")]
+    #[arg(long, value_name = "COMMIT", help_heading = help::FIX)]
     fix: String,
 
     /// The defect's class, such as S4, or its weakness, such as CWE-89
-    #[arg(long)]
+    #[arg(long, help_heading = help::LABEL)]
     class: String,
 
     /// The file in which the defect shows [default: the source file that changed most]
-    #[arg(long, value_name = "PATH")]
+    #[arg(long, value_name = "PATH", help_heading = help::FIX)]
     file: Option<String>,
 
     /// The repository that has the commit [default: this one]
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", help_heading = help::FIX)]
     repo: Option<PathBuf>,
 
     /// The cell's id [default: the repository's name and the commit's]
-    #[arg(long)]
+    #[arg(long, help_heading = help::LABEL)]
     id: Option<String>,
 
     /// What the defect is [default: the commit's subject]
-    #[arg(long, value_name = "TEXT")]
+    #[arg(long, value_name = "TEXT", help_heading = help::LABEL)]
     why: Option<String>,
 
     /// The name that a finding must mention [default: the enclosing function]
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", help_heading = help::LABEL)]
     symbol: Option<String>,
 
     /// The band that should catch it [default: by class and shape]
-    #[arg(long, value_parser = config::band)]
+    #[arg(long, value_parser = config::band, help_heading = help::LABEL)]
     band: Option<Band>,
 
     /// Record this shape instead of the one that is found
-    #[arg(long, value_parser = ["single-file", "cross-file", "imported-insecure-default"])]
+    #[arg(long, value_parser = ["single-file", "cross-file", "imported-insecure-default"], help_heading = help::LABEL)]
     shape: Option<String>,
 }
 

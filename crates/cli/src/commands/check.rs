@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use super::{floors, mutate, payloads, scan};
 use crate::config::Config;
 use crate::confinement;
+use crate::help;
 use crate::output::{self, Output};
 use crate::project::Project;
 
@@ -23,15 +24,15 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     /// Run only this gate; may be repeated
-    #[arg(long, value_enum, value_name = "GATE", ignore_case = true, value_delimiter = ',')]
+    #[arg(long, value_enum, value_name = "GATE", ignore_case = true, value_delimiter = ',', help_heading = help::SCOPE)]
     only: Vec<Name>,
 
     /// Exit 3 if the mutation report is missing, or no longer matches the sources
-    #[arg(long)]
+    #[arg(long, help_heading = help::GATE)]
     require_mutation: bool,
 
     /// Since the merge base with REF: fail on a weakened payload case, and scan only the changes
-    #[arg(long, value_name = "REF")]
+    #[arg(long, value_name = "REF", help_heading = help::SCOPE)]
     since: Option<String>,
 
     #[command(flatten)]

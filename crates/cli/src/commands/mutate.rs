@@ -13,6 +13,7 @@ use super::catchers::Detectors;
 use crate::config::{self, Config};
 use crate::confinement;
 use crate::destination::Destination;
+use crate::help;
 use crate::output::{self, Output};
 use crate::progress::Meter;
 use crate::project::Project;
@@ -36,67 +37,67 @@ pub struct Args {
     paths: Vec<String>,
 
     /// Take only mutants of this kind; may be repeated [default: all, or none with --revert]
-    #[arg(long, value_enum, ignore_case = true, value_delimiter = ',')]
+    #[arg(long, value_enum, ignore_case = true, value_delimiter = ',', help_heading = help::SCOPE)]
     kind: Vec<KindName>,
 
     /// Take only the lines changed since the merge base with REF, uncommitted work included
-    #[arg(long, value_name = "REF")]
+    #[arg(long, value_name = "REF", help_heading = help::SCOPE)]
     since: Option<String>,
 
     /// Take shard K of N, counted from 1; `auto` asks the scheduler's variables
-    #[arg(long, value_name = "K/N", value_parser = crate::shard::parse, conflicts_with = "matrix")]
+    #[arg(long, value_name = "K/N", value_parser = crate::shard::parse, conflicts_with = "matrix", help_heading = help::SCOPE)]
     shard: Option<Shard>,
 
     /// Undo the source part of this commit, as one mutant; may be repeated
-    #[arg(long, value_name = "COMMIT")]
+    #[arg(long, value_name = "COMMIT", help_heading = help::SCOPE)]
     revert: Vec<String>,
 
     /// Try every test on every mutant it covers, and list the tests that kill none
-    #[arg(long)]
+    #[arg(long, help_heading = help::RUNNING)]
     matrix: bool,
 
     /// Run the detectors on each security mutant too, and show who would catch it
-    #[arg(long, conflicts_with = "dry_run")]
+    #[arg(long, conflicts_with = "dry_run", help_heading = help::RUNNING)]
     with_detectors: bool,
 
     /// `fast` keeps workers warm; `reference` runs the suite in a fresh process for each mutant
-    #[arg(long, value_enum, ignore_case = true, default_value = "fast")]
+    #[arg(long, value_enum, ignore_case = true, default_value = "fast", help_heading = help::RUNNING)]
     engine: EngineName,
 
     /// How many mutants to try at once [default: one per core]
-    #[arg(short, long, value_name = "N", value_parser = jobs)]
+    #[arg(short, long, value_name = "N", value_parser = jobs, help_heading = help::RUNNING)]
     jobs: Option<usize>,
 
     /// List the mutants; run nothing and write nothing
-    #[arg(long)]
+    #[arg(long, help_heading = help::RUNNING)]
     dry_run: bool,
 
     /// Pass at this score or above, from 0 to 100 [default: fail on any unnoticed mutant]
-    #[arg(long = "break", value_name = "SCORE", value_parser = score)]
+    #[arg(long = "break", value_name = "SCORE", value_parser = score, help_heading = help::GATE)]
     break_score: Option<f64>,
 
     /// Reuse no verdict of an earlier run
-    #[arg(long)]
+    #[arg(long, help_heading = help::RUNNING)]
     fresh: bool,
 
     /// Print every finding in full, however many there are
-    #[arg(long)]
+    #[arg(long, help_heading = help::OUTPUT)]
     all: bool,
 
     /// Print every run of the tests, with its result and time
-    #[arg(long)]
+    #[arg(long, help_heading = help::OUTPUT)]
     trace: bool,
 
     /// Show where the time went, and the least that the run could have taken
-    #[arg(long, conflicts_with = "dry_run")]
+    #[arg(long, conflicts_with = "dry_run", help_heading = help::OUTPUT)]
     timings: bool,
 
     /// Write the report here [default: .incisor/report.json]
-    #[arg(long, value_name = "PATH", conflicts_with = "no_report")]
+    #[arg(long, value_name = "PATH", conflicts_with = "no_report", help_heading = help::OUTPUT)]
     report: Option<PathBuf>,
 
     /// Write no report, and keep no journal
-    #[arg(long)]
+    #[arg(long, help_heading = help::OUTPUT)]
     no_report: bool,
 
     #[command(flatten)]

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use super::check::Checked;
 use crate::config::{self, Config};
 use crate::confinement;
+use crate::help;
 use crate::output::{self, Output};
 use crate::project::Project;
 
@@ -26,11 +27,11 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     /// Fail if a case was deleted or weakened since the merge base with REF
-    #[arg(long, value_name = "REF")]
+    #[arg(long, value_name = "REF", help_heading = help::GATE)]
     since: Option<String>,
 
     /// Print a set of starter cases, and run nothing
-    #[arg(long, value_enum, value_name = "NAME", ignore_case = true, conflicts_with = "since")]
+    #[arg(long, value_enum, value_name = "NAME", ignore_case = true, conflicts_with = "since", help_heading = help::OUTPUT)]
     starter: Option<Starter>,
 
     #[command(flatten)]

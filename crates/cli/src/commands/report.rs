@@ -12,6 +12,7 @@ use incisor_report::{OutputKind, features, html, pretty};
 use serde_json::json;
 
 use crate::destination::Destination;
+use crate::help;
 use crate::output::{self, Output};
 use crate::project::Project;
 
@@ -30,19 +31,19 @@ pub struct Args {
     report: Option<PathBuf>,
 
     /// What to write
-    #[arg(long, value_enum, default_value = "html", ignore_case = true)]
+    #[arg(long, value_enum, default_value = "html", ignore_case = true, help_heading = help::OUTPUT)]
     format: Format,
 
     /// Write here [default: stdout; in a terminal, the page goes to .incisor/report.html]
-    #[arg(long, value_name = "PATH")]
+    #[arg(long, value_name = "PATH", help_heading = help::OUTPUT)]
     out: Option<PathBuf>,
 
     /// Score each feature of this traceability file
-    #[arg(long, value_name = "PATH")]
+    #[arg(long, value_name = "PATH", help_heading = help::FEATURES)]
     features: Option<PathBuf>,
 
     /// Chart those scores against the values in this JSON or CSV file
-    #[arg(long, value_name = "PATH", requires = "features")]
+    #[arg(long, value_name = "PATH", requires = "features", help_heading = help::FEATURES)]
     values: Option<PathBuf>,
 }
 

@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use super::check::Checked;
 use crate::config::{self, Config};
 use crate::destination::Destination;
+use crate::help;
 use crate::output::{self, Output};
 use crate::project::Project;
 
@@ -35,31 +36,31 @@ pub struct Args {
     choice: Choice,
 
     /// Only what changed since the merge base with REF
-    #[arg(long, value_name = "REF")]
+    #[arg(long, value_name = "REF", help_heading = help::SCOPE)]
     since: Option<String>,
 
     /// Print every request that would go to a model, and send none
-    #[arg(long)]
+    #[arg(long, help_heading = help::MODEL)]
     dry_run: bool,
 
     /// Also write the result as SARIF
-    #[arg(long, value_name = "PATH")]
+    #[arg(long, value_name = "PATH", help_heading = help::OUTPUT)]
     sarif: Option<PathBuf>,
 
     /// The least severity that fails: info, low, medium, high or critical [default: info]
-    #[arg(long, value_name = "SEVERITY", value_parser = config::severity)]
+    #[arg(long, value_name = "SEVERITY", value_parser = config::severity, help_heading = help::GATE)]
     fail_on: Option<Severity>,
 
     /// The file of known findings [default: scan-baseline.json, if it exists]
-    #[arg(long, value_name = "PATH")]
+    #[arg(long, value_name = "PATH", help_heading = help::GATE)]
     baseline: Option<PathBuf>,
 
     /// Let known findings fail too
-    #[arg(long, conflicts_with_all = ["baseline", "write_baseline"])]
+    #[arg(long, conflicts_with_all = ["baseline", "write_baseline"], help_heading = help::GATE)]
     no_baseline: bool,
 
     /// Record today's findings as known
-    #[arg(long, conflicts_with_all = ["paths", "since", "dry_run"])]
+    #[arg(long, conflicts_with_all = ["paths", "since", "dry_run"], help_heading = help::GATE)]
     write_baseline: bool,
 }
 
@@ -67,27 +68,27 @@ pub struct Args {
 #[derive(clap::Args, Default)]
 pub struct Choice {
     /// Run this band, or exit 3: deterministic, generalist or orchestrated; may be repeated
-    #[arg(long, value_name = "BAND", value_delimiter = ',', value_parser = config::band)]
+    #[arg(long, value_name = "BAND", value_delimiter = ',', value_parser = config::band, help_heading = help::DETECTORS)]
     band: Vec<Band>,
 
     /// Run this detector, or exit 3; may be repeated
-    #[arg(long, value_name = "ID", value_delimiter = ',')]
+    #[arg(long, value_name = "ID", value_delimiter = ',', help_heading = help::DETECTORS)]
     detector: Vec<String>,
 
     /// How many times the orchestrated band asks the model [default: 3]
-    #[arg(long, value_name = "K", value_parser = clap::value_parser!(u32).range(1..=100))]
+    #[arg(long, value_name = "K", value_parser = clap::value_parser!(u32).range(1..=100), help_heading = help::MODEL)]
     rolls: Option<u32>,
 
     /// How many levels of imported definitions the model is shown [default: 2]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", help_heading = help::MODEL)]
     depth: Option<usize>,
 
     /// Resolve imports that start with PREFIX in DIR, from the project's root; may be repeated
-    #[arg(long, value_name = "PREFIX=DIR", value_parser = alias)]
+    #[arg(long, value_name = "PREFIX=DIR", value_parser = alias, help_heading = help::DETECTORS)]
     alias: Vec<(String, String)>,
 
     /// A folder or zip of OSV advisories; may be repeated [env: INCISOR_ADVISORIES]
-    #[arg(long, value_name = "PATH")]
+    #[arg(long, value_name = "PATH", help_heading = help::DETECTORS)]
     advisories: Vec<PathBuf>,
 }
 

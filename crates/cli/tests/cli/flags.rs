@@ -30,6 +30,24 @@ fn help_has_examples() {
 }
 
 #[test]
+fn help_puts_commands_and_flags_under_headings() {
+    let project = Project::new();
+    for (arguments, heading, entry) in [
+        ("--help", "Everyday:", "mutate"),
+        ("help", "Gates:", "floors"),
+        ("-h", "For authors of detectors:", "admit"),
+        ("mutate --help", "Scope:", "--since"),
+        ("mutate --help", "Running the tests:", "--no-confine"),
+        ("scan --help", "Gate:", "--fail-on"),
+        ("show --help", "Options of every command:", "--json"),
+    ] {
+        let help = project.run(arguments, 0).stdout;
+        let section = help.split("\n\n").find(|section| section.starts_with(heading));
+        assert!(section.is_some_and(|it| it.contains(&format!("  {entry} "))), "{entry}:\n{help}");
+    }
+}
+
+#[test]
 fn paths_start_from_the_folder_given_and_are_reported_from_the_root() {
     let arguments = "mutate flags.js:2 -C src --dry-run --json --engine=reference --kind standard";
     let report = Project::new().run(arguments, 0).json();

@@ -97,8 +97,8 @@ fn every_command_has_examples_a_section_of_the_manual_and_a_completion() {
     let project = Project::new();
     let run = |line: &str| Printed::by(project.command(line).current_dir(empty.path()), 0);
     let (help, manual, script) = (run("--help").stdout, run("man"), run("completions bash"));
-    let listing = help.split("Commands:\n").nth(1).unwrap().split("\n\n").next().unwrap();
-    let rows = listing.lines().filter(|line| !line.starts_with("   "));
+    let listing = help.split_once("Everyday:\n").unwrap().1.split_once("Options:\n").unwrap().0;
+    let rows = listing.lines().filter(|line| line.starts_with("  ") && !line.starts_with("   "));
     let names: Vec<_> = rows.filter_map(|line| line.split_whitespace().next()).collect();
     assert!(names.contains(&"mutate"));
     for name in names.into_iter().filter(|name| *name != "help") {
