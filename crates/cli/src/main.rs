@@ -8,6 +8,8 @@ mod help;
 mod output;
 mod progress;
 mod project;
+#[cfg(test)]
+mod reference;
 mod shard;
 
 use std::path::PathBuf;
