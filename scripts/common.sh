@@ -5,7 +5,7 @@ require() {
   local program
   for program in "$@"; do
     command -v "$program" >/dev/null || {
-      echo "$program is not installed; see docs/install.md" >&2
+      echo "$program is not installed; see docs/start/install.md" >&2
       exit 2
     }
   done

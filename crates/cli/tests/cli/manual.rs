@@ -11,15 +11,19 @@ const FAULTY: &str =
 const FIXED: &str =
     "function load(db, id) {\n  return db.query(`SELECT * FROM a WHERE id = $1`, [id]);\n}\n";
 
+fn pages_in(path: PathBuf) -> Vec<PathBuf> {
+    if path.is_dir() && !path.ends_with("node_modules") && !path.ends_with("target") {
+        let entries = std::fs::read_dir(path).unwrap();
+        return entries.flat_map(|entry| pages_in(entry.unwrap().path())).collect();
+    }
+    Vec::from_iter(path.extension().is_some_and(|it| it == "md").then_some(path))
+}
+
 fn pages() -> Vec<PathBuf> {
-    let within =
-        |dir: PathBuf| std::fs::read_dir(dir).into_iter().flatten().map(|it| it.unwrap().path());
-    let top =
-        ["docs", "skills", "examples"].into_iter().flat_map(|it| within(repository().join(it)));
-    let all = top.flat_map(|path| within(path.clone()).chain([path]));
-    all.filter(|it| it.extension().is_some_and(|it| it == "md"))
-        .chain([repository().join("README.md")])
-        .collect()
+    let places = ["README.md", "CHANGELOG.md", "docs", "skills", "examples"];
+    let mut pages = places.map(|place| pages_in(repository().join(place))).concat();
+    pages.sort();
+    pages
 }
 
 fn blocks(page: &Path, language: &str) -> Vec<String> {
@@ -170,8 +174,22 @@ fn every_link_leads_to_a_file_and_a_heading() {
 }
 
 #[test]
+fn the_index_lists_every_page() {
+    let docs = repository().join("docs");
+    let index = std::fs::read_to_string(docs.join("README.md")).unwrap();
+    let mut pages = pages_in(docs.clone());
+    assert!(pages.len() > 30);
+    pages.retain(|page| {
+        let path = page.strip_prefix(&docs).unwrap();
+        path != Path::new("README.md") && !index.contains(&format!("]({})", path.display()))
+    });
+    assert!(pages.is_empty(), "docs/README.md does not list {pages:#?}");
+}
+
+#[test]
 fn the_architecture_names_every_crate_and_only_paths_that_exist() {
-    let text = std::fs::read_to_string(repository().join("docs/architecture.md")).unwrap();
+    let text =
+        std::fs::read_to_string(repository().join("docs/internals/architecture.md")).unwrap();
     let crates: Vec<_> =
         std::fs::read_dir(repository().join("crates")).unwrap().map(|it| it.unwrap()).collect();
     for name in crates.iter().map(|it| it.file_name()) {
@@ -179,8 +197,11 @@ fn the_architecture_names_every_crate_and_only_paths_that_exist() {
     }
     let homes =
         crates.iter().flat_map(|it| [it.path(), it.path().join("src")]).chain([repository()]);
-    let homes: Vec<_> = homes.collect();
     let quoted = text.split("```").step_by(2).flat_map(|prose| prose.split('`').skip(1).step_by(2));
+    // A table's paths may start in a folder that the page names.
+    let named =
+        quoted.clone().filter(|it| it.starts_with("crates/")).map(|it| repository().join(it));
+    let homes: Vec<_> = homes.chain(named).collect();
     for path in quoted.filter(|it| (it.contains('/') || it.ends_with(".rs")) && !it.contains(' ')) {
         assert!(homes.iter().any(|home| home.join(path).exists()), "{path}");
     }

@@ -14,7 +14,7 @@ static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/corpus");
 
 const FORMAT: Format = Format {
     what: "a cell's label",
-    remedy: "Correct it; docs/cells.md lists its keys.",
+    remedy: "Correct it; docs/scan/cells.md lists its keys.",
     version: VERSION,
 };
 pub const LABEL_FILE: &str = "canonical.json";
