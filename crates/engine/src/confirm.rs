@@ -4,7 +4,7 @@
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use incisor_model::{Failure, Judgement, Particulars, Status, Switch, TestId};
+use incisor_model::{Expectation, Failure, Judgement, Status, Switch, TestId};
 use incisor_protocol::{Step, Trial};
 
 use crate::Verdict;
@@ -256,9 +256,9 @@ impl<'r, 'a> Confirmation<'r, 'a> {
         self.suite.diagnoses.fetch_add(1, Ordering::Relaxed) < MOST_DIAGNOSES
     }
 
-    fn expectation(&self) -> Option<&'a Particulars> {
+    fn expectation(&self) -> Option<&'a Expectation> {
         self.worker.job.targets[self.switch as usize]
-            .particulars()
+            .expectation()
             .filter(|it| it.expects_a_failure())
     }
 

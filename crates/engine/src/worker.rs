@@ -211,7 +211,7 @@ impl<'a> Worker<'a> {
                     let target = self.job.targets[switch as usize];
                     let path = self.job.context.root.join(&target.file.path);
                     self.copy.write_text(&path, &target.mutated_text())?;
-                    for edit in target.particulars().iter().flat_map(|it| &it.other_edits) {
+                    for edit in target.expectation().iter().flat_map(|it| &it.other_edits) {
                         self.copy
                             .write_text(&self.job.context.root.join(&edit.path), &edit.after)?;
                     }

@@ -98,10 +98,10 @@ fn can_be_loaded(project: &Project<'_>, context: &RunContext<'_>, payloads: &Pay
 
 /// Not one whose author says which test must notice it, nor one that edits the harness.
 fn is_open(target: &Target<'_>, payloads: &Payloads) -> bool {
-    let others = target.particulars().into_iter().flat_map(|it| &it.other_edits);
+    let others = target.expectation().into_iter().flat_map(|it| &it.other_edits);
     let mut edited = others.map(|edit| &edit.path).chain([&target.file.path]);
     target.tests().is_empty()
-        && !target.particulars().is_some_and(|it| it.expects_a_failure())
+        && !target.expectation().is_some_and(|it| it.expects_a_failure())
         && !edited.any(|path| payloads.is_harness(path))
 }
 

@@ -1,11 +1,11 @@
 //! A declared mutant can say which failure it expects. Any other is not a kill.
 
-use crate::{Failure, Observation, Particulars};
+use crate::{Expectation, Failure, Observation};
 
 /// How runners that only print mark a test that passed.
 const PASS_MARKS: [&str; 6] = ["✓", "✔", "√", "PASS", "(pass)", "... ok"];
 
-impl Particulars {
+impl Expectation {
     pub fn expects_a_failure(&self) -> bool {
         self.killed_by.is_some() || self.fails_with.is_some()
     }
@@ -33,11 +33,11 @@ impl Particulars {
 mod tests {
     use super::*;
 
-    fn wanted() -> Particulars {
-        Particulars {
+    fn wanted() -> Expectation {
+        Expectation {
             killed_by: Some("empty secret".into()),
             fails_with: Some("be false".into()),
-            ..Particulars::default()
+            ..Expectation::default()
         }
     }
 

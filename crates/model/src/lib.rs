@@ -34,7 +34,7 @@ pub use finding::{Band, Finding, Severity, Step};
 pub use floors::{Area, DEFAULT_AREA, Floors};
 pub use gate::{Gate, NOTHING_CHANGED, counted, is_too_inconclusive};
 pub use mutant::{
-    FileEdit, Kind, Mutant, MutantIds, Mutation, Particulars, REVERT_OPERATOR, Switch,
+    Expectation, FileEdit, Kind, Mutant, MutantIds, Mutation, REVERT_OPERATOR, Switch,
 };
 pub use observation::{Ending, Failure, Judgement, Observation, TestRun, judge};
 pub use outcome::Outcome;

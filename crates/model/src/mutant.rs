@@ -37,7 +37,7 @@ pub struct Mutant {
     pub location: Location,
     pub mutation: Mutation,
     /// Boxed, since most mutants have none.
-    pub particulars: Option<Box<Particulars>>,
+    pub expectation: Option<Box<Expectation>>,
 }
 
 impl Mutant {
@@ -47,7 +47,7 @@ impl Mutant {
     }
 
     pub fn is_invalid(&self) -> bool {
-        self.particulars.as_ref().is_some_and(|it| it.invalid.is_some())
+        self.expectation.as_ref().is_some_and(|it| it.invalid.is_some())
     }
 }
 
@@ -55,7 +55,7 @@ pub const REVERT_OPERATOR: &str = "RevertedFix";
 
 /// What there is to say of a security or declared mutant, or of a reverted fix.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Particulars {
+pub struct Expectation {
     /// The guarantee that it breaks.
     pub description: Option<String>,
     /// Such as `CWE-862`.

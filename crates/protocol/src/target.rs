@@ -19,13 +19,13 @@ pub struct Target<'a> {
 }
 
 impl<'a> Target<'a> {
-    pub fn particulars(&self) -> Option<&'a incisor_model::Particulars> {
-        self.mutant.particulars.as_deref()
+    pub fn expectation(&self) -> Option<&'a incisor_model::Expectation> {
+        self.mutant.expectation.as_deref()
     }
 
     /// The test files that it names, from the root.
     pub fn tests(&self) -> &'a [String] {
-        self.particulars().map_or(&[], |it| &it.tests)
+        self.expectation().map_or(&[], |it| &it.tests)
     }
 
     pub fn mutated_text(&self) -> String {

@@ -33,7 +33,7 @@ pub mod taxonomy;
 mod workers;
 
 pub use baseline::Baseline;
-pub use catalog::catalog;
+pub use catalog::{built_in, catalog};
 pub use detector::{About, Detection, Detector, Extent, Sample, State};
 pub use globs::globs;
 pub use run::{Job, Reaction};

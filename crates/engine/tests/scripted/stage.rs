@@ -69,7 +69,7 @@ impl Stage {
                 kind: Kind::Standard,
                 location,
                 mutation,
-                particulars: None,
+                expectation: None,
             }
         };
         let mutants = (0..mutants).map(mutant).collect();

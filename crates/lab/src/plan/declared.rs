@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use incisor_model::{Kind, LineIndex, Mutant, Mutation, Particulars, Span};
+use incisor_model::{Expectation, Kind, LineIndex, Mutant, Mutation, Span};
 
 use super::SourceFile;
 
@@ -32,13 +32,13 @@ impl Declaration {
             _ => self.locate(text),
         };
         let (span, replacement) = found.clone().unwrap_or((Span::new(0, 0), String::new()));
-        let particulars = Particulars {
+        let expectation = Expectation {
             description: self.description.clone(),
             invalid: found.err(),
             tests: self.tests.clone(),
             killed_by: self.killed_by.clone(),
             fails_with: self.fails_with.clone(),
-            ..Particulars::default()
+            ..Expectation::default()
         };
         let mutant = Mutant {
             id: self.id.clone(),
@@ -51,7 +51,7 @@ impl Declaration {
                 item: String::new(),
                 ignored: None,
             },
-            particulars: Some(Box::new(particulars)),
+            expectation: Some(Box::new(expectation)),
         };
         super::source_file(&self.file, text.to_owned(), vec![mutant])
     }

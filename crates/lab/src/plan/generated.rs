@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use incisor_model::{Kind, LineIndex, Mutant, MutantIds, Mutation, Particulars};
+use incisor_model::{Expectation, Kind, LineIndex, Mutant, MutantIds, Mutation};
 use incisor_syntax::{Edit, ParseError, SecurityMutation};
 
 use crate::Settings;
@@ -11,12 +11,12 @@ use crate::Settings;
 pub fn mutants(path: &str, text: &str, settings: &Settings) -> Result<Vec<Mutant>, ParseError> {
     let index = LineIndex::new(text);
     let mut ids = MutantIds::new(path, text);
-    let mut name = |kind, mutation: Mutation, particulars| Mutant {
+    let mut name = |kind, mutation: Mutation, expectation| Mutant {
         id: ids.next(&mutation),
         kind,
         location: index.location(mutation.span),
         mutation,
-        particulars,
+        expectation,
     };
     let (mut all, mut security) = (Vec::new(), Vec::new());
     if settings.kinds.contains(&Kind::Standard) {
@@ -27,8 +27,8 @@ pub fn mutants(path: &str, text: &str, settings: &Settings) -> Result<Vec<Mutant
         for found in incisor_syntax::security_mutations(path, text, &settings.syntax)? {
             let SecurityMutation { mutation, class, description } = found;
             let (class, description) = (Some(class), Some(description));
-            let particulars = Particulars { class, description, ..Particulars::default() };
-            security.push(name(Kind::Security, mutation, Some(Box::new(particulars))));
+            let expectation = Expectation { class, description, ..Expectation::default() };
+            security.push(name(Kind::Security, mutation, Some(Box::new(expectation))));
         }
     }
 

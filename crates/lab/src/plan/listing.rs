@@ -34,8 +34,8 @@ impl Plan {
 
 fn unjudged(mutant: &Mutant) -> MutantResult {
     let mutation = &mutant.mutation;
-    let particulars = mutant.particulars.as_deref().cloned().unwrap_or_default();
-    let status = match (&particulars.invalid, &mutation.ignored) {
+    let expectation = mutant.expectation.as_deref().cloned().unwrap_or_default();
+    let status = match (&expectation.invalid, &mutation.ignored) {
         (Some(_), _) => Status::RuntimeError,
         (None, Some(_)) => Status::Ignored,
         (None, None) => Status::Pending,
@@ -46,11 +46,11 @@ fn unjudged(mutant: &Mutant) -> MutantResult {
         replacement: mutation.replacement.clone(),
         location: mutant.location,
         status,
-        invalid: particulars.invalid.is_some(),
-        status_reason: particulars.invalid.or_else(|| mutation.ignored.clone()),
-        description: particulars.description,
-        class: particulars.class,
-        other_edits: particulars.other_edits,
+        invalid: expectation.invalid.is_some(),
+        status_reason: expectation.invalid.or_else(|| mutation.ignored.clone()),
+        description: expectation.description,
+        class: expectation.class,
+        other_edits: expectation.other_edits,
         covered_by: Vec::new(),
         killed_by: Vec::new(),
         tests_completed: None,

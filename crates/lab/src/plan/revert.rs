@@ -4,7 +4,7 @@ use std::path::Path;
 
 use incisor_host::history::{self, Commit};
 use incisor_model::{
-    Error, FileEdit, Kind, LineIndex, Mutant, Mutation, Particulars, Result, Span,
+    Error, Expectation, FileEdit, Kind, LineIndex, Mutant, Mutation, Result, Span,
 };
 
 use super::SourceFile;
@@ -62,11 +62,11 @@ pub(super) fn resolve(root: &Path, layout: &Layout<'_>, revision: &str) -> Resul
 
     let FileEdit { path, before, after } = edits.remove(0);
     let (span, replacement) = difference(&before, &after);
-    let particulars = Particulars {
+    let expectation = Expectation {
         description: Some(format!("Undoes {}: {}", commit.short_id(), commit.subject)),
         invalid,
         other_edits: edits,
-        ..Particulars::default()
+        ..Expectation::default()
     };
     let mutant = Mutant {
         id: format!("revert-{}", commit.short_id()),
@@ -79,7 +79,7 @@ pub(super) fn resolve(root: &Path, layout: &Layout<'_>, revision: &str) -> Resul
             item: String::new(),
             ignored: None,
         },
-        particulars: Some(Box::new(particulars)),
+        expectation: Some(Box::new(expectation)),
     };
     Ok(super::source_file(&path, before, vec![mutant]))
 }

@@ -1,4 +1,4 @@
-use incisor_model::{Gate, Particulars, REVERT_OPERATOR, Report};
+use incisor_model::{Expectation, Gate, REVERT_OPERATOR, Report};
 use serde_json::{Value, json};
 
 use crate::told;
@@ -127,8 +127,8 @@ fn a_dry_run_fails_on_a_stale_find_and_on_nothing_to_list() {
 
 #[test]
 fn either_a_name_or_a_message_makes_a_declared_mutant_expect_a_failure() {
-    let (none, text) = (Particulars::default, || Some(String::new()));
-    assert!(Particulars { killed_by: text(), ..none() }.expects_a_failure());
-    assert!(Particulars { fails_with: text(), ..none() }.expects_a_failure());
+    let (none, text) = (Expectation::default, || Some(String::new()));
+    assert!(Expectation { killed_by: text(), ..none() }.expects_a_failure());
+    assert!(Expectation { fails_with: text(), ..none() }.expects_a_failure());
     assert!(!none().expects_a_failure());
 }
