@@ -10,7 +10,7 @@ const PROSE: [&str; 6] = ["adoc", "log", "md", "mdx", "rst", "txt"];
 const COMMENT_STARTS: [&str; 5] = ["#", "//", "/*", "*", ";"];
 const LARGEST_FILE: u64 = 1 << 20;
 
-/// It does if its code or its options use the variable that numbers the workers.
+/// It does if its code or its settings use the variable that numbers the workers.
 pub(crate) fn tells_workers_apart(root: &Path) -> Result<bool> {
     let mut names = incisor_host::list_files(root)?;
     // These are usually ignored by git, and so not listed.

@@ -15,7 +15,7 @@ const TEST_FOLDERS: &[&str] = &["test", "tests", "__test__", "__tests__", "__moc
 const TOP_TEST_FOLDERS: &[&str] = &["spec", "specs", "test-d", "cypress", "playwright"];
 
 const AUXILIARY_MARKS: &[&str] =
-    &["stories", "story", "context", "benchmark", "fixture", "fixtures", "mock", "mocks", "min"];
+    &["stories", "story", "bench", "benchmark", "fixture", "fixtures", "mock", "mocks", "min"];
 const AUXILIARY_FOLDERS: &[&str] = &[
     "fixtures",
     "__fixtures__",
@@ -24,7 +24,7 @@ const AUXILIARY_FOLDERS: &[&str] = &[
     "testdata",
     "test-utils",
     "test-helpers",
-    "context",
+    "bench",
     "benchmark",
     "benchmarks",
     "node_modules",
@@ -123,7 +123,7 @@ impl<'a> Layout<'a> {
             || SET_UP_NAMES.contains(&&*letters)
             || TOOLS.contains(&base) && marked(TOOL_FILE_MARKS)
             || at_top && (marked(&["config", "conf"]) || TOP_CONFIG_NAMES.contains(&base))
-            || at_top && matches!(stem, "context" | "benchmark")
+            || at_top && matches!(stem, "bench" | "benchmark")
             || self.is_compiled(path)
         {
             Role::Auxiliary

@@ -11,7 +11,7 @@ const AUXILIARY_FOLDERS: &[&str] =
     &["site-packages", "node_modules", "migrations", "_vendor", "vendored", "third_party"];
 /// Only where the folder above is not a package, since `app/build` may well be source.
 const TOP_AUXILIARY_FOLDERS: &[&str] = &[
-    "context",
+    "bench",
     "benchmark",
     "benchmarks",
     "build",

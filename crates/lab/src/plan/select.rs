@@ -98,7 +98,7 @@ fn candidates<'a>(
     notice: &mut dyn FnMut(String),
 ) -> Result<Vec<Candidate<'a>>> {
     let layout = Layout::new(root, listed);
-    // A link's argument is mutated under its own name, if it is part of the project.
+    // A link's target is mutated under its own name, if it is part of the project.
     let is_plain_file =
         |path: &str| root.join(path).symlink_metadata().is_ok_and(|meta| meta.is_file());
     let files: Vec<(&str, Role)> = listed

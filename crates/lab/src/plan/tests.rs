@@ -38,13 +38,13 @@ impl Project {
 #[test]
 fn tests_config_and_build_output_are_not_source() {
     let source = "bin/a.js lib/own.js libs/p/src/a.ts src/a.ts src/app.config.ts src/build/x.ts \
-                  src/examples/e.ts src/latest.ts src/setup.ts src/spec/parse.ts src/v4/b.ts";
+                  src/context/c.ts src/examples/e.ts src/latest.ts src/setup.ts src/spec/parse.ts src/v4/b.ts";
     let project = Project::with(&format!(
         "{source} src/a.test.ts src/A.Spec.tsx src/__tests__/h.ts src/__mocks__/m.ts test/x.js \
          src/fixtures/f.ts e2e/x.ts src/a.stories.tsx src/benchmarks/b.ts src/setupTests.ts \
          vitest.config.ts .eslintrc.js .storybook/main.js dist/a.js libs/p/build/a.js \
          libs/p/tsup.config.ts vendor/v.js src/x.min.js emitted/z.js lib/esm/a.js v4/b.js src/a.js \
-         examples/basic/a.ts libs/p/playground/a.ts"
+         bench/b.js src/a.bench.ts examples/basic/a.ts libs/p/playground/a.ts"
     ));
     project.write("libs/p/package.json", "{}");
     project.write("v4/package.json", "{}");

@@ -116,7 +116,7 @@ struct Build<'a> {
     targets: &'a [Target<'a>],
     build_folder: &'a BuildFolder,
     fates: BTreeMap<Switch, Fate>,
-    /// Those that found no project.
+    /// Those that found no place for a switch.
     unplaced: BTreeMap<Switch, &'static str>,
     /// By the owner's path.
     texts: HashMap<PathBuf, String>,

@@ -166,6 +166,14 @@ fn a_working_tree_inside_a_writable_folder_stays_protected() {
 }
 
 #[test]
+fn a_writable_path_that_no_test_writes_to_costs_no_worker() {
+    for world in worlds(BOTH) {
+        world.script(r#"mkdir -p "$PWD/out"; ! mutated"#, "writable = ['~']");
+        all(&world.mutate(), Killed).notices(&[]);
+    }
+}
+
+#[test]
 fn a_writable_path_that_does_not_exist_is_bad_input() {
     let world = worlds(BOTH).remove(0);
     world.script("true", "");

@@ -10,11 +10,11 @@ import { casesOf } from "./junit.mjs";
 
 /** @type {{ dir: string, flags: string[], filters: string[], plain: boolean }} */
 const { dir, flags, filters, plain } = JSON.parse(process.argv[2]);
-const [PRELOAD, REPORT, ROSTER] = ["preload.mjs", "report.xml", "roster.json"].map((name) =>
+const [PRELOAD, REPORT, KNOWN_TESTS] = ["preload.mjs", "report.xml", "tests.json"].map((name) =>
   fileURLToPath(new URL(name, import.meta.url)),
 );
 /** @type {import("./junit.mjs").Case[]} The tests of a whole run. It is on disk, to outlast this process. */
-let roster = existsSync(ROSTER) ? JSON.parse(readFileSync(ROSTER, "utf8")) : [];
+let known = existsSync(KNOWN_TESTS) ? JSON.parse(readFileSync(KNOWN_TESTS, "utf8")) : [];
 
 if (plain) {
   const { exit, result } = await runTests(filters, {});
@@ -26,10 +26,10 @@ if (plain) {
 send({ suites: ["the Bun run"] });
 for (let trial; (trial = nextTrial()); ) {
   const chosen = new Set(trial.tests);
-  const files = [...new Set(roster.filter((_, position) => chosen.has(position)).map((test) => `./${test.file}`))];
+  const files = [...new Set(known.filter((_, position) => chosen.has(position)).map((test) => `./${test.file}`))];
   const args = [`--preload=${PRELOAD}`, ...(trial.bail ? ["--bail"] : []), ...(files.length > 0 ? files : filters)];
   const { exit, cases, result } = await runTests(args, trial);
-  if (trial.record && files.length === 0 && exit.code === 0) writeFileSync(ROSTER, JSON.stringify((roster = cases)));
+  if (trial.record && files.length === 0 && exit.code === 0) writeFileSync(KNOWN_TESTS, JSON.stringify((known = cases)));
   send({
     ...result,
     ...(trial.record && coverage(exit.facts, files.length > 0 ? inRosterOrder(cases) : cases)),
@@ -53,7 +53,7 @@ async function runTests(args, trial) {
 /** @param {import("./junit.mjs").Case[]} cases Of some files. */
 function inRosterOrder(cases) {
   const passed = new Set(cases.filter((test) => test.passed).map((test) => `${test.file}\0${test.name}`));
-  return roster.map((test) => ({ ...test, passed: passed.has(`${test.file}\0${test.name}`) }));
+  return known.map((test) => ({ ...test, passed: passed.has(`${test.file}\0${test.name}`) }));
 }
 
 /** @param {{ covers: [string, number[]][] }[]} facts @param {import("./junit.mjs").Case[]} cases */

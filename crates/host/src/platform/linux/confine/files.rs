@@ -183,6 +183,8 @@ impl Files {
                 {
                     false
                 }
+                // As when `mkdir -p` passes through on its way to the copy.
+                (Zone::Writable(_), _) if natural_error(effect, &path).is_some() => true,
                 (Zone::Writable(folder), _) => {
                     let may = self.shared.may_use(Resource::Writable(folder.into()));
                     return if may { Ok(path) } else { Err(Errno::ACCESS) };
