@@ -154,7 +154,7 @@ fn board_path() -> Option<PathBuf> {
             all.split(|&byte| byte == 0).find_map(|it| it.strip_prefix(prefix.as_bytes()))?;
         Some(OsString::from_vec(value.to_vec()))
     };
-    std::env::var_os(BOARD_VARIABLE).or_else(inherited).map(PathBuf::from)
+    std::env::var_os(STATE_VARIABLE).or_else(inherited).map(PathBuf::from)
 }
 
 fn map(path: &Path) -> Option<&'static SharedState> {
