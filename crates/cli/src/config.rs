@@ -13,8 +13,9 @@ mod table;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use incisor_lab::{CONFIG_FILE, Settings};
+use incisor_lab::Settings;
 use incisor_model::{Error, Result, plain_text, tidy_path};
+use incisor_project::CONFIG_FILE;
 
 pub use dependencies::choose_advisories;
 pub use mutate::{job_count, percentage};

@@ -20,7 +20,7 @@ impl Project {
             let message = format!("{}: {error}", directory.display());
             Error::input(message, "Name a folder of the project with -C.")
         })?;
-        let root = incisor_lab::find_root(&cwd)?;
+        let root = incisor_project::find_root(&cwd)?;
         let policy = policy_from.map(|revision| Revision::open(&root, revision)).transpose()?;
         Ok(Self { root, cwd, policy })
     }

@@ -10,6 +10,11 @@ use rayon::prelude::*;
 
 pub(crate) const OUTPUT_DIR: &str = ".incisor";
 
+/// A user's file as text, however it was saved, and without a byte order mark.
+pub fn read_text(path: &Path) -> io::Result<String> {
+    fs::read(path).map(incisor_model::plain_text)
+}
+
 /// Readers see the old content or the new, never a part. Creates missing parents.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
     write_atomically_with(path, |file| file.write_all(bytes))

@@ -30,9 +30,11 @@ mod workspace;
 
 pub use capture::{Captured, capture};
 pub use changes::{ChangedLines, Changes};
-pub use files::{find_program, output_dir, remove, write_atomically, write_atomically_with};
+pub use files::{
+    find_program, output_dir, read_text, remove, write_atomically, write_atomically_with,
+};
 pub use inputs::{Inputs, stat_digest};
-pub use listing::list_files;
+pub use listing::{closed_folders, list_files, read_listed};
 pub use namespaces::enter_namespaces;
 pub use platform::{Need, Policy, Refusal};
 pub use repoint::Repointer;

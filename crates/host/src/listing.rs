@@ -1,8 +1,8 @@
 //! Lists the files that are the owner's own work.
 
 use std::collections::HashMap;
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use incisor_model::{Error, Result};
 
@@ -10,18 +10,42 @@ use crate::git;
 use crate::skip::{Folder, has_cache_name};
 
 /// Tracked and untracked files that git does not ignore: relative, `/`-separated and sorted.
-/// Links, dependency folders and caches are left out.
+/// Links, dependency folders and caches are left out. What cannot be read is listed, so that the
+/// attempt fails aloud.
 pub fn list_files(project: &Path) -> Result<Vec<String>> {
     let project = open_project(project)?;
     let files = owned_files(&project, git::top_level(&project).is_some())?;
     let mut names: Vec<String> = files
         .iter()
-        .filter_map(|file| Some(file.strip_prefix(&project).ok()?.to_str()?.to_owned()))
+        .filter_map(|file| Some(file.strip_prefix(&project).ok()?.to_string_lossy().into_owned()))
         .collect();
     names.sort();
     // During a merge git lists a file once for each side.
     names.dedup();
     Ok(names)
+}
+
+/// The bytes of one of [`list_files`], or why they cannot be had.
+pub fn read_listed(project: &Path, name: &str) -> std::result::Result<Vec<u8>, String> {
+    fs::read(project.join(name)).map_err(|error| match name.contains(char::REPLACEMENT_CHARACTER) {
+        true => "its name is not UTF-8, so rename it".into(),
+        false => error.to_string(),
+    })
+}
+
+/// The folders that git does not ignore and this user may not list, from `project`.
+pub fn closed_folders(project: &Path) -> Vec<String> {
+    let mut walk = walk(project);
+    let folders = walk.git_global(true).git_exclude(true).parents(true).build().flatten();
+    let folders = folders.filter(|it| it.file_type().is_some_and(|kind| kind.is_dir()));
+    let closed = folders.filter(|it| fs::read_dir(it.path()).is_err_and(|error| is_denied(&error)));
+    closed
+        .filter_map(|it| Some(it.path().strip_prefix(project).ok()?.to_string_lossy().into()))
+        .collect()
+}
+
+fn is_denied(error: &io::Error) -> bool {
+    error.kind() == io::ErrorKind::PermissionDenied
 }
 
 /// The real path of a project folder that can be read.
@@ -50,7 +74,7 @@ pub(crate) fn owned_files(dir: &Path, in_git: bool) -> Result<Vec<PathBuf>> {
         if !owned || has_cache_name(&path) {
             continue;
         }
-        if fs::symlink_metadata(&path).is_ok_and(|found| found.is_file()) {
+        if fs::symlink_metadata(&path).map_or_else(|error| is_denied(&error), |it| it.is_file()) {
             files.push(path);
         } else if path.join(".git").exists() && is_owned_folder(&path) {
             let is_checkout = git::top_level(&path).is_some_and(|top| top == path);
@@ -64,20 +88,19 @@ fn is_owned_folder(path: &Path) -> bool {
     !path.is_symlink() && Folder::at(path) == Folder::Plain
 }
 
+fn walk(dir: &Path) -> ignore::WalkBuilder {
+    let mut walk = ignore::WalkBuilder::new(dir);
+    walk.standard_filters(false).git_ignore(true).require_git(false).filter_entry(|entry| {
+        let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
+        entry.file_name() != ".git"
+            && !has_cache_name(entry.path())
+            && (!is_folder || is_owned_folder(entry.path()))
+    });
+    walk
+}
+
 fn walk_without_git(dir: &Path) -> Vec<PathBuf> {
-    ignore::WalkBuilder::new(dir)
-        .standard_filters(false)
-        .git_ignore(true)
-        .require_git(false)
-        .filter_entry(|entry| {
-            let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
-            entry.file_name() != ".git"
-                && !has_cache_name(entry.path())
-                && (!is_folder || is_owned_folder(entry.path()))
-        })
-        .build()
-        .flatten()
-        .filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()))
-        .map(ignore::DirEntry::into_path)
-        .collect()
+    let entries = walk(dir).build().flatten();
+    let files = entries.filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
+    files.map(ignore::DirEntry::into_path).collect()
 }

@@ -4,8 +4,7 @@ use std::fs::{self, Metadata};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
-use incisor_model::{Error, Result};
+use incisor_model::{Globs, Result};
 
 use crate::files::Context;
 use crate::skip::{Folder, has_cache_name};
@@ -16,7 +15,7 @@ use crate::{Snapshot, git, listing, paths};
 pub struct Tree {
     root: PathBuf,
     project: PathBuf,
-    excluded: GlobSet,
+    excluded: Globs,
     pub(crate) in_git: bool,
     /// Other spellings of folders in the tree, through links, each with its real path.
     pub(crate) aliases: Vec<(PathBuf, PathBuf)>,
@@ -43,14 +42,14 @@ impl Tree {
             .map(|alias| (alias.components().collect(), paths::resolve(alias)))
             .filter(|(_, real)| real.starts_with(&root))
             .collect();
-        let excluded = compile(copy_exclude)?;
+        let excluded = Globs::new(copy_exclude)?;
         Ok(Tree { root, project: real, excluded, in_git: top.is_some(), aliases })
     }
 
     /// Just this folder, whatever holds it.
     pub(crate) fn of_folder(folder: &Path) -> Result<Tree> {
         let root = listing::open_project(folder)?;
-        let (excluded, aliases) = (GlobSet::empty(), Vec::new());
+        let (excluded, aliases) = (Globs::default(), Vec::new());
         Ok(Tree { project: root.clone(), root, excluded, in_git: false, aliases })
     }
 
@@ -91,7 +90,7 @@ impl Tree {
     fn skips(&self, path: &Path) -> bool {
         let excluded = || {
             !self.excluded.is_empty()
-                && self.excluded.is_match(paths::relative(&self.project, path))
+                && self.excluded.is_match(&paths::relative(&self.project, path).to_string_lossy())
         };
         (has_cache_name(path) || excluded()) && !self.project.starts_with(path)
     }
@@ -105,20 +104,4 @@ pub(crate) fn if_readable<T>(attempt: io::Result<T>) -> io::Result<Option<T>> {
         }
         other => other.map(Some),
     }
-}
-
-fn compile(globs: &[String]) -> Result<GlobSet> {
-    let invalid = |error: globset::Error| {
-        Error::input(
-            format!("cannot exclude paths from the copy: {error}"),
-            "Write a glob relative to the project, such as \"data/**\".",
-        )
-    };
-    let mut set = GlobSetBuilder::new();
-    for glob in globs {
-        let glob = glob.replace('\\', "/");
-        let glob = glob.trim_start_matches("./").trim_matches('/');
-        set.add(GlobBuilder::new(glob).literal_separator(true).build().map_err(invalid)?);
-    }
-    set.build().map_err(invalid)
 }

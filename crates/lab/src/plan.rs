@@ -1,16 +1,12 @@
 //! Decides which mutants a run is about. Planning reads the project and writes nothing.
 
 mod argument;
+mod configured;
 mod declared;
 mod generated;
-mod globs;
-mod javascript;
-mod layout;
+mod left_out;
 mod listing;
-mod policy;
-mod python;
 mod revert;
-mod rust;
 mod select;
 mod shard;
 #[cfg(test)]
@@ -21,18 +17,17 @@ use std::path::{Path, PathBuf};
 
 use incisor_host::Changes;
 use incisor_model::{
-    Encoding, Kind, LineIndex, Mutant, Position, Result, Share, Since, Unmeasured,
+    Encoding, Globs, Kind, LineIndex, Mutant, Position, Result, Share, Since, Unmeasured,
 };
+use incisor_project::{Files, Layout, Role};
 use incisor_protocol::SourceFile;
 use incisor_syntax::Language;
 use rayon::prelude::*;
 
 use crate::Settings;
 use argument::{Lines, PathArgument};
+pub use configured::ConfiguredScope;
 pub use declared::Declaration;
-pub use globs::check_glob;
-use layout::Layout;
-pub use policy::Policy;
 use select::Selection;
 
 const LARGEST_SOURCE_MIB: u64 = 16;
@@ -62,6 +57,8 @@ pub fn plan(
     let arguments: Vec<PathArgument> =
         paths.iter().map(|path| PathArgument::parse(path, root, cwd)).collect::<Result<_>>()?;
     let listed = incisor_host::list_files(root)?;
+    let files = Files::new(root, listed.iter().cloned());
+    let layout = Layout::new(&files);
     let scope = arguments.iter().map(PathArgument::to_string).collect();
     let changes = settings.since.as_ref().map(|it| Changes::since(root, it)).transpose()?;
     let since = |(revision, it): (&String, &Changes)| Since {
@@ -84,8 +81,20 @@ pub fn plan(
     });
     handmade.retain(|file| changes.as_ref().is_none_or(|changes| is_changed(changes, file)));
     if settings.kinds.iter().any(|&kind| kind != Kind::Declared) {
-        match select::select(root, &listed, &arguments, settings, notice) {
-            Ok(selected) => plan.generate(select::changed(selected, changes.as_ref()), settings),
+        let candidates = select::candidates(&layout, &listed, &arguments, settings, notice)?;
+        match select::select(&candidates, &listed, &arguments, notice) {
+            Ok(selected) => {
+                let is_asked = |path: &str| {
+                    (arguments.is_empty() || arguments.iter().any(|it| it.matches(path)))
+                        && changes.as_ref().is_none_or(|it| it.files.contains_key(path))
+                };
+                let rest = candidates.iter().filter(|it| !selected.contains_key(it.path));
+                if let Some(line) = left_out::describe(rest.filter(|it| is_asked(it.path))) {
+                    notice(line);
+                }
+                plan.generate(select::changed(selected, changes.as_ref()), settings);
+                plan.note_closed_folders(&layout, &arguments, settings)?;
+            }
             // The arguments may name only files that have no operators, such as a policy in JSON.
             Err(_)
                 if arguments
@@ -96,7 +105,7 @@ pub fn plan(
         }
     }
     for revision in &settings.reverts {
-        handmade.push(revert::resolve(root, &Layout::new(root, &listed), revision)?);
+        handmade.push(revert::resolve(root, &layout, revision)?);
     }
     handmade.into_iter().for_each(|file| plan.add(file));
     if let Some(shard) = settings.shard {
@@ -133,6 +142,25 @@ impl Plan {
         }
     }
 
+    /// Nobody can tell whether such a folder holds source.
+    fn note_closed_folders(
+        &mut self,
+        layout: &Layout<'_>,
+        arguments: &[PathArgument],
+        settings: &Settings,
+    ) -> Result<()> {
+        let exclude = Globs::new(&settings.exclude)?;
+        for path in incisor_host::closed_folders(&self.root) {
+            let inside = format!("{path}/-");
+            let is_asked = arguments.is_empty() || arguments.iter().any(|it| it.matches(&inside));
+            if is_asked && !exclude.covers(&inside) && layout.role(&inside) == Role::Source {
+                self.unmeasured
+                    .push(Unmeasured { path, reason: "this folder cannot be read".into() });
+            }
+        }
+        Ok(())
+    }
+
     fn add(&mut self, file: SourceFile) {
         match self.files.binary_search_by(|known| known.path.cmp(&file.path)) {
             Ok(at) => {
@@ -159,7 +187,7 @@ fn read(
     lines: &Lines,
     settings: &Settings,
 ) -> std::result::Result<SourceFile, String> {
-    let text = read_source(&root.join(path))?;
+    let text = read_source(root, path)?;
     let mut mutants = generated::mutants(path, &text, settings).map_err(|error| {
         format!("does not parse at {}: {}", place(&text, error.offset as usize), error.message)
     })?;
@@ -167,11 +195,12 @@ fn read(
     Ok(source_file(path, text, mutants))
 }
 
-fn read_source(path: &Path) -> std::result::Result<String, String> {
-    if fs::metadata(path).is_ok_and(|found| found.len() > LARGEST_SOURCE_MIB << 20) {
+fn read_source(root: &Path, path: &str) -> std::result::Result<String, String> {
+    if fs::metadata(root.join(path)).is_ok_and(|found| found.len() > LARGEST_SOURCE_MIB << 20) {
         return Err(format!("is larger than {LARGEST_SOURCE_MIB} MiB"));
     }
-    let bytes = fs::read(path).map_err(|error| format!("cannot be read: {error}"))?;
+    let bytes = incisor_host::read_listed(root, path)
+        .map_err(|error| format!("cannot be read: {error}"))?;
     let encoding = Encoding::of(&bytes);
     let text = encoding.decode(&bytes);
     if encoding.encode(&text) != bytes {

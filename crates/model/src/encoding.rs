@@ -15,9 +15,9 @@ pub enum Encoding {
 
 impl Encoding {
     pub fn of(bytes: &[u8]) -> Self {
-        match bytes {
-            [0xff, 0xfe, ..] => Self::Utf16Le,
-            [0xfe, 0xff, ..] => Self::Utf16Be,
+        match encoding_rs::Encoding::for_bom(bytes) {
+            Some((marked, _)) if marked == UTF_16LE => Self::Utf16Le,
+            Some((marked, _)) if marked == UTF_16BE => Self::Utf16Be,
             _ if str::from_utf8(bytes).is_ok() => Self::Utf8,
             _ => Self::Windows1252,
         }

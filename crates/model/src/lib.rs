@@ -10,6 +10,8 @@ mod expectation;
 mod finding;
 mod floors;
 mod gate;
+mod globs;
+pub mod minimatch;
 mod mutant;
 mod observation;
 mod outcome;
@@ -33,6 +35,7 @@ pub use error::{Error, Result};
 pub use finding::{Band, Finding, Severity, Step};
 pub use floors::{Area, DEFAULT_AREA, Floors};
 pub use gate::{Gate, NOTHING_CHANGED, counted, is_too_inconclusive};
+pub use globs::Globs;
 pub use mutant::{
     Expectation, FileEdit, Kind, Mutant, MutantIds, Mutation, REVERT_OPERATOR, Switch,
 };

@@ -8,7 +8,6 @@ pub mod features;
 mod floors_file;
 pub mod html;
 mod markup;
-mod minimatch;
 mod output_kind;
 pub mod review;
 pub mod sarif;

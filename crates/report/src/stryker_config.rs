@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::document::Document;
-use crate::minimatch::matches;
+use incisor_model::minimatch::matches;
 
 const NAMES: [&str; 4] =
     ["stryker.config.json", "stryker.conf.json", ".stryker.config.json", ".stryker.conf.json"];

@@ -1,8 +1,8 @@
 //! What each runner says of itself, before there is a project to run.
 
 use incisor_model::Result;
+pub(crate) use incisor_project::Ecosystem;
 use incisor_protocol::Runner;
-use incisor_syntax::Language;
 
 use crate::process::ProjectFolder;
 
@@ -23,25 +23,4 @@ pub(crate) enum Sign {
     Import(&'static str),
     /// Its ecosystem has no other, or it has to be asked for.
     None,
-}
-
-/// The languages that share a package manager and test runners.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Ecosystem {
-    JavaScript,
-    Python,
-    Rust,
-}
-
-impl Ecosystem {
-    pub const ALL: [Self; 3] = [Self::JavaScript, Self::Python, Self::Rust];
-
-    pub fn of(language: Language) -> Self {
-        use Language::{JavaScript, Python, Rust, Svelte, TypeScript, Vue};
-        match language {
-            JavaScript | TypeScript | Vue | Svelte => Self::JavaScript,
-            Python => Self::Python,
-            Rust => Self::Rust,
-        }
-    }
 }

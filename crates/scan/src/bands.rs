@@ -13,10 +13,10 @@ use incisor_model::{Band, Finding, Step, counted};
 use serde_json::Value;
 
 use crate::client::{Client, Fault, Phase, Prompt};
-use crate::graph::Graph;
 use crate::taxonomy::Taxonomy;
 use crate::{About, Detection, Detector, Sources, State};
 use exhibit::Exhibit;
+use incisor_project::graph::Graph;
 use listing::Listings;
 use plan::{Imports, LEAST_ROOM, Task};
 use prompt::Reply;

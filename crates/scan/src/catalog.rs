@@ -12,9 +12,9 @@ use crate::category::{self, Category};
 use crate::definition::{BUILT_IN, Document, is_yaml};
 use crate::external::External;
 use crate::rules::{Rules, Utils};
-use crate::sources::decode;
 use crate::sweep::Sweep;
 use crate::{Detector, Settings};
+use incisor_project::decode;
 
 /// In a domain's folder: the ast-grep utility rules that its detectors share.
 const UTILS: &str = "utils";

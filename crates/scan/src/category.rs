@@ -7,19 +7,19 @@ mod seed;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
-use globset::GlobSet;
+use incisor_model::Globs;
 use incisor_model::{Band, Severity};
 use serde::Deserialize;
 
-use crate::{About, Sample, globs};
+use crate::{About, Sample};
 pub(crate) use folders::{built_in, own};
 pub use guide::{Example, Guide};
 pub use seed::Seed;
 
 const VERSION: u32 = 1;
-static USUAL_FILES: LazyLock<GlobSet> = LazyLock::new(|| {
+static USUAL_FILES: LazyLock<Globs> = LazyLock::new(|| {
     let code = "*.{js,jsx,mjs,cjs,ts,tsx,mts,cts,py}";
-    globs(&[code, "*.{yml,yaml,ini,cfg,conf,dockerfile}", "Dockerfile", "Dockerfile.*"])
+    Globs::new(&[code, "*.{yml,yaml,ini,cfg,conf,dockerfile}", "Dockerfile", "Dockerfile.*"])
         .expect("the tests compile these globs")
 });
 const USUAL_RESOLUTION: &str = "Make the safe choice the default, and refuse to start without it.";
@@ -112,7 +112,7 @@ fn assemble(
     let definition = definition.inspect_err(|why| blame("json", why)).unwrap_or_default();
     let files = match &definition.files[..] {
         [] => Ok(USUAL_FILES.clone()),
-        own => globs(own),
+        own => Globs::new(own),
     };
     let files = files.inspect_err(|why| blame("json", &why.message)).unwrap_or_default();
 

@@ -1,13 +1,12 @@
 //! A detector's file, and errors that point into it.
 
-use incisor_model::{Band, Error, Result, Severity};
+use incisor_model::{Band, Error, Globs, Result, Severity};
 use include_dir::{Dir, include_dir};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use serde_saphyr::{Location, Spanned};
 
-use crate::globs::globs;
 use crate::{About, Sample, Settings};
 
 pub static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/detectors");
@@ -80,12 +79,12 @@ impl Definition {
             return Err(document.blame(None, Error::input("it has no domain", remedy)));
         }
         let files = match &self.files {
-            Some(files) => texts("files", &files.value).and_then(|it| globs(&it)),
+            Some(files) => texts("files", &files.value).and_then(|it| Globs::new(&it)),
             None if usual_files.is_empty() => Err(Error::input(
                 "it does not say which files it applies to",
                 "Add a line like: files: [\"**/*.ts\"]",
             )),
-            None => globs(usual_files),
+            None => Globs::new(usual_files),
         };
         Ok(About {
             id: id.into(),

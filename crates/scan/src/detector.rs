@@ -4,7 +4,7 @@ use std::any::Any;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use globset::GlobSet;
+use incisor_model::Globs;
 use incisor_model::{Band, Finding, Severity};
 use serde::{Deserialize, Serialize};
 
@@ -54,7 +54,7 @@ pub struct About {
     pub band: Band,
     pub severity: Severity,
     /// The files that it applies to.
-    pub files: GlobSet,
+    pub files: Globs,
     pub resolution: String,
     /// It must flag each of these.
     pub canaries: Vec<Sample>,

@@ -12,10 +12,10 @@ use serde_saphyr::Spanned;
 
 use crate::definition::{Definition, Document, texts};
 use crate::foreign::{Foreign, Reported, read_foreign};
-use crate::sources::decode;
 use crate::taxonomy::Taxonomy;
 use crate::workers::MEMORY_LIMIT;
 use crate::{About, Detection, Detector, Sources, State, sample};
+use incisor_project::decode;
 
 const TIMEOUT: Duration = Duration::from_secs(300);
 /// Files go to one process in a batch that is well below any system's limit on arguments.

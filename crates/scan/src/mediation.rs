@@ -24,10 +24,10 @@ mod walk;
 use incisor_model::{Finding, Step};
 use rayon::prelude::*;
 
-use crate::graph::{FileId, Graph};
 pub use crate::settings::mediation::{Rule, Symbol};
 use crate::{About, Detection, Detector, Extent, Settings, Sources, State, scope};
 use budget::Budget;
+use incisor_project::graph::{FileId, Graph};
 use machine::Machine;
 
 const MOST_DOUBTS_SHOWN: usize = 5;

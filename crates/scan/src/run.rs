@@ -184,6 +184,8 @@ impl<'a> Job<'a> {
         for id in self.settings.only.iter().filter(|&it| working.iter().all(|row| row.id != *it)) {
             reasons.push(format!("the detector {id} was asked for and did not run"));
         }
+        reasons
+            .extend(self.scope.closed.iter().map(|it| format!("the folder {it} cannot be read")));
         if working.is_empty() && reasons.is_empty() {
             reasons.push("no detector ran".into());
         }

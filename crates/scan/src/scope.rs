@@ -3,31 +3,20 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use incisor_host::list_files;
-use incisor_model::{Error, Result};
+use incisor_host::{closed_folders, list_files};
+use incisor_model::{Error, Globs, Result};
+use incisor_project::path::{below, join};
+use incisor_project::{Files, Layout};
 
 use crate::definition::is_definition;
-use crate::globs::{covers, globs};
 use crate::{Settings, Sources};
-
-/// Wherever they are, these hold no code that ships.
-const SKIPPED_FOLDERS: &str = "test tests __tests__ __test__ __mocks__ __fixtures__ __snapshots__ \
-    fixtures testdata test-data test_data e2e cypress node_modules bower_components third_party \
-    third-party vendored _vendor site-packages .yarn .next .nuxt .output .svelte-kit .tox .venv";
-/// These are also common names for routes and modules, so they count only beside a manifest.
-const SKIPPED_IN_PACKAGES: &str = "spec specs example examples sample samples demo demos doc docs \
-    docs_src bench benches benchmark benchmarks fuzz mocks vendor dist build out coverage target";
-const MANIFESTS: [&str; 5] = ["package.json", "pyproject.toml", "setup.py", "Cargo.toml", "go.mod"];
-/// As in `cart.test.ts`.
-const SKIPPED_MARKS: &str = "test spec test-d e2e e2e-spec cy stories bench min bundle";
-const SKIPPED_NAMES: &str = "conftest.py tests.py tests.rs test.js test.ts test.mjs test.cjs";
-const SMALLEST_BUNDLE: u64 = 20_000;
-const MEAN_LINE_OF_A_BUNDLE: usize = 200;
 
 pub struct Scope {
     pub sources: Sources,
     /// Left out by default, not by the config.
     pub skipped: Vec<String>,
+    /// Folders that would be in scope, if they could be read.
+    pub closed: Vec<String>,
 }
 
 /// `named` holds absolute paths; with none, the whole project is meant.
@@ -41,54 +30,40 @@ pub fn choose(root: &Path, named: &[PathBuf], settings: &Settings) -> Result<Sco
         starts.push(String::new());
     }
 
-    let (include, exclude) = (globs(&settings.include)?, globs(&settings.exclude)?);
+    let (include, exclude) = (Globs::new(&settings.include)?, Globs::new(&settings.exclude)?);
+    let read = Files::new(root, files.iter().cloned());
+    let layout = Layout::new(&read);
+    // `None` for a file that was not asked for, and `false` for one that is skipped by default.
+    let is_in_scope = |file: &str| {
+        // The nearest path that the user named. What would skip that path skips nothing below it.
+        let start = starts.iter().filter(|it| holds(it, file)).max_by_key(|it| it.len())?;
+        let is_excluded = exclude.covers(file) && (start.is_empty() || !exclude.covers(start));
+        if start != file && (is_excluded || is_definition(file, settings)) {
+            return None;
+        }
+        let is_meant = start == file || !layout.role(&join(start, "-")).ships();
+        Some(is_meant || include.covers(file) || layout.role(file).ships())
+    };
     let (mut scope, mut skipped) = (BTreeSet::new(), Vec::new());
     for file in &files {
-        // The nearest path that the user named. What would skip that path skips nothing below it.
-        let Some(start) = starts.iter().filter(|it| holds(it, file)).max_by_key(|it| it.len())
-        else {
-            continue;
-        };
-        let is_named = start == file;
-        let is_excluded = covers(&exclude, file) && (start.is_empty() || !covers(&exclude, start));
-        if !is_named && (is_excluded || is_definition(file, settings)) {
-            continue;
-        }
-        let is_meant = is_named || in_skipped_folder(&format!("{start}/"), &files);
-        let is_aside = is_aside(root, file, &files);
-        if is_aside && !is_meant && !covers(&include, file) {
-            skipped.push(file.clone());
-        } else {
-            scope.insert(file.clone());
+        match is_in_scope(file) {
+            Some(true) => _ = scope.insert(file.clone()),
+            Some(false) => skipped.push(file.clone()),
+            None => {}
         }
     }
-    let sources = Sources::new(root, files.into_iter().collect(), scope);
-    Ok(Scope { sources: sources.withholding(&settings.exclude)?, skipped })
+    let mut closed = closed_folders(root);
+    closed.retain(|folder| is_in_scope(&join(folder, "-")) == Some(true));
+    let sources = Sources::new(root, files.into_iter().collect(), scope).withholding(exclude);
+    Ok(Scope { sources, skipped, closed })
 }
 
 /// Tells the files that a scan of the whole project would cover.
-pub fn shipped(sources: &Sources, settings: &Settings) -> impl Fn(&str) -> bool + use<> {
-    let files: BTreeSet<String> = sources.all().map(String::from).collect();
+pub fn shipped<'a>(files: &'a Files, settings: &Settings) -> impl Fn(&str) -> bool + use<'a> {
+    let layout = Layout::new(files);
     let [include, exclude] =
-        [&settings.include, &settings.exclude].map(|it| globs(it).unwrap_or_default());
-    let root = sources.root().to_owned();
-    move |file| {
-        !covers(&exclude, file) && (!is_aside(&root, file, &files) || covers(&include, file))
-    }
-}
-
-fn is_aside(root: &Path, file: &str, files: &BTreeSet<String>) -> bool {
-    in_skipped_folder(file, files) || has_skipped_name(file) || is_bundle(&root.join(file))
-}
-
-/// Bundlers give their output any name, but no person writes such lines.
-fn is_bundle(path: &Path) -> bool {
-    let is_script = path.extension().is_some_and(|it| among("js mjs cjs", &it.to_string_lossy()));
-    let is_large = || path.metadata().is_ok_and(|it| it.len() >= SMALLEST_BUNDLE);
-    let is_packed = |bytes: Vec<u8>| {
-        bytes.len() / bytes.split(|byte| b"\r\n".contains(byte)).count() >= MEAN_LINE_OF_A_BUNDLE
-    };
-    is_script && is_large() && std::fs::read(path).is_ok_and(is_packed)
+        [&settings.include, &settings.exclude].map(|it| Globs::new(it).unwrap_or_default());
+    move |file| !exclude.covers(file) && (include.covers(file) || layout.role(file).ships())
 }
 
 /// The path from the root. Its files join the project even if git ignores them.
@@ -111,34 +86,5 @@ fn admit(root: &Path, path: &Path, files: &mut BTreeSet<String>) -> Result<Strin
 }
 
 fn holds(start: &str, file: &str) -> bool {
-    start.is_empty()
-        || file.strip_prefix(start).is_some_and(|it| it.is_empty() || it.starts_with('/'))
-}
-
-fn among(list: &str, name: &str) -> bool {
-    list.split_ascii_whitespace().any(|it| it.eq_ignore_ascii_case(name))
-}
-
-fn in_skipped_folder(path: &str, files: &BTreeSet<String>) -> bool {
-    path.match_indices('/').any(|(end, _)| {
-        let (parent, name) = path[..end].split_at(path[..end].rfind('/').map_or(0, |at| at + 1));
-        let has = |manifest: &&str| files.contains(&format!("{parent}{manifest}"));
-        among(SKIPPED_FOLDERS, name)
-            // A cell of a corpus holds its defect on purpose.
-            || files.contains(&format!("{}/canonical.json", &path[..end]))
-            || name == "vendor" && parent.split('/').any(|it| among("static public assets", it))
-            || among(SKIPPED_IN_PACKAGES, name) && (parent.is_empty() || MANIFESTS.iter().any(has))
-    })
-}
-
-fn has_skipped_name(path: &str) -> bool {
-    let name = path.rsplit('/').next().unwrap_or(path).to_ascii_lowercase();
-    let Some((stem, extension)) = name.rsplit_once('.') else { return false };
-    among(SKIPPED_NAMES, &name)
-        || stem.rsplit_once('.').is_some_and(|(_, mark)| among(SKIPPED_MARKS, mark))
-        || extension == "js" && (stem.ends_with("-min") || stem.ends_with("-bundle"))
-        || extension == "py" && stem.starts_with("test_")
-        || among("py rs go ts js", extension)
-            && (stem.ends_with("_test") || stem.ends_with("_tests"))
-        || among("example sample", extension)
+    start == file || below(file, start).is_some()
 }

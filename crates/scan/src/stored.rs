@@ -6,7 +6,7 @@ use incisor_model::{Error, Result, json_fault};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use crate::sources::decode;
+use incisor_project::decode;
 
 /// A kind of JSON file, in the words of its errors.
 pub struct Format {

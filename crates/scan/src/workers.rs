@@ -55,7 +55,7 @@ impl Workers {
         if !AVAILABLE.load(Ordering::Relaxed) || detectors.is_empty() {
             return detect(detectors, sources);
         }
-        let (load, files) = (line(&Order::Load(sources.packed())), sources.all().count());
+        let (load, files) = (line(&Order::Load(sources.clone())), sources.all().count());
         let mut worker = self.idle().pop();
         worker.iter().for_each(|it| _ = it.input().send(load.clone()));
         let mut run = |group: &[&dyn Detector]| {

@@ -73,6 +73,10 @@ fn value(expression: &Expression<'_>, names: &Names) -> Value {
             it.quasis[0].value.cooked.as_ref().map(|it| it.to_string()).into()
         }
         Expression::Identifier(it) => names.get(it.name.as_str()).cloned().unwrap_or_default(),
+        Expression::CallExpression(it) if it.callee.is_specific_id("defineConfig") => {
+            let config = it.arguments.first().and_then(|it| it.as_expression());
+            config.map_or(Value::Null, |it| value(it, names))
+        }
         Expression::ArrayExpression(it) => it
             .elements
             .iter()

@@ -8,8 +8,8 @@ use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::{fs, path::Path};
 
-use incisor_lab::CONFIG_FILE;
 use incisor_model::{Error, Outcome, Result};
+use incisor_project::CONFIG_FILE;
 use incisor_report::terminal::escape;
 use serde_json::json;
 

@@ -2,8 +2,9 @@
 
 use clap::ValueEnum;
 use incisor_host::history::MergeBase;
-use incisor_lab::{CONFIG_FILE, Payloads, Progress};
+use incisor_lab::{Payloads, Progress};
 use incisor_model::{Answered, Error, Gate, Outcome, PayloadRun, Removal, Result};
+use incisor_project::CONFIG_FILE;
 use incisor_report::{past_cases, pretty, terminal};
 use serde_json::{Value, json};
 

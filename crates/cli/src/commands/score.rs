@@ -115,7 +115,7 @@ pub fn run(args: &Args, project: &Project, output: Output) -> Result<Outcome> {
 fn summarise(project: &Project, report: Option<&Path>) -> Result<Summary> {
     let mut summary = read_summary(&project.report_path(report), &project.root)?;
     let (settings, stryker) = (Config::of(project)?.mutate, StrykerConfig::read(&project.root)?);
-    let ours = incisor_lab::Policy::new(&settings)?;
+    let ours = incisor_lab::ConfiguredScope::new(&settings)?;
     summary.files.retain(|path, _| !ours.excludes(path) && !stryker.excludes(path));
     if !summary.is_ours {
         summary.break_threshold =

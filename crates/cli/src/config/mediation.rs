@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
+use incisor_model::Globs;
 use incisor_model::{Error, Result};
-use incisor_scan::globs;
 use incisor_scan::mediation::{Rule, Symbol};
 
 use super::mutant::project_path;
@@ -15,7 +15,7 @@ pub fn read(tables: Vec<Table>) -> Result<Vec<Rule>> {
         let id = table.value("id", Ok::<String, _>)?;
         let operations = table.list("operations", symbol)?;
         let guards = table.list("guards", symbol)?;
-        let glob = |glob: String| globs(&[&glob]).map(|_| glob);
+        let glob = |glob: String| Globs::check(glob);
         let entry_points = table.list("entry-points", glob)?;
         table.finish()?;
         let some = |symbols: Vec<Symbol>| Some(symbols).filter(|it| !it.is_empty());

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use incisor_lab::{RunnerKind, Settings, check_glob};
+use incisor_lab::{RunnerKind, Settings};
 use incisor_model::{Error, Result};
 
 use super::keys;
@@ -89,8 +89,7 @@ pub fn within(value: f64, range: RangeInclusive<f64>, what: &str) -> Result<f64>
 }
 
 fn glob(pattern: String) -> Result<String> {
-    check_glob(&pattern)?;
-    Ok(pattern.replace('\\', "/"))
+    Ok(incisor_model::Globs::check(pattern)?.replace('\\', "/"))
 }
 
 fn outside_path(path: String) -> Result<PathBuf> {

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
+use incisor_model::Globs;
 use incisor_model::{Band, Error, Result, Severity, tidy_path};
+use incisor_scan::Settings;
 use incisor_scan::client::Client;
-use incisor_scan::{Settings, globs};
 
 use super::keys;
 use super::table::Table;
@@ -23,7 +24,7 @@ pub fn read(top: &Table, root: &Path) -> Result<Scan> {
     let is_gate = top.has("scan") || top.has("dependencies") || top.has("mediation");
     let table = top.table("scan")?;
     let path = |path: String| Ok(tidy_path(&path));
-    let glob = |glob: String| globs(&[&glob]).map(|_| glob);
+    let glob = |glob: String| Globs::check(glob);
     let aliases = |all: BTreeMap<String, String>| Ok(all.into_iter().collect());
     let settings = Settings {
         project: Some(root.to_owned()),

@@ -4,9 +4,8 @@ use std::fmt;
 use std::ops::RangeInclusive;
 use std::path::{Component, Path, PathBuf};
 
-use incisor_model::{Error, Location, Result};
-
-use super::globs::{Glob, below};
+use incisor_model::{Error, Globs, Location, Result};
+use incisor_project::path::below;
 
 /// No ranges means the whole file.
 #[derive(Debug, Clone, Default)]
@@ -55,7 +54,7 @@ impl Lines {
 enum Shape {
     File,
     Folder,
-    Glob(Glob),
+    Glob(Globs),
 }
 
 pub struct PathArgument {
@@ -89,7 +88,7 @@ impl PathArgument {
         } else if full.exists() {
             Shape::File
         } else if name.contains(['*', '?', '[', '{']) {
-            Shape::Glob(Glob::new(&path)?)
+            Shape::Glob(Globs::new(&[format!("./{path}")])?)
         } else {
             let remedy = format!("Paths start from the current folder, {}.", cwd.display());
             return Err(fail("no such file or folder", &remedy));
@@ -100,7 +99,7 @@ impl PathArgument {
                 return Err(fail("only a file has lines", "Name one file, or drop the range."));
             }
             // A file that cannot be read is reported later, as not measured.
-            let length = super::read_source(&full).map_or(usize::MAX, |text| {
+            let length = super::read_source(root, &path).map_or(usize::MAX, |text| {
                 text.replace("\r\n", "\n").split_terminator(['\n', '\r']).count()
             });
             if furthest > length {
@@ -123,7 +122,7 @@ impl PathArgument {
         match &self.shape {
             Shape::File => file == self.path,
             Shape::Folder => below(file, &self.path).is_some(),
-            Shape::Glob(glob) => glob.matches(file),
+            Shape::Glob(glob) => glob.covers(file),
         }
     }
 }

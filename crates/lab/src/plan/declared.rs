@@ -24,7 +24,7 @@ pub struct Declaration {
 impl Declaration {
     /// Its file, holding just this mutant, which is invalid if it no longer fits the project.
     pub(super) fn resolve(&self, root: &Path) -> SourceFile {
-        let read = super::read_source(&root.join(&self.file));
+        let read = super::read_source(root, &self.file);
         let text = read.as_deref().unwrap_or_default();
         let found = match (&read, self.tests.iter().find(|test| !root.join(test).exists())) {
             (Err(error), _) => Err(format!("{} {error}", self.file)),

@@ -6,9 +6,9 @@ use incisor_host::history::{self, Commit};
 use incisor_model::{
     Error, Expectation, FileEdit, Kind, LineIndex, Mutant, Mutation, Result, Span,
 };
+use incisor_project::{Ecosystem, Layout, Role};
 
 use super::SourceFile;
-use super::layout::{Layout, Role};
 
 /// The first file that it edits, holding just this mutant.
 pub(super) fn resolve(root: &Path, layout: &Layout<'_>, revision: &str) -> Result<SourceFile> {
@@ -16,7 +16,9 @@ pub(super) fn resolve(root: &Path, layout: &Layout<'_>, revision: &str) -> Resul
     let mut changes = commit.changes()?;
     // A file that the fix added can stay: with the fix undone, nothing calls it.
     changes.retain(|change| {
-        change.before.is_some() && layout.classify(&change.path) == Some(Role::Source)
+        change.before.is_some()
+            && Ecosystem::of(&change.path).is_some()
+            && layout.role(&change.path) == Role::Source
     });
     let Some(first) = changes.first() else {
         return Err(Error::input(

@@ -1,14 +1,13 @@
 //! Chooses the files to mutate, from their roles, the config's globs and the path arguments.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use incisor_host::Changes;
-use incisor_model::{Error, Result};
+use incisor_model::{Error, Globs, Result};
+use incisor_project::{Ecosystem, Layout, Role};
 
 use super::argument::{Lines, PathArgument};
-use super::globs::Glob;
-use super::layout::{Layout, Role};
+use super::left_out::Reason;
 use crate::Settings;
 
 pub type Selection<'a> = BTreeMap<&'a str, Lines>;
@@ -22,21 +21,23 @@ enum Standing {
     /// Excluded or auxiliary: taken only when no argument matches anything better, because a
     /// shell glob catches such files by accident.
     SetAside,
+    /// A test, or its like.
+    Never,
 }
 
-struct Candidate<'a> {
-    path: &'a str,
+pub struct Candidate<'a> {
+    pub path: &'a str,
     standing: Standing,
+    /// Why it is left out, if it is.
+    pub reason: Reason,
 }
 
 pub fn select<'a>(
-    root: &Path,
-    listed: &'a [String],
+    candidates: &[Candidate<'a>],
+    listed: &[String],
     arguments: &[PathArgument],
-    settings: &Settings,
     notice: &mut dyn FnMut(String),
 ) -> Result<Selection<'a>> {
-    let candidates = candidates(root, listed, settings, notice)?;
     if arguments.is_empty() {
         let chosen = candidates.iter().filter(|file| file.standing == Standing::Default);
         return Ok(chosen.map(|file| (file.path, Lines::default())).collect());
@@ -49,8 +50,8 @@ pub fn select<'a>(
             let message = format!("{}: matches no file", argument.typed);
             return Err(Error::input(message, "Globs start from the current folder."));
         }
-        let matches: Vec<_> =
-            candidates.iter().filter(|file| argument.matches(file.path)).collect();
+        let possible = candidates.iter().filter(|file| file.standing != Standing::Never);
+        let matches: Vec<_> = possible.filter(|file| argument.matches(file.path)).collect();
         let best = matches.iter().map(|file| file.standing).min();
         let deliberate = argument.is_file() && !argument.lines.is_whole_file();
         let wanted = best.is_some_and(|best| best < Standing::SetAside || deliberate);
@@ -91,53 +92,58 @@ pub fn changed<'a>(selection: Selection<'a>, changes: Option<&Changes>) -> Selec
     selection.into_iter().filter_map(narrow).collect()
 }
 
-fn candidates<'a>(
-    root: &Path,
+/// The files of code that the arguments may mean.
+pub fn candidates<'a>(
+    layout: &Layout<'_>,
     listed: &'a [String],
+    arguments: &[PathArgument],
     settings: &Settings,
     notice: &mut dyn FnMut(String),
 ) -> Result<Vec<Candidate<'a>>> {
-    let layout = Layout::new(root, listed);
-    // A link's target is mutated under its own name, if it is part of the project.
-    let is_plain_file =
-        |path: &str| root.join(path).symlink_metadata().is_ok_and(|meta| meta.is_file());
-    let files: Vec<(&str, Role)> = listed
-        .iter()
-        .filter_map(|path| layout.classify(path).map(|role| (&**path, role)))
-        .filter(|&(path, role)| role != Role::Test && is_plain_file(path))
-        .filter(|&(path, _)| !settings.payloads.as_ref().is_some_and(|it| it.is_harness(path)))
-        .collect();
-
-    let mut included: Vec<bool> = files
-        .iter()
-        .map(|&(_, role)| settings.include.is_empty() && role == Role::Source)
-        .collect();
+    let code = || listed.iter().filter_map(|path| Some((&**path, Ecosystem::of(path)?)));
+    let mut includes = Vec::new();
     for pattern in &settings.include {
-        let glob = Glob::new(pattern)?;
-        let matches: Vec<usize> =
-            (0..files.len()).filter(|&at| glob.matches(files[at].0)).collect();
-        if matches.is_empty() {
+        let glob = Globs::new(&[pattern])?;
+        let roles = || code().filter(|(path, _)| glob.covers(path)).map(|it| layout.role(it.0));
+        if roles().all(|role| role == Role::Test) {
             notice(format!("`{pattern}` in `include` matches no source file"));
         }
         // A glob that catches no ordinary source can only be meant for what it does catch.
-        let is_source = |at: usize| files[at].1 == Role::Source;
-        let insists = !matches.iter().any(|&at| is_source(at));
-        matches.into_iter().for_each(|at| included[at] |= insists || is_source(at));
+        let insists = roles().all(|role| role != Role::Source);
+        includes.push((glob, insists));
+    }
+    let exclude = Globs::new(&settings.exclude)?;
+    let mut untested = Vec::from(Ecosystem::ALL);
+    untested.retain(|it| !code().any(|(_, own)| own == *it) || !layout.uses(*it));
+    if settings.runner.is_some()
+        || settings.command.is_some()
+        || untested.len() == Ecosystem::ALL.len()
+    {
+        untested.clear();
     }
 
-    let exclude: Vec<Glob> =
-        settings.exclude.iter().map(|g| Glob::new(g)).collect::<Result<_>>()?;
-    let rank = |((path, role), included): ((&'a str, Role), bool)| {
-        let standing = match role {
-            Role::AmongTests if !included => return None,
-            _ if exclude.iter().any(|glob| glob.matches(path)) => Standing::SetAside,
-            _ if included => Standing::Default,
-            Role::Source => Standing::NotIncluded,
-            _ => Standing::SetAside,
+    let rank = |(path, ecosystem): (&'a str, Ecosystem)| {
+        let is_harness = settings.payloads.as_ref().is_some_and(|it| it.is_harness(path));
+        let role = if is_harness { Role::Test } else { layout.role(path) };
+        let is_source = role == Role::Source;
+        let is_named =
+            includes.iter().any(|(it, insists)| (*insists || is_source) && it.covers(path));
+        let (standing, reason) = match role {
+            Role::Test => (Standing::Never, Reason::Role(role)),
+            Role::AmongTests if !is_named => (Standing::Never, Reason::Role(Role::Test)),
+            _ if exclude.covers(path) => (Standing::SetAside, Reason::Config),
+            _ if is_named => (Standing::Default, Reason::Config),
+            Role::Source if !includes.is_empty() => (Standing::NotIncluded, Reason::Config),
+            Role::Source if untested.contains(&ecosystem) => {
+                (Standing::NotIncluded, Reason::NoRunner(ecosystem))
+            }
+            Role::Source => (Standing::Default, Reason::Config),
+            _ => (Standing::SetAside, Reason::Role(role)),
         };
-        Some(Candidate { path, standing })
+        Candidate { path, standing, reason }
     };
-    Ok(files.into_iter().zip(included).filter_map(rank).collect())
+    let is_asked = |path: &str| arguments.is_empty() || arguments.iter().any(|it| it.matches(path));
+    Ok(code().filter(|(path, _)| is_asked(path)).map(rank).collect())
 }
 
 fn some_of(names: &[&str]) -> String {

@@ -6,7 +6,7 @@ use incisor_model::{Fingerprint, Shard, Share};
 use incisor_syntax::Language;
 
 use super::Plan;
-use crate::CONFIG_FILE;
+use incisor_project::CONFIG_FILE;
 
 impl Plan {
     /// Neighbours cost about the same, so dealing them in turn balances time as well as number.

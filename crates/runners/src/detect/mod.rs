@@ -11,7 +11,6 @@ use std::path::{Path, PathBuf};
 
 use incisor_model::{Error, Result};
 use incisor_protocol::{Runner, SourceFile, Target};
-use incisor_syntax::Language;
 
 use crate::command::{CommandRunner, TestCommand};
 use crate::factory::Ecosystem;
@@ -72,7 +71,7 @@ pub fn assign<'a>(
         // The tests that a mutant names tell its project better than its file, which may be any.
         let path = target.tests().first().unwrap_or(&target.file.path);
         let folder = Path::new(path).parent().unwrap_or(Path::new(""));
-        let ecosystem = Language::of(path).map(Ecosystem::of);
+        let ecosystem = Ecosystem::of(path);
         let project = match found.entry((folder, ecosystem)) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => new.insert(search.best(folder, ecosystem)?),

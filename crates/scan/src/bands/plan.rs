@@ -3,7 +3,7 @@
 use super::exhibit::{Exhibit, quoted};
 use super::listing::{Excerpt, LONGEST_ROW, Listings};
 use crate::client::Fault;
-use crate::graph::Graph;
+use incisor_project::graph::Graph;
 
 /// Fewer rows than this are too few to be judged in halves.
 const FEWEST_TO_HALVE: usize = 80;

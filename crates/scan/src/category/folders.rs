@@ -8,7 +8,7 @@ use incisor_model::{Error, Result};
 use super::{Category, read};
 use crate::Settings;
 use crate::definition::BUILT_IN;
-use crate::sources::decode;
+use incisor_project::decode;
 
 /// In a domain's folder.
 const CATEGORIES: &str = "categories";

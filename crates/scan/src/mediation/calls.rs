@@ -10,7 +10,7 @@ use super::vocabulary::{
     AWAITS_ITS_ARGUMENT, CALLS_ITS_RECEIVER, RUNS_A_COROUTINE, among, is_response, never_returns,
 };
 use super::walk::{Walk, all_awaited};
-use crate::graph::FileId;
+use incisor_project::graph::FileId;
 
 impl<'g> Machine<'g> {
     /// Calls a value as a framework would, at the wish of `caller`. The edges start from nothing passed.

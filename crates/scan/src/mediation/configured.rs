@@ -8,8 +8,8 @@ use super::passed::{GuardId, Passed};
 use super::value::{NEXT, UNKNOWN, Value, ValueId};
 use super::vocabulary::{COMMON_METHODS, among};
 use super::{Analysis, Breach, Rule, Symbol};
-use crate::globs::{covers, globs};
-use crate::graph::{FileId, Imported};
+use incisor_model::Globs;
+use incisor_project::graph::{FileId, Imported};
 
 pub fn check<'g>(machine: &mut Machine<'g>, files: &[FileId], rules: &'g [Rule]) -> Analysis {
     let mut analysis = Analysis::default();
@@ -26,8 +26,8 @@ pub fn check<'g>(machine: &mut Machine<'g>, files: &[FileId], rules: &'g [Rule])
     machine.forget_values();
     let candidates = machine.candidates(files);
     for (id, rule) in (0..).zip(rules).filter(|(id, _)| complete[*id as usize]) {
-        let entry_points = globs(&rule.entry_points).unwrap_or_default();
-        let admits = |path: &str| rule.entry_points.is_empty() || covers(&entry_points, path);
+        let entry_points = Globs::new(&rule.entry_points).unwrap_or_default();
+        let admits = |path: &str| rule.entry_points.is_empty() || entry_points.covers(path);
         if !files.iter().any(|file| admits(machine.graph.path(*file))) {
             analysis.doubts.push(format!("{}: `entry-points` matches no source file", rule.id));
         }

@@ -7,7 +7,7 @@ use super::machine::{Edge, Machine, To};
 use super::passed::Passed;
 use super::value::{Arguments, FrameId, UNKNOWN, Value, ValueId};
 use super::vocabulary::among;
-use crate::graph::FileId;
+use incisor_project::graph::FileId;
 
 #[derive(Clone)]
 pub struct Entry {

@@ -5,7 +5,7 @@ use incisor_syntax::outline::{BindingId, Entry, Key, Node, NodeId};
 use super::machine::{Frame, Machine, Weight};
 use super::value::{Arguments, FrameId, NOTHING, UNKNOWN, Value, ValueId};
 use super::vocabulary::is_router_name;
-use crate::graph::Imported;
+use incisor_project::graph::Imported;
 
 impl<'g> Machine<'g> {
     pub fn value(&mut self, frame: FrameId, node: NodeId) -> ValueId {

@@ -7,7 +7,7 @@ use super::machine::Machine;
 use super::passed::{Branches, Effect, GuardId, Passed};
 use super::value::{Arguments, Value, ValueId};
 use super::vocabulary::{among, is_question, is_response, starts_with_word};
-use crate::graph::FileId;
+use incisor_project::graph::FileId;
 
 /// Helpers are looked into this deep, to see how a guard says no.
 const MOST_HELPERS: u32 = 4;

@@ -11,7 +11,7 @@ use super::guards::Marks;
 use super::passed::{Branches, Effect, GuardId, Passed};
 use super::routers::Routers;
 use super::value::{Arguments, FrameId, UNKNOWN, Value, ValueId};
-use crate::graph::{FileId, Graph};
+use incisor_project::graph::{FileId, Graph};
 
 /// These keep the number of frames in proportion to the code. Past them, a function is followed
 /// without its arguments, as if it could call any of them at once.

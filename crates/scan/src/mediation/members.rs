@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::machine::{Frame, Machine};
 use super::value::{Arguments, FrameId, NOTHING, UNKNOWN, Value, ValueId};
-use crate::graph::{FileId, Imported};
+use incisor_project::graph::{FileId, Imported};
 
 impl<'g> Machine<'g> {
     pub fn member(&mut self, of: ValueId, name: &'g str) -> ValueId {

@@ -12,7 +12,7 @@ use super::passed::{GuardId, Passed};
 use super::value::FrameId;
 use super::vocabulary::{has_word, is_refusal, starts_with_word};
 use super::{Analysis, Breach};
-use crate::graph::FileId;
+use incisor_project::graph::FileId;
 
 const CHECKS: &str =
     "require requires assert ensure check verify must enforce guard with is has can only needs";

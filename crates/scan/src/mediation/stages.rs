@@ -7,7 +7,7 @@ use super::passed::Passed;
 use super::value::{Arguments, NEXT, UNKNOWN, Value, ValueId};
 use super::vocabulary::{VERBS, among};
 use super::walk::at_next;
-use crate::graph::FileId;
+use incisor_project::graph::FileId;
 
 /// Dependencies of dependencies are followed this deep.
 const MOST_DEPENDENCIES: u32 = 8;

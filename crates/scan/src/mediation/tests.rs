@@ -5,8 +5,7 @@ use rayon::prelude::*;
 
 use super::{Rule, Symbol};
 use crate::catalog::built_in;
-use crate::graph::tests::with_project;
-use crate::{Detection, Settings, State};
+use crate::{Detection, Settings, Sources, State, lay_out};
 
 fn rule(operations: &str, guards: &str) -> Rule {
     let symbols = |list: &str| {
@@ -24,7 +23,14 @@ fn rule(operations: &str, guards: &str) -> Rule {
 fn scanner(rules: Vec<Rule>) -> impl Fn(&str) -> Detection + Sync {
     let all = built_in(&Settings { mediation: rules, ..Settings::default() }).unwrap();
     let detector = all.into_iter().find(|it| it.about().id == "complete-mediation").unwrap();
-    move |project| with_project(project, |it| detector.run(it))
+    move |project: &str| {
+        let files = project.strip_prefix("=== ").unwrap().split("\n=== ");
+        let files = files.map(|file| file.split_once('\n').unwrap_or((file, "")));
+        let files: Vec<_> = files.map(|(path, text)| (path, text.to_owned())).collect();
+        let folder = lay_out(files.iter().map(|(path, text)| (*path, text))).unwrap();
+        let scope = files.iter().map(|(path, _)| path.to_string()).collect();
+        detector.run(&Sources::new(folder.path(), Vec::new(), scope))
+    }
 }
 
 /// The table's first two lines list the operations and the guards.

@@ -3,7 +3,7 @@
 use incisor_syntax::outline::{BindingId, FunctionId, NodeId};
 
 use super::passed::Passed;
-use crate::graph::{FileId, Imported};
+use incisor_project::graph::{FileId, Imported};
 
 /// Equal values have equal ids.
 pub type ValueId = u32;

@@ -8,7 +8,7 @@ use super::machine::{Edge, Machine, Summary, To};
 use super::passed::{Branches, Effect, Passed};
 use super::value::{Arguments, FrameId, ValueId};
 use super::vocabulary::{among, is_response};
-use crate::graph::{FileId, Imported};
+use incisor_project::graph::{FileId, Imported};
 
 pub struct Walk<'m, 'g> {
     pub machine: &'m mut Machine<'g>,

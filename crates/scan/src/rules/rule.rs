@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use ast_grep_config::{RuleConfig, SerializableRuleConfig};
 use ast_grep_language::SupportLang;
-use globset::GlobSet;
+use incisor_model::Globs;
 use incisor_model::{Error, Finding, LineIndex, Result, Severity};
 use incisor_syntax::Dialect;
 use regex::{Regex, RegexBuilder};
@@ -15,7 +15,6 @@ use super::Utils;
 use super::grammar::{PerDialect, dialects, grammar, invalid};
 use crate::About;
 use crate::definition::texts;
-use crate::globs::globs;
 
 pub struct Rule {
     /// The file, line and column of its definition.
@@ -23,8 +22,8 @@ pub struct Rule {
     id: Option<String>,
     severity: Option<Severity>,
     note: Option<String>,
-    files: Option<GlobSet>,
-    ignores: Option<GlobSet>,
+    files: Option<Globs>,
+    ignores: Option<Globs>,
     /// A file is searched only if each of these matches its text in lower case.
     needs: Vec<(String, OnceLock<Result<Regex>>)>,
     /// If set, only code within this many lines of a match of the first of `needs` is tried.
@@ -61,8 +60,8 @@ impl Rule {
         let mut keys = value.as_object().ok_or_else(|| wrong("this is not a rule"))?.clone();
         let text = |key: &str| value[key].as_str().map(|it| it.trim().to_owned());
         let mut list = |key| keys.remove(key).map(|it| texts(key, &it)).transpose();
-        let files = list("files")?.map(|it| globs(&it)).transpose()?;
-        let ignores = list("ignores")?.map(|it| globs(&it)).transpose()?;
+        let files = list("files")?.map(|it| Globs::new(&it)).transpose()?;
+        let ignores = list("ignores")?.map(|it| Globs::new(&it)).transpose()?;
         let mut needs = list("needs")?.unwrap_or_default();
         let near = keys.remove("near").map(serde_json::from_value).transpose();
         let near =

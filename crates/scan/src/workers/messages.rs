@@ -6,15 +6,15 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::Sources;
 use crate::client::{self, Call, Client, Relay, Reply};
-use crate::sources::Packed;
 use crate::{Detection, Settings, dependencies, mediation};
 
 #[derive(Serialize, Deserialize)]
 pub enum Order {
     Begin(Box<Brief>),
     /// The sources for the runs that follow.
-    Load(Packed),
+    Load(Sources),
     /// The detectors with these ids.
     Run(Vec<String>),
     /// To the call with this number.

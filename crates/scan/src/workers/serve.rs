@@ -13,7 +13,7 @@ use super::messages::{Order, Report, line};
 use super::{ARGUMENT, AVAILABLE};
 use crate::client::{Call, Fault, Reply};
 use crate::detect::detect;
-use crate::{Detector, Settings, Sources};
+use crate::{Detector, Settings};
 
 type Catalog = fn(&Path, &Settings) -> Result<Vec<Box<dyn Detector>>>;
 
@@ -47,7 +47,7 @@ fn serve(catalog: Catalog) -> std::result::Result<(), String> {
                 let (root, settings) = brief.unpack(Box::new(move |call| calls.make(call)));
                 all = catalog(&root, &settings).map_err(|it| it.message)?;
             }
-            Order::Load(packed) => sources = Some(Sources::from(packed)),
+            Order::Load(loaded) => sources = Some(loaded),
             Order::Run(ids) => {
                 let find = |id: &String| all.iter().find(|it| it.about().id == *id).map(|it| &**it);
                 let group: Option<Vec<_>> = ids.iter().map(find).collect();

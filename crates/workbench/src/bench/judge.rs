@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use incisor_model::bench::Flags;
+use incisor_project::{Graph, decode};
+use incisor_scan::Sources;
 use incisor_scan::taxonomy::Taxonomy;
-use incisor_scan::{Graph, Sources, decode};
 
 use super::blind::Side;
 use crate::cells::{Cell, Lines};

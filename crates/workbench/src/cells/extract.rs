@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 
 use incisor_host::objects::{Hunk, Repository};
 use incisor_model::{Band, Error, Result};
-use incisor_scan::{Graph, Settings, decode, secrets, shipped};
+use incisor_project::{Graph, decode};
+use incisor_scan::{Settings, secrets, shipped};
 use incisor_syntax::Language;
 use regex::Regex;
 

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use incisor_scan::Graph;
+use incisor_project::Graph;
 use incisor_syntax::outline::{Module, Node};
 
 use super::Lines;

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use incisor_host::objects::Hunk;
-use incisor_scan::Graph;
+use incisor_project::Graph;
 use regex::Regex;
 
 use super::Lines;

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use incisor_host::objects::Repository;
 use incisor_model::{Error, LineIndex, Result};
-use incisor_scan::{Sources, decode, secrets};
+use incisor_project::decode;
+use incisor_scan::{Sources, secrets};
 use incisor_syntax::Language;
 use incisor_syntax::outline::Module;
 

@@ -3,7 +3,7 @@
 use incisor_host::objects::{Repository, is_id};
 use incisor_model::Result;
 use incisor_model::cells::{CellRow, CellState, Handled};
-use incisor_scan::decode;
+use incisor_project::decode;
 use incisor_scan::secrets::PLACEHOLDER;
 use rayon::prelude::*;
 

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use incisor_model::{Error, Result};
+use incisor_project::{Ecosystem, Files, Layout};
 use serde::Serialize;
 use serde_json::json;
 
@@ -10,34 +11,6 @@ const TEMPLATE: &str = include_str!("workflow.yml");
 const NODE: &str = "actions/setup-node@v4\n        with:\n          node-version: lts/*";
 const PYTHON: &str = "actions/setup-python@v5\n        with:\n          python-version: \"3.x\"";
 const COREPACK: &str = "npm install --global --force corepack && corepack enable";
-
-/// An action that sets a language up, and its files with their managers, the most telling first.
-const LANGUAGES: [(&str, &[(&str, &str)]); 3] = [
-    (
-        NODE,
-        &[
-            ("pnpm-lock.yaml", "pnpm"),
-            ("yarn.lock", "yarn"),
-            ("bun.lock", "bun"),
-            ("bun.lockb", "bun"),
-            ("package-lock.json", "npm"),
-            ("package.json", "npm"),
-        ],
-    ),
-    (
-        PYTHON,
-        &[
-            ("uv.lock", "uv"),
-            ("poetry.lock", "poetry"),
-            ("pdm.lock", "pdm"),
-            ("pyproject.toml", "pip"),
-            ("setup.py", "pip"),
-            ("requirements.txt", "pip"),
-            ("setup.cfg", "pip"),
-        ],
-    ),
-    ("", &[("Cargo.lock", "cargo"), ("Cargo.toml", "cargo")]),
-];
 
 #[derive(Serialize)]
 pub struct Package {
@@ -49,33 +22,21 @@ pub struct Package {
 
 /// The outermost folders with a manifest: those below are their members.
 pub fn detect(root: &Path) -> Result<Vec<Package>> {
-    let files = incisor_host::list_files(root)?;
+    let files = Files::list(root)?;
+    let layout = Layout::new(&files);
     let mut packages = Vec::new();
-    for (setup, markers) in LANGUAGES {
-        let mut folders: Vec<&Path> = files
-            .iter()
-            .map(Path::new)
-            .filter(|path| markers.iter().any(|it| path.ends_with(it.0)))
-            .filter_map(Path::parent)
-            .filter(|path| !path.iter().any(|part| is_aside(&part.to_string_lossy())))
-            .collect();
-        folders.sort();
-        folders.dedup_by(|later, outer| later.starts_with(*outer));
-        for folder in folders {
-            let found = markers.iter().find(|it| root.join(folder).join(it.0).exists());
-            packages.extend(found.map(|it| Package {
-                folder: shown(folder),
-                manager: it.1,
-                setup,
-            }));
+    for ecosystem in Ecosystem::ALL {
+        // The action that sets the language up.
+        let setup = match ecosystem {
+            Ecosystem::JavaScript => NODE,
+            Ecosystem::Python => PYTHON,
+            Ecosystem::Rust => "",
+        };
+        for (folder, manager) in layout.installations(ecosystem) {
+            packages.push(Package { folder: shown(Path::new(folder)), manager, setup });
         }
     }
     Ok(packages)
-}
-
-fn is_aside(folder: &str) -> bool {
-    let names = ["docs", "examples", "fixtures", "test", "testdata", "tests", "vendor"];
-    folder.starts_with('.') || names.contains(&folder)
 }
 
 fn shown(folder: &Path) -> String {

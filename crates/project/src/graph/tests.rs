@@ -1,10 +1,10 @@
 use std::fs;
 
 use super::Graph;
-use crate::Sources;
+use crate::Files;
 
 /// Calls `look` on a project. Each file of `text` starts with a line `=== path`.
-pub fn with_project<T>(text: &str, look: impl FnOnce(&Sources) -> T) -> T {
+pub fn with_project<T>(text: &str, look: impl FnOnce(&Files) -> T) -> T {
     let root = tempfile::tempdir().unwrap();
     let mut paths = Vec::new();
     for file in text.strip_prefix("=== ").unwrap().split("\n=== ") {
@@ -13,7 +13,7 @@ pub fn with_project<T>(text: &str, look: impl FnOnce(&Sources) -> T) -> T {
         fs::write(root.path().join(path), text).unwrap();
         paths.push(path.to_owned());
     }
-    look(&Sources::new(root.path(), Vec::new(), paths.into_iter().collect()))
+    look(&Files::new(root.path(), paths))
 }
 
 /// The text of the definitions that the project's first file uses, and its unresolved imports.

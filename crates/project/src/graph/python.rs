@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::Imported;
-use super::paths::{Listing, aliased, ancestors, join, parent};
-use crate::Sources;
+use super::lookup::{Listing, aliased};
+use crate::Files;
+use crate::path::{ancestors, join, parent};
 
 pub struct Resolver<'s> {
     listing: Listing<'s>,
@@ -14,8 +15,8 @@ pub struct Resolver<'s> {
 }
 
 impl<'s> Resolver<'s> {
-    pub fn new(sources: &'s Sources, aliases: &[(String, String)]) -> Self {
-        let listing = Listing::new(sources, |path| path.ends_with(".py"));
+    pub fn new(files: &'s Files, aliases: &[(String, String)]) -> Self {
+        let listing = Listing::new(files, |path| path.ends_with(".py"));
         let mut homes = BTreeMap::<_, Vec<_>>::new();
         for path in listing.all() {
             let in_source = ancestors(path).find(|it| *it == "src" || it.ends_with("/src"));

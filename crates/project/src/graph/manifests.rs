@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Map, Value};
 
-use super::paths::{ancestors, join, parent, wildcard};
-use crate::Sources;
+use super::lookup::wildcard;
+use crate::Files;
+use crate::path::{ancestors, below, join, name as name_of, parent};
 
 const MOST_EXTENSIONS: usize = 16;
 
@@ -30,21 +31,20 @@ pub struct Config {
 }
 
 impl<'s> Manifests<'s> {
-    pub fn new(sources: &'s Sources) -> Self {
+    pub fn new(files: &'s Files) -> Self {
         let mut all = Self::default();
-        let name_of = |path: &'s str| path.rsplit('/').next().unwrap_or(path);
-        for path in sources.all().filter(|path| name_of(path) == "package.json") {
-            let Some(package) = read(sources, path) else { continue };
+        for path in files.all().filter(|path| name_of(path) == "package.json") {
+            let Some(package) = read(files, path) else { continue };
             if let Some(name) = package["name"].as_str() {
                 all.named.entry(name.into()).or_default().push(parent(path));
             }
             all.packages.insert(parent(path), package);
         }
-        for path in sources.all().filter(|path| path.ends_with(".json")) {
+        for path in files.all().filter(|path| path.ends_with(".json")) {
             let name = name_of(path);
             if name.starts_with("tsconfig") || name == "jsconfig.json" {
                 let mut config = Config::default();
-                all.inherit(sources, path, parent(path), &mut config, &mut BTreeSet::new());
+                all.inherit(files, path, parent(path), &mut config, &mut BTreeSet::new());
                 let siblings = all.configs.entry(parent(path)).or_default();
                 siblings.insert(if name == "tsconfig.json" { 0 } else { siblings.len() }, config);
             }
@@ -55,22 +55,22 @@ impl<'s> Manifests<'s> {
     /// Applies the file at `path`, after those it extends. `home` is what `${configDir}` means.
     fn inherit(
         &self,
-        sources: &Sources,
+        files: &Files,
         path: &str,
         home: &str,
         config: &mut Config,
         seen: &mut BTreeSet<String>,
     ) {
         let is_new = seen.len() < MOST_EXTENSIONS && seen.insert(path.into());
-        let Some(json) = read(sources, path).filter(|_| is_new) else { return };
+        let Some(json) = read(files, path).filter(|_| is_new) else { return };
         let folder = parent(path);
         for base in strings(&json["extends"]) {
             let (name, rest) = split_package(base);
             let place =
                 self.named(name, path).map_or_else(|| join(folder, base), |it| join(it, rest));
             let choices = [place.clone(), format!("{place}.json"), join(&place, "tsconfig.json")];
-            if let Some(base) = choices.iter().find(|path| sources.has(path)) {
-                self.inherit(sources, base, home, config, seen);
+            if let Some(base) = choices.iter().find(|path| files.has(path)) {
+                self.inherit(files, base, home, config, seen);
             }
         }
         let options = &json["compilerOptions"];
@@ -99,6 +99,17 @@ impl<'s> Manifests<'s> {
     /// Each with its folder, the nearest first.
     pub fn packages<'a>(&'a self, file: &'a str) -> impl Iterator<Item = (&'a str, &'a Value)> {
         ancestors(file).filter_map(|folder| Some((folder, self.package(folder)?)))
+    }
+
+    pub fn all_packages(&self) -> impl Iterator<Item = (&'s str, &Value)> {
+        self.packages.iter().map(|(folder, package)| (*folder, package))
+    }
+
+    pub fn is_in_out_dir(&self, path: &str) -> bool {
+        self.configs.iter().any(|(home, configs)| {
+            let mut folders = configs.iter().filter_map(|it| it.out_dir.as_deref());
+            folders.any(|it| below(path, it).is_some() && below(&join(home, "-"), it).is_none())
+        })
     }
 
     pub fn package(&self, folder: &str) -> Option<&Value> {
@@ -162,8 +173,8 @@ pub fn split_package(specifier: &str) -> (&str, &str) {
 }
 
 /// A file that cannot be read says nothing, and the imports that need it stay unresolved.
-fn read(sources: &Sources, path: &str) -> Option<Value> {
-    let mut text = sources.text(path).ok()?.to_owned();
+fn read(files: &Files, path: &str) -> Option<Value> {
+    let mut text = files.text(path).ok()?.to_owned();
     json_strip_comments::strip(&mut text).ok()?;
     serde_json::from_str(&text).ok()
 }

@@ -1,37 +1,14 @@
-//! Project-relative paths. The root is the empty path.
+//! Looks files up by path, by alias and by wildcard.
 
-use std::iter;
-
-use crate::Sources;
-
-pub fn parent(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(parent, _)| parent)
-}
-
-/// The folders around a file, from the nearest to the root.
-pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
-    iter::successors(Some(parent(path)), |folder| (!folder.is_empty()).then(|| parent(folder)))
-}
-
-/// A result outside the project starts with `..`.
-pub fn join(folder: &str, path: &str) -> String {
-    let mut parts: Vec<&str> = Vec::new();
-    for part in folder.split(['/', '\\']).chain(path.split(['/', '\\'])) {
-        match part {
-            "" | "." => {}
-            ".." if parts.last().is_some_and(|last| *last != "..") => _ = parts.pop(),
-            _ => parts.push(part),
-        }
-    }
-    parts.join("/")
-}
+use crate::Files;
+use crate::path::join;
 
 /// The project's files and folders, for look-up.
 pub struct Listing<'s>(Vec<&'s str>);
 
 impl<'s> Listing<'s> {
-    pub fn new(sources: &'s Sources, keeps: impl Fn(&str) -> bool) -> Self {
-        Self(sources.all().filter(|path| keeps(path)).collect())
+    pub fn new(files: &'s Files, keeps: impl Fn(&str) -> bool) -> Self {
+        Self(files.all().filter(|path| keeps(path)).collect())
     }
 
     pub fn all(&self) -> &[&'s str] {

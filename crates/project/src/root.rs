@@ -1,14 +1,12 @@
 //! Finds the project that a folder belongs to.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use globset::GlobBuilder;
 use incisor_model::{Error, Result};
-use serde_json::Value;
+
+use crate::Ecosystem;
 
 pub const CONFIG_FILE: &str = "incisor.toml";
-const MANIFESTS: [&str; 4] = ["package.json", "pyproject.toml", "setup.py", "Cargo.toml"];
 
 /// The nearest folder with a config; else the nearest package, or the workspace that it is a
 /// member of; else the repository; else `dir`. The search never leaves the repository.
@@ -29,7 +27,7 @@ pub fn find_root(dir: &Path) -> Result<PathBuf> {
         return Ok(configured.to_owned());
     }
     let mut from_package =
-        upwards().skip_while(|folder| !MANIFESTS.iter().any(|name| folder.join(name).is_file()));
+        upwards().skip_while(|folder| !Ecosystem::ALL.iter().any(|it| it.is_package(folder)));
     let root = match from_package.next() {
         Some(package) => {
             from_package.fold(package, |root, up| if has_member(up, root) { up } else { root })
@@ -40,51 +38,13 @@ pub fn find_root(dir: &Path) -> Result<PathBuf> {
 }
 
 fn has_member(workspace: &Path, package: &Path) -> bool {
-    let Ok(relative) = package.strip_prefix(workspace) else { return false };
-    let is_crate = package.join("Cargo.toml").is_file();
-    let crates = cargo_members(workspace).filter(|_| is_crate);
-    [npm_members(workspace), pnpm_members(workspace), crates].into_iter().flatten().any(|globs| {
-        let (denied, allowed): (Vec<_>, Vec<_>) = globs.iter().partition(|g| g.starts_with('!'));
-        allowed.iter().any(|glob| covers(glob, relative))
-            && !denied.iter().any(|glob| covers(&glob[1..], relative))
-    })
-}
-
-fn covers(glob: &str, folder: &Path) -> bool {
-    let glob = glob.trim_start_matches("./").trim_end_matches('/');
-    let compiled = GlobBuilder::new(glob).literal_separator(true).build();
-    compiled.is_ok_and(|glob| glob.compile_matcher().is_match(folder))
-}
-
-/// A manifest that cannot be read declares nothing. Its own tool will say what is wrong with it.
-fn read(folder: &Path, name: &str) -> Option<String> {
-    Some(fs::read_to_string(folder.join(name)).ok()?.trim_start_matches('\u{feff}').to_owned())
-}
-
-fn npm_members(folder: &Path) -> Option<Vec<String>> {
-    let manifest: Value = serde_json::from_str(&read(folder, "package.json")?).ok()?;
-    let workspaces = manifest.get("workspaces")?;
-    serde_json::from_value(workspaces.get("packages").unwrap_or(workspaces).clone()).ok()
-}
-
-fn pnpm_members(folder: &Path) -> Option<Vec<String>> {
-    let manifest: Value = serde_saphyr::from_str(&read(folder, "pnpm-workspace.yaml")?).ok()?;
-    serde_json::from_value(manifest.get("packages")?.clone()).ok()
-}
-
-/// Cargo counts every crate below a workspace as its member, unless the crate is excluded.
-fn cargo_members(folder: &Path) -> Option<Vec<String>> {
-    let manifest: toml::Table = read(folder, "Cargo.toml")?.parse().ok()?;
-    let excluded = manifest.get("workspace")?.get("exclude").and_then(toml::Value::as_array);
-    let excluded = excluded.into_iter().flatten().filter_map(toml::Value::as_str);
-    let denials = excluded
-        .map(|path| path.trim_end_matches('/'))
-        .flat_map(|path| [format!("!{path}"), format!("!{path}/**")]);
-    Some(denials.chain(["**".to_owned()]).collect())
+    Ecosystem::ALL.iter().any(|it| (it.facts().has_member)(workspace, package))
 }
 
 #[cfg(test)]
 mod tests {
+    use std::fs;
+
     use super::*;
 
     fn root_from(start: &str, files: &[(&str, &str)]) -> String {

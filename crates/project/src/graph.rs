@@ -1,8 +1,8 @@
 //! Which file each import means, and where each imported name is defined.
 
 mod definitions;
+mod lookup;
 mod manifests;
-mod paths;
 mod python;
 mod script;
 #[cfg(test)]
@@ -13,17 +13,18 @@ use std::sync::OnceLock;
 use incisor_model::LineIndex;
 use incisor_syntax::outline::Module;
 
-use crate::Sources;
+use crate::Files;
+use crate::path::{ancestors, join};
 
 pub use definitions::Unresolved;
 
 /// A place in the sorted list of the project's JavaScript and Python files.
-pub(crate) type FileId = u32;
+pub type FileId = u32;
 
 /// Reads a file when it is first asked about.
 pub struct Graph<'s> {
-    sources: &'s Sources,
-    files: Vec<File<'s>>,
+    files: &'s Files,
+    modules: Vec<File<'s>>,
     script: script::Resolver<'s>,
     python: python::Resolver<'s>,
 }
@@ -36,7 +37,7 @@ struct File<'s> {
 
 /// What an import means.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Imported<'s> {
+pub enum Imported<'s> {
     /// A file of the project, which need not be code.
     File(&'s str),
     /// A Python package without `__init__.py`.
@@ -49,19 +50,45 @@ pub(crate) enum Imported<'s> {
 
 impl<'s> Graph<'s> {
     /// `aliases` pairs a prefix of specifiers with a folder.
-    pub fn new(sources: &'s Sources, aliases: &[(String, String)]) -> Self {
+    pub fn new(files: &'s Files, aliases: &[(String, String)]) -> Self {
         let file = |path| File { path, module: OnceLock::new(), targets: OnceLock::new() };
         Self {
-            sources,
-            files: sources.all().filter(|path| Module::is_possible(path)).map(file).collect(),
-            script: script::Resolver::new(sources, aliases),
-            python: python::Resolver::new(sources, aliases),
+            files,
+            modules: files.all().filter(|path| Module::is_possible(path)).map(file).collect(),
+            script: script::Resolver::new(files, aliases),
+            python: python::Resolver::new(files, aliases),
         }
     }
 
     /// `None` unless the file is JavaScript or Python, and parses.
     pub fn outline(&self, file: &str) -> Option<&Module> {
         self.module(self.id(file)?).ok()
+    }
+
+    /// The project's files that a file loads, with the Python packages on the way to them.
+    pub fn imports(&self, path: &str) -> Vec<&'s str> {
+        let Some((file, module)) = self.id(path).zip(self.outline(path)) else { return Vec::new() };
+        let mut found = Vec::new();
+        for (import, &target) in module.imports.iter().zip(self.targets(file)) {
+            let inner = import.names.iter().filter_map(|name| self.submodule(target, name));
+            for target in inner.chain([target]).filter(|_| !import.is_type_only) {
+                let Imported::File(path) = target else { continue };
+                let packages = ancestors(path).map_while(|it| self.id(&join(it, "__init__.py")));
+                found.extend(packages.map(|it| self.path(it)).filter(|_| module.is_python));
+                found.push(path);
+            }
+        }
+        found
+    }
+
+    /// The source files that a `package.json` offers to other packages, or as commands.
+    pub fn entry_points(&self) -> Vec<&'s str> {
+        self.script.entry_points()
+    }
+
+    /// Whether a tsconfig sends the compiler's output there, and apart from the source.
+    pub(crate) fn is_in_out_dir(&self, path: &str) -> bool {
+        self.script.manifests().is_in_out_dir(path)
     }
 
     /// The innermost named function around a line, or else the top-level name declared there.
@@ -73,23 +100,23 @@ impl<'s> Graph<'s> {
         function.map(|it| &it.name).or_else(|| declared().map(|it| &it.name)).cloned()
     }
 
-    pub(crate) fn ids(&self) -> std::ops::Range<FileId> {
-        0..self.files.len() as FileId
+    pub fn ids(&self) -> std::ops::Range<FileId> {
+        0..self.modules.len() as FileId
     }
 
-    pub(crate) fn id(&self, path: &str) -> Option<FileId> {
-        self.files.binary_search_by_key(&path, |file| file.path).ok().map(|at| at as FileId)
+    pub fn id(&self, path: &str) -> Option<FileId> {
+        self.modules.binary_search_by_key(&path, |file| file.path).ok().map(|at| at as FileId)
     }
 
-    pub(crate) fn path(&self, file: FileId) -> &'s str {
-        self.files[file as usize].path
+    pub fn path(&self, file: FileId) -> &'s str {
+        self.modules[file as usize].path
     }
 
     /// The outline, or why there is none.
-    pub(crate) fn module(&self, file: FileId) -> Result<&Module, &str> {
-        let File { path, module, .. } = &self.files[file as usize];
+    pub fn module(&self, file: FileId) -> Result<&Module, &str> {
+        let File { path, module, .. } = &self.modules[file as usize];
         let parse = || {
-            let text = self.sources.text(path)?;
+            let text = self.files.text(path)?;
             Module::parse(path, text).map_err(|error| {
                 let line = LineIndex::new(text).line_of(error.offset);
                 format!("{path}:{line} does not parse: {}", error.message)
@@ -99,12 +126,12 @@ impl<'s> Graph<'s> {
     }
 
     /// One for each of the module's imports.
-    pub(crate) fn targets(&self, file: FileId) -> &[Imported<'s>] {
+    pub fn targets(&self, file: FileId) -> &[Imported<'s>] {
         let resolve = || {
             let imports = self.module(file).map_or(&[][..], |module| &module.imports);
             imports.iter().map(|import| self.resolve(file, &import.specifier)).collect()
         };
-        self.files[file as usize].targets.get_or_init(resolve)
+        self.modules[file as usize].targets.get_or_init(resolve)
     }
 
     fn resolve(&self, file: FileId, specifier: &str) -> Imported<'s> {
@@ -116,7 +143,7 @@ impl<'s> Graph<'s> {
     }
 
     /// A module inside a Python package.
-    pub(crate) fn submodule(&self, package: Imported, name: &str) -> Option<Imported<'s>> {
+    pub fn submodule(&self, package: Imported, name: &str) -> Option<Imported<'s>> {
         match package {
             Imported::File(path) => self.python.inside(path.strip_suffix("__init__.py")?, name),
             Imported::Folder(path) => self.python.inside(path, name),
@@ -125,7 +152,7 @@ impl<'s> Graph<'s> {
     }
 
     /// The file's imports of project code that is not there.
-    pub(crate) fn unresolved(&self, file: FileId) -> Vec<Unresolved> {
+    pub fn unresolved(&self, file: FileId) -> Vec<Unresolved> {
         let Ok(module) = self.module(file) else { return Vec::new() };
         let mut all = Vec::new();
         for (import, &target) in module.imports.iter().zip(self.targets(file)) {

@@ -5,9 +5,10 @@ use std::sync::OnceLock;
 use serde_json::Value;
 
 use super::Imported;
+use super::lookup::{Listing, aliased};
 use super::manifests::{Manifests, best_match, split_package, strings};
-use super::paths::{Listing, aliased, ancestors, join, parent};
-use crate::Sources;
+use crate::Files;
+use crate::path::{ancestors, join, parent};
 
 const EXTENSIONS: [&str; 11] =
     ["ts", "tsx", "js", "jsx", "mts", "mjs", "cts", "cjs", "vue", "svelte", "json"];
@@ -20,20 +21,31 @@ const ASSETS: [&str; 31] = [
 ];
 
 pub struct Resolver<'s> {
-    sources: &'s Sources,
+    files: &'s Files,
     listing: Listing<'s>,
     aliases: Vec<(String, String)>,
     manifests: OnceLock<Manifests<'s>>,
 }
 
 impl<'s> Resolver<'s> {
-    pub fn new(sources: &'s Sources, aliases: &[(String, String)]) -> Self {
-        let listing = Listing::new(sources, |_| true);
-        Self { sources, listing, aliases: aliases.to_vec(), manifests: OnceLock::new() }
+    pub fn new(files: &'s Files, aliases: &[(String, String)]) -> Self {
+        let listing = Listing::new(files, |_| true);
+        Self { files, listing, aliases: aliases.to_vec(), manifests: OnceLock::new() }
     }
 
-    fn manifests(&self) -> &Manifests<'s> {
-        self.manifests.get_or_init(|| Manifests::new(self.sources))
+    pub fn manifests(&self) -> &Manifests<'s> {
+        self.manifests.get_or_init(|| Manifests::new(self.files))
+    }
+
+    pub fn entry_points(&self) -> Vec<&'s str> {
+        let mut found = Vec::new();
+        for (folder, package) in self.manifests().all_packages() {
+            let fields = ["exports", "main", "module", "browser", "bin"];
+            let places = fields.iter().flat_map(|it| strings(&package[it]));
+            let places = places.map(|it| join(folder, it));
+            found.extend(places.filter_map(|it| self.unbuilt(&it).or_else(|| self.source(&it))));
+        }
+        found
     }
 
     pub fn resolve(&self, from: &str, specifier: &str) -> Imported<'s> {
@@ -111,7 +123,7 @@ impl<'s> Resolver<'s> {
         let is_there = |place: &String| {
             let stem = place.strip_suffix(".js").unwrap_or(place);
             let ends = ["", ".js", ".ts", ".d.ts", "/index.js", "/index.ts", "/index.d.ts"];
-            let is_file = |end: &&str| self.sources.root().join(format!("{stem}{end}")).is_file();
+            let is_file = |end: &&str| self.files.root().join(format!("{stem}{end}")).is_file();
             !place.starts_with("..") && ends.iter().any(is_file)
         };
         match places.iter().find_map(|place| self.source(place)) {

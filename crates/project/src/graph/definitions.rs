@@ -165,7 +165,7 @@ impl<'g> Search<'g, '_> {
             return;
         }
         let is_broken = match target {
-            Imported::File(path) if self.graph.sources.is_withheld(path) => false,
+            Imported::File(path) if self.graph.files.is_withheld(path) => false,
             Imported::File(path) => {
                 self.graph.id(path).is_some_and(|it| self.graph.module(it).is_err())
             }
@@ -226,12 +226,11 @@ impl<'g> Search<'g, '_> {
         }
         let Imported::File(path) = target else { return };
         // Like a third party's code: even what it goes on to import would tell of it.
-        if self.graph.sources.is_withheld(path) {
+        if self.graph.files.is_withheld(path) {
             return;
         }
         let Some(file) = self.graph.id(path) else {
-            if let Some(text) =
-                self.graph.sources.text(path).ok().filter(|_| path.ends_with(".json"))
+            if let Some(text) = self.graph.files.text(path).ok().filter(|_| path.ends_with(".json"))
             {
                 self.show(path, "default", (1, text.lines().count().max(1) as u32), lead.depth);
             }
