@@ -67,6 +67,7 @@ impl Config {
     pub fn parse(path: &Path, text: &str, root: &Path) -> Result<Self> {
         let top = Table::parse(path, text, &keys::FILE)?;
         let mut mutate = mutate::read(top.table("mutate")?)?;
+        mutate.projects = mutate::read_projects(top.tables("project")?, root)?;
         mutate.declared = mutant::read(top.tables("mutant")?)?;
         mutate.payloads = payloads::read(top.table("payloads")?, root)?;
         let table = top.table("floors")?;

@@ -277,8 +277,8 @@ impl<'r, 'a> Confirmation<'r, 'a> {
             bail: !self.suite.has_flaky_tests.load(Ordering::Relaxed)
                 && self.expectation().is_none(),
             hit_limit: Some(self.suite.hit_limit()),
-            loop_limit: self.suite.loop_limit(self.switch, self.worker.job.context.options),
-            time_limit: self.suite.time_limit(self.worker.job.context.options, self.lately),
+            loop_limit: self.suite.loop_limit(self.switch, self.worker.job.options),
+            time_limit: self.suite.time_limit(self.worker.job.options, self.lately),
             ..self.worker.control(self.suite)
         }
     }

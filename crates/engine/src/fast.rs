@@ -44,6 +44,7 @@ fn attempt(job: &Job<'_>) -> Step<Attempt<Vec<Batch>>> {
     };
     job.context.phase("Running the tests, and recording coverage");
     job.context.clock.enter(Stage::Baseline);
+    job.runner.account().into_iter().for_each(|line| job.context.notice(line));
     let mut workers = Worker::switched(job, copies);
     let outline = match start(&mut workers)? {
         Ok(outline) => outline,

@@ -8,11 +8,13 @@ use incisor_protocol::{Runner, Step, Target};
 
 use crate::clock::JUDGING;
 use crate::share::share;
-use crate::{ProjectCache, RunContext, Verdict, fast, reference};
+use crate::{Options, ProjectCache, RunContext, Verdict, fast, reference};
 
 /// One project's share of a run.
 pub struct Job<'a> {
     pub(crate) context: &'a RunContext<'a>,
+    /// The run's, but for the limits that this project sets itself.
+    pub(crate) options: &'a Options,
     /// The project's folder, from the root.
     pub(crate) folder: &'a str,
     pub(crate) runner: &'a dyn Runner,
@@ -31,7 +33,12 @@ impl<'a> Job<'a> {
         targets: &'a [Target<'a>],
     ) -> Self {
         let verdicts = Mutex::new(vec![None; targets.len()]);
-        Self { context, folder, runner, targets, journal: None, verdicts, turn: RwLock::new(()) }
+        let (options, turn) = (context.options, RwLock::new(()));
+        Self { context, options, folder, runner, targets, journal: None, verdicts, turn }
+    }
+
+    pub fn with_options(self, options: &'a Options) -> Self {
+        Self { options, ..self }
     }
 
     pub fn with_journal(self, journal: Option<&'a ProjectCache<'a>>) -> Self {

@@ -70,6 +70,7 @@ pub(crate) fn run(job: &Job<'_>, batch: &Batch) -> Step<()> {
     let mut workers = Worker::plain(job, job.context.copies(batch.fallbacks.len())?, &batch.files);
     job.context.clock.enter(Stage::Baseline);
     let suite = run_unmutated(&mut workers)?;
+    job.runner.account().into_iter().for_each(|line| job.context.notice(line));
     batch.notice.iter().for_each(|notice| job.context.notice(notice.clone()));
     let fallbacks: HashMap<Switch, &Fallback> =
         batch.fallbacks.iter().map(|it| (it.switch, it)).collect();
@@ -107,14 +108,14 @@ pub(crate) fn check(job: &Job<'_>, files: &[PathBuf]) -> Step<()> {
 
 /// Every worker runs the tests at once, so that any fight between them shows now.
 fn run_unmutated(workers: &mut [Worker<'_>]) -> Step<Suite> {
-    let context = workers[0].job.context;
-    context.phase("Running the tests as they are");
+    let job = workers[0].job;
+    job.context.phase("Running the tests as they are");
     let mut runs = each(workers, |worker| worker.run(worker.first_trial(""), Care::NONE))?;
     if let Some(empty) = runs.iter().find(|run| found_no_tests(run)) {
-        return Err(Stop::NoTests(format!("no test ran.\n\n{}", empty.seen.output.trim_end())));
+        return Err(Stop::NoTests(format!("no test ran.{}", transcript(job, empty))));
     }
     if runs.iter().all(|run| run.seen.ending == Ending::TimeLimit) {
-        return Err(red(&runs[0]));
+        return Err(red(job, &runs[0]));
     }
     let mut suite = Suite::new("", runs[0].took);
     if runs.iter().all(Run::is_sound) && suite.runs_within(Duration::from_millis(500)) > 0 {
@@ -122,10 +123,10 @@ fn run_unmutated(workers: &mut [Worker<'_>]) -> Step<Suite> {
     }
     if !runs.iter().all(Run::is_sound) {
         // A failure can come at once, which says nothing of how long a pass takes.
-        suite.slowest = context.options.baseline_timeout;
+        suite.slowest = job.options.baseline_timeout;
         suite.has_passed = runs.iter().any(Run::is_sound);
         if let Some(broken) = allow_for_failure(&mut workers[0], &suite)? {
-            return Err(red(&broken));
+            return Err(red(job, &broken));
         }
         runs = vec![workers[0].run(workers[0].control(&suite), Care::FULL)?];
         suite.slowest = runs[0].took;
@@ -140,11 +141,18 @@ fn found_no_tests(run: &Run) -> bool {
     run.judgement == Judgement::Empty || says_so
 }
 
-fn red(run: &Run) -> Stop {
+fn red(job: &Job<'_>, run: &Run) -> Stop {
     let what = match &run.judgement {
         Judgement::Unbuildable(_) => "the build fails with no mutant in place".into(),
         Judgement::Stuck(why) => format!("with no mutant in place, {why}"),
         _ => "the tests fail with no mutant in place".to_owned(),
     };
-    Stop::Void(format!("{what}.\n\n{}", run.seen.output.trim_end()))
+    Stop::Void(format!("{what}.{}", transcript(job, run)))
+}
+
+/// The command, as it can be pasted into a shell, and what it printed.
+fn transcript(job: &Job<'_>, run: &Run) -> String {
+    let words = job.runner.test_command();
+    let command = shlex::Quoter::new().allow_nul(true).join(words.iter().map(String::as_str));
+    format!("\n\n$ {}\n{}", command.unwrap_or_default(), run.seen.output.trim_end())
 }

@@ -92,7 +92,7 @@ impl<'a> Worker<'a> {
     /// A trial of the whole suite with no mutant, to be adjusted.
     pub fn control<'s>(&self, suite: &'s Suite) -> Trial<'s> {
         // Generous, since the time limit is there for mutants: a control only has to end.
-        let options = self.job.context.options;
+        let options = self.job.options;
         let time_limit =
             (suite.time_limit(options, Duration::ZERO) * 10).min(options.baseline_timeout);
         Trial { time_limit, ..self.first_trial(&suite.name) }
@@ -108,7 +108,7 @@ impl<'a> Worker<'a> {
             fresh: false,
             hit_limit: None,
             loop_limit: None,
-            time_limit: self.job.context.options.baseline_timeout,
+            time_limit: self.job.options.baseline_timeout,
         }
     }
 
@@ -172,7 +172,8 @@ impl<'a> Worker<'a> {
         let Some(journal) = self.job.journal else { return };
         let modules = modules.iter().filter_map(|it| self.copy.name_of(it.as_ref())).collect();
         // What a build reads may be hidden by its caches.
-        let opened = opened.filter(|_| !self.job.context.options.has_build);
+        let prepared = self.job.runner.prepared_from().filter(|_| !self.job.options.has_build);
+        let opened = opened.zip(prepared).map(|(opened, more)| [opened, more].concat());
         match (&self.mode, opened) {
             (Mode::Plain(_), Some(opened)) => journal.note_reads(PLAIN_RUNS, opened, Some(vec![])),
             (_, opened) => journal.note_reads(suite, modules, opened),

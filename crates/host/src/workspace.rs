@@ -121,6 +121,12 @@ impl Workspace {
         self.mirror.settle()
     }
 
+    /// The paths on disk that may have changed since the last [`settle`](Self::settle), other than
+    /// tool caches. A folder stands for all it holds.
+    pub fn written(&mut self) -> Vec<PathBuf> {
+        self.mirror.written()
+    }
+
     /// Undoes every change since the last [`settle`](Self::settle), other than to tool caches.
     pub fn restore(&mut self) -> Result<Restored> {
         let places = &self.launcher.places;
@@ -170,15 +176,7 @@ impl Workspace {
 
     /// A path of this copy, from the root of the tree.
     pub fn name_of(&self, path: &Path) -> Option<String> {
-        let Places { base, tree, .. } = &*self.launcher.places;
-        let in_place = || path.strip_prefix(tree).ok().filter(|_| self.is_in_place());
-        Some(
-            path.strip_prefix(paths::under(base, tree))
-                .ok()
-                .or_else(in_place)?
-                .to_string_lossy()
-                .into_owned(),
-        )
+        self.launcher.name_of(path)
     }
 
     /// See [`Launcher::spawn`].
@@ -238,7 +236,26 @@ impl Launcher {
         Process::start(command, self.run, launch.channel, launch.memory_limit, spawner)
     }
 
-    fn locate(&self, owner_path: &Path) -> PathBuf {
+    /// See [`Workspace::private_dir`].
+    pub fn private_dir(&self) -> &Path {
+        &self.places.private
+    }
+
+    /// See [`Workspace::name_of`].
+    pub fn name_of(&self, path: &Path) -> Option<String> {
+        let Places { base, tree, .. } = &*self.places;
+        let in_place = || path.strip_prefix(tree).ok().filter(|_| self.environment.is_in_place());
+        let name = path.strip_prefix(paths::under(base, tree)).ok().or_else(in_place)?;
+        Some(name.to_string_lossy().into_owned())
+    }
+
+    /// Where we find what one of its processes finds at `path`.
+    pub fn as_seen_by_us(&self, path: &Path) -> PathBuf {
+        if self.environment.is_in_place() { self.on_disk(path) } else { path.to_owned() }
+    }
+
+    /// See [`Workspace::locate`].
+    pub fn locate(&self, owner_path: &Path) -> PathBuf {
         if self.environment.is_in_place() {
             owner_path.to_owned()
         } else {

@@ -13,4 +13,4 @@ pub use payloads::run_payloads;
 pub use plan::{ConfiguredScope, Declaration, Plan, plan};
 pub use rematch::IN_THE_PAYLOAD_CASES;
 pub use run::run;
-pub use settings::Settings;
+pub use settings::{ProjectSettings, Settings};

@@ -23,8 +23,7 @@ pub fn run(
     let mut report = plan.listing(settings);
     let facts = &mut report.incisor;
     let (for_engine, for_runners) = (settings.for_engine(), settings.for_runners());
-    let assignment =
-        incisor_runners::assign(&plan.root, &plan.files, settings.runner, &for_runners)?;
+    let assignment = incisor_runners::assign(&plan.root, &plan.files, &for_runners)?;
     for file in &assignment.orphans {
         facts.unmeasured.push(Unmeasured {
             path: file.path.clone(),
@@ -62,14 +61,14 @@ pub fn run(
         let cache = journal.as_ref().map(|journal| {
             journal.project(&project.folder, project.runner.as_ref(), &context.tests)
         });
-        let judged = judge(&context, settings.engine, project, cache.as_ref(), &mut verdicts);
+        let judged = judge(&context, settings, project, cache.as_ref(), &mut verdicts);
         is_broken = matches!(judged, Err(Stop::Broken(_)));
         match judged {
             Ok(()) => continue,
             // In a repository of several projects, one without tests does not void the others.
             Err(Stop::NoTests(_)) if assignment.projects.len() > 1 => {
                 let files = project.targets.chunk_by(|a, b| a.file.path == b.file.path);
-                let reason = format!("{} ran no test in {folder}", project.kind.name());
+                let reason = format!("no test ran in {folder}");
                 facts.unmeasured.extend(files.map(|it| Unmeasured {
                     path: it[0].file.path.clone(),
                     reason: reason.clone(),
@@ -137,7 +136,7 @@ pub fn run(
 
 fn judge<'a>(
     context: &RunContext<'_>,
-    engine: Engine,
+    settings: &Settings,
     project: &Project<'a>,
     journal: Option<&ProjectCache<'_>>,
     verdicts: &mut HashMap<&'a str, Verdict>,
@@ -176,11 +175,13 @@ fn judge<'a>(
         }
         generated.retain(|target| !verdicts.contains_key(target.mutant.id.as_str()));
     }
-    for (targets, engine) in [(generated, engine), (handmade, Engine::Reference)] {
+    let options = settings.at(&project.options.folder).for_engine();
+    for (targets, engine) in [(generated, settings.engine), (handmade, Engine::Reference)] {
         if targets.is_empty() {
             continue;
         }
         let job = Job::new(context, &project.folder, project.runner.as_ref(), &targets)
+            .with_options(&options)
             .with_journal(journal);
         let outcome = job.run(engine);
         let judged = targets.iter().zip(job.into_verdicts());

@@ -1,7 +1,7 @@
 //! What a run was asked to do, once flags and config are resolved.
 
 use std::num::NonZero;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use incisor_model::{Engine, Kind, Shard};
@@ -31,6 +31,8 @@ pub struct Settings {
     pub command: Option<String>,
     pub build: Option<String>,
     pub runner_args: Vec<String>,
+    /// Folders that are tested in a way of their own.
+    pub projects: Vec<ProjectSettings>,
     pub engine: Engine,
     pub jobs: usize,
     pub break_score: Option<f64>,
@@ -60,7 +62,46 @@ pub struct Settings {
     pub fresh: bool,
 }
 
+/// What is `None` is as for the whole repository.
+#[derive(Clone, Debug)]
+pub struct ProjectSettings {
+    /// From the root.
+    pub path: PathBuf,
+    pub runner: Option<RunnerKind>,
+    pub command: Option<String>,
+    pub build: Option<String>,
+    pub runner_args: Option<Vec<String>>,
+    /// From `path`.
+    pub python: Option<String>,
+    pub typecheck: Option<bool>,
+    pub timeout: Option<Duration>,
+    pub timeout_factor: Option<f64>,
+    pub baseline_timeout: Option<Duration>,
+    pub memory_limit: Option<u64>,
+}
+
 impl Settings {
+    /// With those of the project whose path this is, if there is one.
+    pub(crate) fn at(&self, path: &Path) -> Self {
+        let all = self.clone();
+        let Some(own) = self.projects.iter().find(|it| it.path == path).cloned() else {
+            return all;
+        };
+        Self {
+            command: if own.runner.is_some() { own.command } else { all.command },
+            runner: own.runner.or(all.runner),
+            build: own.build.or(all.build),
+            runner_args: own.runner_args.unwrap_or(all.runner_args),
+            python: own.python.map(|it| path.join(it).to_string_lossy().into()).or(all.python),
+            typecheck: own.typecheck.unwrap_or(all.typecheck),
+            timeout: own.timeout.unwrap_or(all.timeout),
+            timeout_factor: own.timeout_factor.unwrap_or(all.timeout_factor),
+            baseline_timeout: own.baseline_timeout.unwrap_or(all.baseline_timeout),
+            memory_limit: own.memory_limit.unwrap_or(all.memory_limit),
+            ..all
+        }
+    }
+
     pub(crate) fn for_engine(&self) -> incisor_engine::Options {
         let Self {
             jobs,
@@ -89,24 +130,33 @@ impl Settings {
     }
 
     pub(crate) fn for_runners(&self) -> incisor_runners::Options {
-        let Self {
-            command,
-            build,
-            runner_args,
-            python,
-            typecheck,
-            baseline_timeout,
-            memory_limit,
-            ..
-        } = self.clone();
+        let flat = |folder: &Path| {
+            let own = self.projects.iter().find(|it| it.path == folder);
+            let from = |is_own: bool| if is_own { folder.into() } else { PathBuf::new() };
+            let it = self.at(folder);
+            incisor_runners::Options {
+                folder: folder.into(),
+                runner: it.runner,
+                command: it.command,
+                build: it.build,
+                command_folder: from(own.is_some_and(|it| it.runner.is_some())),
+                build_folder: from(own.is_some_and(|it| it.build.is_some())),
+                runner_args: it.runner_args,
+                python: it.python,
+                typecheck: it.typecheck,
+                baseline_timeout: it.baseline_timeout,
+                memory_limit: it.memory_limit,
+                projects: Vec::new(),
+            }
+        };
+        let folders = || self.projects.iter().map(|it| &*it.path).chain([Path::new("")]);
+        let knowing = |folder| incisor_runners::Options {
+            projects: folders().map(flat).collect(),
+            ..flat(folder)
+        };
         incisor_runners::Options {
-            command,
-            build,
-            runner_args,
-            python,
-            typecheck,
-            baseline_timeout,
-            memory_limit,
+            projects: folders().map(knowing).collect(),
+            ..flat(Path::new(""))
         }
     }
 
@@ -115,7 +165,14 @@ impl Settings {
         let commands =
             (&self.command, &self.build, &self.runner_args, &self.python, self.typecheck);
         let limits = (self.timeout, self.timeout_factor, self.memory_limit);
-        (commands, limits, self.engine, &self.copy_exclude, &self.writable)
+        (
+            commands,
+            limits,
+            self.engine,
+            &self.copy_exclude,
+            &self.writable,
+            (self.runner, &self.projects),
+        )
     }
 }
 
@@ -136,6 +193,7 @@ impl Default for Settings {
             command: None,
             build: None,
             runner_args: Vec::new(),
+            projects: Vec::new(),
             engine: Engine::default(),
             jobs: std::thread::available_parallelism().map_or(1, NonZero::get),
             break_score: None,

@@ -1,6 +1,6 @@
 //! The languages that share a package manager and test runners, a file each.
 
-mod javascript;
+pub(crate) mod javascript;
 mod python;
 mod rust;
 
@@ -25,8 +25,7 @@ pub(crate) struct Facts {
     managers: &'static [(&'static str, &'static str)],
     /// Other files that only the top of a project has.
     marks: &'static [&'static str],
-    /// Whether the workspace in the first folder has the package in the second as a member.
-    pub has_member: fn(&Path, &Path) -> bool,
+    has_member: fn(&Path, &Path) -> bool,
     /// What a file seems to be by itself, whatever imports it.
     pub guess: fn(&Layout<'_>, &str) -> Guess,
 }
@@ -66,6 +65,10 @@ impl Ecosystem {
 
     pub fn is_package(self, dir: &Path) -> bool {
         self.manifests().iter().any(|name| dir.join(name).is_file())
+    }
+
+    pub fn has_member(self, workspace: &Path, package: &Path) -> bool {
+        (self.facts().has_member)(workspace, package)
     }
 
     /// Whether a file of this name shows that its folder is the top of such a project.

@@ -85,7 +85,9 @@ impl<'a> Layout<'a> {
         let (mut tops, mut holders) = (HashSet::from([""]), HashMap::<_, Vec<_>>::new());
         for (folder, name) in files.all().map(split) {
             holders.entry(name).or_default().push(folder);
-            if name == "go.mod" || Ecosystem::ALL.iter().any(|it| it.is_marked_by(name)) {
+            let is_module = name.ends_with(".py") && files.has(&join(folder, "__init__.py"));
+            let is_mark = name == "go.mod" || Ecosystem::ALL.iter().any(|it| it.is_marked_by(name));
+            if is_mark && !is_module {
                 tops.insert(folder);
             }
         }

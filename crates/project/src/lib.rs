@@ -7,9 +7,11 @@ pub mod graph;
 mod layout;
 pub mod path;
 mod root;
+mod workspace;
 
 pub use ecosystem::Ecosystem;
 pub use files::{Files, Reader, decode};
 pub use graph::Graph;
 pub use layout::{Layout, Role};
 pub use root::{CONFIG_FILE, find_root};
+pub use workspace::Workspace;

@@ -38,7 +38,7 @@ pub fn find_root(dir: &Path) -> Result<PathBuf> {
 }
 
 fn has_member(workspace: &Path, package: &Path) -> bool {
-    Ecosystem::ALL.iter().any(|it| (it.facts().has_member)(workspace, package))
+    Ecosystem::ALL.iter().any(|it| it.has_member(workspace, package))
 }
 
 #[cfg(test)]

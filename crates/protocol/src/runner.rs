@@ -46,6 +46,17 @@ pub trait Runner: Sync {
     /// The command that runs the tests by hand, from the project's folder.
     fn test_command(&self) -> Vec<String>;
 
+    /// What that command was seen to run and what was left out of it, if that is worth a line.
+    fn account(&self) -> Option<String> {
+        None
+    }
+
+    /// The files, from the tree's root, that were read to prepare the tests, as by a wrapper that
+    /// sets variables. `None` where any may matter, since a build's caches can hide what it reads.
+    fn prepared_from(&self) -> Option<Vec<String>> {
+        Some(Vec::new())
+    }
+
     /// Builds the copy as it stands, and runs its tests in a fresh process.
     fn run_plain(&self, copy: &Workspace, run: &PlainRun<'_>) -> Step<Observation>;
 

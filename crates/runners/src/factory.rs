@@ -4,6 +4,7 @@ use incisor_model::Result;
 pub(crate) use incisor_project::Ecosystem;
 use incisor_protocol::Runner;
 
+use crate::js::Driver;
 use crate::process::ProjectFolder;
 
 pub(crate) struct Factory {
@@ -15,12 +16,9 @@ pub(crate) struct Factory {
     pub create: for<'a> fn(ProjectFolder<'a>) -> Result<Box<dyn Runner + 'a>>,
 }
 
-/// What tells of a runner, besides a script that starts it.
 pub(crate) enum Sign {
-    /// It is a dependency of that name, and has config files with these stems.
-    Package(&'static [&'static str]),
-    /// It comes with a runtime, and tests import this module.
-    Import(&'static str),
-    /// Its ecosystem has no other, or it has to be asked for.
+    /// It is one that a package's `test` script may start.
+    JavaScript(Driver),
+    /// Its ecosystem knows how to tell it, or it has to be asked for.
     None,
 }

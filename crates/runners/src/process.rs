@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use incisor_host::{Exit, Launch, Workspace};
+use incisor_host::{Exit, Launch, Launcher, Workspace};
 use incisor_model::{Ending, Failure, Observation};
 use incisor_protocol::{Step, Stop, telling_line};
 
@@ -19,14 +19,25 @@ pub(crate) struct ProjectFolder<'a> {
     pub options: &'a Options,
 }
 
+/// Stands for the test that failed, where only an exit status tells of one.
+pub(crate) const UNNAMED_TEST: &str = "(the test command)";
+
 impl ProjectFolder<'_> {
+    /// Another folder of the repository, with the options that hold there.
+    pub fn at(&self, dir: &Path) -> Self {
+        let options = self.options.at(dir.strip_prefix(self.root).unwrap_or(Path::new("")));
+        Self { root: self.root, dir: dir.into(), options }
+    }
+
     pub fn launch(&self, copy: &Workspace, program: impl Into<OsString>) -> Launch {
-        // Under CI, runners neither watch for changes nor write snapshots.
-        let env = vec![("CI".into(), Some("true".into())), ("FORCE_COLOR".into(), None)];
+        self.launch_in(&copy.launcher(), &self.dir, program)
+    }
+
+    pub fn launch_in(&self, copy: &Launcher, dir: &Path, program: impl Into<OsString>) -> Launch {
         Launch {
             program: program.into(),
-            dir: copy.locate(&self.dir),
-            env,
+            dir: copy.locate(dir),
+            env: vec![("FORCE_COLOR".into(), None)],
             memory_limit: Some(self.options.memory_limit),
             ..Launch::default()
         }
@@ -45,7 +56,7 @@ impl ProjectFolder<'_> {
     /// Runs a command line from the config. The arguments never pass through the shell's parser.
     pub fn shell(&self, copy: &Workspace, line: &str, args: &[String]) -> Launch {
         let mut launch = self.launch(copy, "sh");
-        launch.dir = copy.locate(self.root);
+        launch.dir = copy.locate(&self.root.join(&self.options.build_folder));
         launch.args = shell_args(line, args).into_iter().map(OsString::from).collect();
         launch.env.push(path_with_local_tools(&launch.dir));
         launch
@@ -101,11 +112,7 @@ pub(crate) fn with_exit(mut seen: Observation, exit: Exit, output: String) -> St
         Exit::Code(0) => seen.failures.clear(),
         Exit::Code(code) if seen.failures.is_empty() => {
             let message = format!("exit code {code}: {}", telling_line(&output));
-            seen.failures.push(Failure {
-                file: String::new(),
-                name: "(the test command)".into(),
-                message,
-            });
+            seen.failures.push(Failure { file: String::new(), name: UNNAMED_TEST.into(), message });
         }
         Exit::Code(_) => {}
         stopped => seen.ending = ending_of(stopped)?,

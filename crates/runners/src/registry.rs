@@ -1,6 +1,6 @@
 //! Every runner. Of two that a project shows equal signs of, the earlier one is taken.
 
-use crate::factory::Factory;
+use crate::factory::{Factory, Sign};
 use crate::{cargo, command, js, pytest};
 
 macro_rules! runners {
@@ -33,5 +33,12 @@ impl RunnerKind {
     /// As it is spelled in the config.
     pub fn name(self) -> &'static str {
         self.factory().name
+    }
+
+    pub(crate) fn driver(self) -> Option<&'static js::Driver> {
+        match &self.factory().sign {
+            Sign::JavaScript(driver) => Some(driver),
+            Sign::None => None,
+        }
     }
 }

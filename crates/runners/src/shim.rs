@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use incisor_host::{Launch, Process, Received, Workspace};
+use incisor_host::{Exit, Launch, Launcher, Process, Received, Workspace};
 use incisor_model::{Ending, Error, Observation};
 use incisor_protocol::{Attempt, Outline, Session, Step, Trial, telling_line};
 use serde::Deserialize;
@@ -13,6 +13,7 @@ use crate::spool::Spool;
 
 /// Time for a runner's global teardown, which may have containers or databases to remove.
 const TEARDOWN_LIMIT: Duration = Duration::from_secs(30);
+const MOST_STARTS: u32 = 3;
 
 /// Writes a shim's files, given by relative path and text, unless they are there already.
 pub(crate) fn install(dir: &Path, files: &[(&str, &str)]) -> Result<(), Error> {
@@ -80,16 +81,27 @@ impl ShimSession {
         launch: Launch,
         limit: Duration,
     ) -> Step<Attempt<(Box<dyn Session>, Outline)>> {
-        let spool = Spool::open(copy)?;
-        let mut process = copy.spawn(Launch { channel: true, ..launch })?;
-        let line = match process.receive(Instant::now() + limit) {
-            Received::Line(line) => line,
-            Received::Ended(exit) => {
-                ending_of(exit)?;
-                return Ok(Err(format!(
-                    "the runner did not start ({})",
-                    telling_line(&process.take_output())
-                )));
+        Self::start_in(&copy.launcher(), launch, limit)
+    }
+
+    pub fn start_in(
+        copy: &Launcher,
+        launch: Launch,
+        limit: Duration,
+    ) -> Step<Attempt<(Box<dyn Session>, Outline)>> {
+        let spool = Spool::open_in(copy)?;
+        let mut tries = 1..MOST_STARTS;
+        let (process, line) = loop {
+            let mut process = copy.spawn(Launch { channel: true, ..launch.clone() })?;
+            match process.receive(Instant::now() + limit) {
+                Received::Line(line) => break (process, line),
+                // A machine that is short of memory kills at random.
+                Received::Ended(Exit::Signal(_)) if tries.next().is_some() => {}
+                Received::Ended(exit) => {
+                    ending_of(exit)?;
+                    let line = telling_line(&process.take_output());
+                    return Ok(Err(format!("the runner did not start ({line})")));
+                }
             }
         };
         Ok(match serde_json::from_str(&line) {

@@ -5,9 +5,14 @@
 
 use std::fs;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicU64, Ordering};
 
-use incisor_host::Workspace;
+use incisor_host::{Launcher, Workspace};
 use incisor_model::{Result, Switch};
+
+const FOLDER: &str = "spool";
+/// Several runners may share a spool, so no two trials have the same number.
+static TRIALS: AtomicU64 = AtomicU64::new(1);
 
 pub(crate) struct Spool {
     dir: PathBuf,
@@ -16,19 +21,23 @@ pub(crate) struct Spool {
 
 impl Spool {
     pub fn dir(copy: &Workspace) -> PathBuf {
-        copy.private_dir().join("spool")
+        copy.private_dir().join(FOLDER)
     }
 
     /// Code that loads from now until the first trial has no active mutant, and keeps it so.
     pub fn open(copy: &Workspace) -> Result<Self> {
-        let spool = Self { dir: Self::dir(copy), trial: 0 };
+        Self::open_in(&copy.launcher())
+    }
+
+    pub fn open_in(copy: &Launcher) -> Result<Self> {
+        let spool = Self { dir: copy.private_dir().join(FOLDER), trial: 0 };
         incisor_host::write_atomically(&spool.dir.join("trial"), Self::entry(0, None).as_bytes())?;
         Ok(spool)
     }
 
     pub fn begin(&mut self, mutant: Option<Switch>) -> Result<()> {
         use std::os::unix::fs::FileExt;
-        self.trial += 1;
+        self.trial = TRIALS.fetch_add(1, Ordering::Relaxed);
         let path = self.dir.join("trial");
         // Entries have one length and are written in place, so a reader never finds an empty file.
         let file = fs::OpenOptions::new().write(true).open(&path);
@@ -51,6 +60,12 @@ impl Spool {
         let hits = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with("hits-"));
         let texts = hits.filter_map(|entry| fs::read_to_string(entry.path()).ok());
         texts.flat_map(|text| switches(&text).collect::<Vec<_>>()).collect()
+    }
+
+    /// For when the code that loaded before the first trial will load again in each.
+    pub fn forget_strays(copy: &Workspace) {
+        // If the file stays, that costs only time.
+        incisor_host::remove(&Self::dir(copy).join("hits-0")).ok();
     }
 
     fn entry(trial: u64, mutant: Option<Switch>) -> String {

@@ -223,6 +223,13 @@ impl Args {
             },
             jobs: self.jobs.unwrap_or(config.jobs),
             break_score: self.break_score.or(config.break_score),
+            projects: Vec::from_iter(config.projects.iter().cloned().map(|mut project| {
+                project
+                    .runner_args
+                    .iter_mut()
+                    .for_each(|it| it.extend_from_slice(&self.runner_args));
+                project
+            })),
             runner_args: [config.runner_args.clone(), self.runner_args.clone()].concat(),
             ..config
         }

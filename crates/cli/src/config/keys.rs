@@ -83,6 +83,7 @@ pub const FILE: Section =
 
 const FILE_KEYS: &[Key] = &[
     Key::table("mutate", Table(&MUTATE)),
+    Key::table("project", Tables(&PROJECT)),
     Key::table("mutant", Tables(&MUTANT)),
     Key::table("payloads", Table(&PAYLOADS)),
     Key::table("floors", Table(&FLOORS)),
@@ -95,7 +96,7 @@ const FILE_KEYS: &[Key] = &[
 pub const MUTATE: Section = Section {
     about: "Which code [`incisor mutate`](../mutate/running.md) changes, and how it runs \
             the tests.",
-    groups: &[MUTATE_KEYS],
+    groups: &[MUTATE_KEYS, RUNNING_KEYS],
 };
 
 const MUTATE_KEYS: &[Key] = &[
@@ -104,8 +105,8 @@ const MUTATE_KEYS: &[Key] = &[
         shape: List(&Text),
         example: r#"["src/**"]"#,
         absent: Means("all source"),
-        meaning: "Globs of the [files to mutate](../mutate/running.md#which-files-are-mutated), \
-            from the project's root.",
+        meaning: "[Globs](../mutate/running.md#globs) of the [files to \
+            mutate](../mutate/running.md#which-files-are-mutated).",
     },
     Key {
         name: "exclude",
@@ -152,6 +153,40 @@ const MUTATE_KEYS: &[Key] = &[
         meaning: "The same as `sanitisers`. Both lists count.",
     },
     Key {
+        name: "break",
+        shape: Number(SCORE),
+        example: "60",
+        absent: Means("none"),
+        meaning: "The lowest score that passes. Without it, any unnoticed mutant fails the run.",
+    },
+    Key {
+        name: "jobs",
+        shape: Integer(JOBS),
+        example: "4",
+        absent: Means("one per core"),
+        meaning: "How many mutants are tried at once.",
+    },
+    Key {
+        name: "copy-exclude",
+        shape: List(&Text),
+        example: r#"["data/**"]"#,
+        absent: Means("none"),
+        meaning: "Globs of files that the [copy of the project](../mutate/isolation.md) can do \
+            without.",
+    },
+    Key {
+        name: "writable",
+        shape: List(&Text),
+        example: r#"["/srv/test-data"]"#,
+        absent: Means("none"),
+        meaning: "Paths outside the project that the tests [really write \
+            to](../mutate/confinement.md#paths-that-tests-really-write-to).",
+    },
+];
+
+/// Those that concern running the tests.
+const RUNNING_KEYS: &[Key] = &[
+    Key {
         name: "runner",
         shape: Choice(|| RunnerKind::ALL.map(RunnerKind::name).into()),
         example: r#""vitest""#,
@@ -172,20 +207,6 @@ const MUTATE_KEYS: &[Key] = &[
         example: r#""npm run build""#,
         absent: Means("none"),
         meaning: "A shell command that is run in the copy, for tests that load built output.",
-    },
-    Key {
-        name: "break",
-        shape: Number(SCORE),
-        example: "60",
-        absent: Means("none"),
-        meaning: "The lowest score that passes. Without it, any unnoticed mutant fails the run.",
-    },
-    Key {
-        name: "jobs",
-        shape: Integer(JOBS),
-        example: "4",
-        absent: Means("one per core"),
-        meaning: "How many mutants are tried at once.",
     },
     Key {
         name: "timeout",
@@ -216,22 +237,6 @@ const MUTATE_KEYS: &[Key] = &[
         meaning: "The most memory that a test run may use, in MB.",
     },
     Key {
-        name: "copy-exclude",
-        shape: List(&Text),
-        example: r#"["data/**"]"#,
-        absent: Means("none"),
-        meaning: "Globs of files that the [copy of the project](../mutate/isolation.md) can do \
-            without.",
-    },
-    Key {
-        name: "writable",
-        shape: List(&Text),
-        example: r#"["/srv/test-data"]"#,
-        absent: Means("none"),
-        meaning: "Paths outside the project that the tests [really write \
-            to](../mutate/confinement.md#paths-that-tests-really-write-to).",
-    },
-    Key {
         name: "runner-args",
         shape: List(&Text),
         example: r#"["--all-features"]"#,
@@ -255,6 +260,21 @@ const MUTATE_KEYS: &[Key] = &[
             error](../languages/javascript.md#type-checks) are marked CompileError.",
     },
 ];
+
+const PROJECT: Section = Section {
+    about: "Each of these tables gives [one folder](../mutate/running.md#several-projects-in-one-repository) \
+            its own way to run tests. A key that it leaves out is as under `[mutate]`. Its `command`, \
+            `build` and `python` start from that folder.",
+    groups: &[PROJECT_KEYS, RUNNING_KEYS],
+};
+
+const PROJECT_KEYS: &[Key] = &[Key {
+    name: "path",
+    shape: Text,
+    example: r#""packages/api""#,
+    absent: Required,
+    meaning: "The folder, from the project's root. Of several that hold a file, the nearest counts.",
+}];
 
 const MUTANT: Section = Section {
     about: "Each of these tables is one [declared \

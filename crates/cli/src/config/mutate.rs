@@ -1,18 +1,18 @@
-//! The `[mutate]` table.
+//! The `[mutate]` table, and the `[[project]]` tables that vary it.
 
 use std::ops::RangeInclusive;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use incisor_lab::{RunnerKind, Settings};
-use incisor_model::{Error, Result};
+use incisor_lab::{ProjectSettings, RunnerKind, Settings};
+use incisor_model::{Error, Result, tidy_path};
 
 use super::keys;
 use super::table::{Table, one_of};
 
 pub fn read(table: Table) -> Result<Settings> {
     let defaults = Settings::default();
-    let mut settings = Settings {
+    let settings = Settings {
         include: table.list("include", glob)?,
         exclude: table.list("exclude", glob)?,
         syntax: incisor_syntax::Options {
@@ -22,7 +22,7 @@ pub fn read(table: Table) -> Result<Settings> {
             sanitisers: [table.list("sanitisers", function)?, table.list("sanitizers", function)?]
                 .concat(),
         },
-        runner: table.value("runner", runner)?,
+        runner: chosen_runner(&table)?,
         command: table.value("command", shell_command)?,
         build: table.value("build", shell_command)?,
         break_score: table.value("break", percentage)?,
@@ -41,23 +41,67 @@ pub fn read(table: Table) -> Result<Settings> {
         ..defaults
     };
     table.finish()?;
+    Ok(settings)
+}
 
-    match (settings.runner, &settings.command) {
-        (None | Some(RunnerKind::Command), Some(_)) => settings.runner = Some(RunnerKind::Command),
+pub fn read_projects(tables: Vec<Table>, root: &Path) -> Result<Vec<ProjectSettings>> {
+    let mut projects: Vec<ProjectSettings> = Vec::new();
+    for table in tables {
+        let folder = |written: String| {
+            let path = PathBuf::from(tidy_path(&written));
+            if path.is_absolute() || path.iter().any(|it| it == "..") || !root.join(&path).is_dir()
+            {
+                let remedy = r#"Give a folder from the project's root, such as "packages/api"."#;
+                return Err(Error::input(
+                    format!("{written} is not a folder of the project"),
+                    remedy,
+                ));
+            }
+            if projects.iter().any(|it| it.path == path) {
+                return Err(Error::input(
+                    format!("{written} has a [[project]] already"),
+                    "Join the two.",
+                ));
+            }
+            Ok(path)
+        };
+        let path = table.value("path", folder)?;
+        let project = ProjectSettings {
+            runner: chosen_runner(&table)?,
+            command: table.value("command", shell_command)?,
+            build: table.value("build", shell_command)?,
+            runner_args: table
+                .has("runner-args")
+                .then(|| table.list("runner-args", Ok))
+                .transpose()?,
+            python: table.value("python", Ok)?,
+            typecheck: table.value("typecheck", Ok)?,
+            timeout: table.value("timeout", seconds)?,
+            timeout_factor: table.value("timeout-factor", factor)?,
+            baseline_timeout: table.value("baseline-timeout", seconds)?,
+            memory_limit: table.value("memory-limit", megabytes)?,
+            path: table.finish().and_then(|()| table.required("path", path))?,
+        };
+        projects.push(project);
+    }
+    Ok(projects)
+}
+
+/// A `command` implies its runner.
+fn chosen_runner(table: &Table) -> Result<Option<RunnerKind>> {
+    match (table.value("runner", runner)?, table.value("command", shell_command)?) {
+        (None | Some(RunnerKind::Command), Some(_)) => Ok(Some(RunnerKind::Command)),
         (Some(RunnerKind::Command), None) => {
             let remedy = r#"Add one, such as: command = "make test""#;
-            return Err(
-                table.blame("runner", Error::input("this runner needs a `command`", remedy))
-            );
+            Err(table.blame("runner", Error::input("this runner needs a `command`", remedy)))
         }
         (Some(other), Some(_)) => {
             let message = format!("the {} runner would not use `command`", other.name());
             let remedy = r#"Remove `command`, or set runner = "command"."#;
-            return Err(table.blame("command", Error::input(message, remedy)));
+            Err(table.blame("command", Error::input(message, remedy)))
         }
-        (_, None) => {}
+        (runner, None) => Ok(runner),
     }
-    Ok(settings)
 }
 
 pub fn percentage(score: f64) -> Result<f64> {

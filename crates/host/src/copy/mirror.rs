@@ -105,6 +105,24 @@ impl Mirror {
         Ok(())
     }
 
+    /// The absolute paths that `settle` or `restore` would now look at and find changed.
+    pub fn written(&mut self) -> Vec<PathBuf> {
+        let Some(touched) = self.watch.as_mut().and_then(Watch::peek_touched) else {
+            return vec![self.base().to_owned()];
+        };
+        let is_changed = |at: &&PathBuf| {
+            let (path, node) = (self.absolute(at), self.settled.get(at));
+            match (node, fs::symlink_metadata(&path)) {
+                (None, found) => found.is_ok_and(|found| !is_cache(&path, &found)),
+                (Some(Node::Folder { .. }), found) => !found.is_ok_and(|found| found.is_dir()),
+                (Some(node), found) => {
+                    !found.is_ok_and(|it| self.is_intact(at, node, &it, &touched))
+                }
+            }
+        };
+        touched.iter().filter(is_changed).map(|at| self.absolute(at)).collect()
+    }
+
     /// Returns the absolute paths that were wrong.
     pub fn restore(&mut self) -> Result<Vec<PathBuf>> {
         let (touched, began) = self.touched();

@@ -64,6 +64,10 @@ pub(crate) fn with_tag(_: &mut Command, _: u64) {}
 pub(crate) enum Watch {}
 
 impl Watch {
+    pub fn peek_touched(&mut self) -> Option<BTreeSet<PathBuf>> {
+        match *self {}
+    }
+
     pub fn new() -> Option<Watch> {
         None
     }

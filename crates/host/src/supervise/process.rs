@@ -111,7 +111,7 @@ impl Process {
             if let Some(exit) = &self.exit {
                 return Received::Ended(exit.clone());
             }
-            self.step(deadline);
+            self.step(TICK, deadline);
         }
     }
 
@@ -121,8 +121,16 @@ impl Process {
             if let Some(exit) = &self.exit {
                 return exit.clone();
             }
-            self.step(deadline);
+            self.step(TICK, deadline);
         }
+    }
+
+    /// Like [`wait`](Self::wait), but gives up after `longest` and leaves the process running.
+    pub fn poll(&mut self, longest: Duration, deadline: Instant) -> Option<Exit> {
+        if self.exit.is_none() {
+            self.step(longest, deadline);
+        }
+        self.exit.clone()
     }
 
     /// The head and tail of stdout and stderr since the last call. Resets the flood count.
@@ -139,7 +147,7 @@ impl Process {
         }
     }
 
-    fn step(&mut self, deadline: Instant) {
+    fn step(&mut self, longest: Duration, deadline: Instant) {
         if let Some(reason) = self.broken_limit(deadline) {
             self.streams.read_channel();
             // An answer given while dying would pass for a result.
@@ -151,7 +159,7 @@ impl Process {
         // We may be the ones who are late, so what is waiting at the deadline still counts.
         let left = deadline.saturating_duration_since(Instant::now());
         self.overdue = left.is_zero().then_some(deadline);
-        if self.streams.pump(left.min(TICK), Some(self.exited.as_fd())) {
+        if self.streams.pump(left.min(longest), Some(self.exited.as_fd())) {
             self.end_with_grace(GRACE);
         }
     }

@@ -115,10 +115,9 @@ pub fn candidates<'a>(
     let exclude = Globs::new(&settings.exclude)?;
     let mut untested = Vec::from(Ecosystem::ALL);
     untested.retain(|it| !code().any(|(_, own)| own == *it) || !layout.uses(*it));
-    if settings.runner.is_some()
-        || settings.command.is_some()
-        || untested.len() == Ecosystem::ALL.len()
-    {
+    let is_named =
+        settings.runner.is_some() || settings.projects.iter().any(|it| it.runner.is_some());
+    if is_named || untested.len() == Ecosystem::ALL.len() {
         untested.clear();
     }
 

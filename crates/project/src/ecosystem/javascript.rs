@@ -76,13 +76,13 @@ fn has_member(workspace: &Path, package: &Path) -> bool {
         let globs = Globs::new(&[format!("./{glob}")]);
         globs.is_ok_and(|it| relative.is_some_and(|path| it.is_match(path)))
     };
-    let globs = members(workspace).unwrap_or_default();
+    let globs = member_globs(workspace).unwrap_or_default();
     globs.iter().any(|glob| !glob.starts_with('!') && covers(glob))
         && !globs.iter().filter_map(|glob| glob.strip_prefix('!')).any(covers)
 }
 
 /// A manifest that cannot be read declares nothing. Its own tool will say what is wrong with it.
-fn members(folder: &Path) -> Option<Vec<String>> {
+pub fn member_globs(folder: &Path) -> Option<Vec<String>> {
     let read = |name| read_text(&folder.join(name)).ok();
     let pnpm = read("pnpm-workspace.yaml").and_then(|it| serde_saphyr::from_str::<Value>(&it).ok());
     let workspaces = pnpm.or_else(|| {

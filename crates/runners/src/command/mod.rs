@@ -30,7 +30,7 @@ pub(crate) const FACTORY: Factory = Factory {
 };
 
 pub(crate) enum TestCommand {
-    /// For the shell, from the config or from a package's `test` script.
+    /// For the shell, from the config.
     Line(String),
     /// Django's own runner, in this interpreter.
     Django(PathBuf),

@@ -1,6 +1,5 @@
 //! Gives each source file to the runner that tests it: its own package's, or the nearest one above.
 
-mod js;
 mod python;
 mod rust;
 
@@ -15,12 +14,13 @@ use incisor_protocol::{Runner, SourceFile, Target};
 use crate::command::{CommandRunner, TestCommand};
 use crate::factory::Ecosystem;
 use crate::process::ProjectFolder;
-use crate::{Options, RunnerKind, pytest};
+use crate::{Options, RunnerKind, js, pytest};
 
 pub struct Project<'a> {
     /// From the root, with `/`. Empty for the root itself.
     pub folder: String,
-    pub kind: RunnerKind,
+    /// Those that hold for its files.
+    pub options: &'a Options,
     pub runner: Box<dyn Runner + 'a>,
     pub targets: Vec<Target<'a>>,
     pub notice: Option<String>,
@@ -37,30 +37,30 @@ pub struct Assignment<'a> {
 struct ProjectRoot {
     dir: PathBuf,
     tester: Tester,
+    /// The folder whose options hold.
+    part: PathBuf,
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 enum Tester {
     Known(RunnerKind),
-    Script(String),
+    /// Whatever the `test` scripts start.
+    Scripts,
     Django,
 }
 
 struct Search<'a> {
     root: &'a Path,
-    configured: Option<RunnerKind>,
     options: &'a Options,
     shows_pytest: OnceCell<bool>,
 }
 
-/// `configured` is the runner that the user has named, if any.
 pub fn assign<'a>(
     root: &'a Path,
     files: &'a [SourceFile],
-    configured: Option<RunnerKind>,
     options: &'a Options,
 ) -> Result<Assignment<'a>> {
-    let search = Search { root, configured, options, shows_pytest: OnceCell::new() };
+    let search = Search { root, options, shows_pytest: OnceCell::new() };
     let mut found = HashMap::new();
     let mut groups = BTreeMap::<ProjectRoot, Vec<Target<'a>>>::new();
     let mut orphans = Vec::new();
@@ -99,33 +99,36 @@ impl Search<'_> {
         let ecosystems = ecosystem.map_or(Ecosystem::ALL.to_vec(), |only| vec![only]);
         let found = ecosystems.into_iter().map(|ecosystem| self.find(folder, ecosystem));
         let found: Vec<_> = found.collect::<Result<_>>()?;
-        let rank = |ProjectRoot { dir, tester }: &ProjectRoot| {
-            let is_configured = self.configured.map(Tester::Known).as_ref() == Some(tester);
-            (is_configured, !matches!(tester, Tester::Script(_)), dir.components().count())
+        let configured = self.options.at(folder).runner;
+        let rank = |ProjectRoot { dir, tester, .. }: &ProjectRoot| {
+            let is_configured = configured.is_some_and(|kind| match tester {
+                Tester::Scripts => kind.driver().is_some(),
+                other => *other == Tester::Known(kind),
+            });
+            (is_configured, dir.components().count())
         };
         Ok(found.into_iter().flatten().rev().max_by_key(rank))
     }
 
     fn find(&self, folder: &Path, ecosystem: Ecosystem) -> Result<Option<ProjectRoot>> {
-        let root = self.root;
-        let known = |(dir, kind)| ProjectRoot { dir, tester: Tester::Known(kind) };
+        let (root, options) = (self.root, self.options.at(folder));
+        let with = |dir, tester| ProjectRoot { dir, tester, part: options.folder.clone() };
+        let known = |(dir, kind)| with(dir, Tester::Known(kind));
         // A configured runner speaks for its own language only.
         let speaks =
             |kind: &RunnerKind| kind.factory().ecosystem.is_none_or(|own| own == ecosystem);
-        let configured = self.configured.filter(speaks);
-        let at_the_root = configured.map(|kind| (PathBuf::new(), kind));
+        let configured = options.runner.filter(speaks);
+        let at_the_root = configured.map(|kind| (options.command_folder.clone(), kind));
         if configured.is_some_and(|kind| kind.factory().ecosystem.is_none()) {
             return Ok(at_the_root.map(known));
         }
         Ok(match ecosystem {
-            Ecosystem::JavaScript => match js::find(root, folder, configured)?.or(at_the_root) {
-                Some(found) => Some(known(found)),
-                None => js::test_script(root, folder)?
-                    .map(|(dir, line)| ProjectRoot { dir, tester: Tester::Script(line) }),
-            },
+            Ecosystem::JavaScript => js::detect::find(root, folder, configured)?
+                .or(at_the_root.map(|(dir, _)| dir))
+                .map(|dir| with(dir, Tester::Scripts)),
             Ecosystem::Python => match python::find_django(root, folder) {
                 Some(dir) if configured.is_none() && !self.shows_pytest() => {
-                    Some(ProjectRoot { dir, tester: Tester::Django })
+                    Some(with(dir, Tester::Django))
                 }
                 _ => python::find(root, folder)
                     .map(|dir| (dir, RunnerKind::Pytest))
@@ -150,23 +153,28 @@ impl ProjectRoot {
         options: &'a Options,
         targets: Vec<Target<'a>>,
     ) -> Result<Project<'a>> {
-        let project =
-            ProjectFolder { root, dir: root.join(&self.dir).components().collect(), options };
+        let (dir, all) = (root.join(&self.dir).components().collect(), options);
+        let options = all.at(&self.part);
+        let project = ProjectFolder { root, dir, options };
         let folder = self.dir.to_string_lossy().into();
         let (line, command) = match self.tester {
             Tester::Known(kind) => {
                 let runner = (kind.factory().create)(project)?;
-                return Ok(Project { folder, kind, runner, targets, notice: None });
+                return Ok(Project { folder, options, runner, targets, notice: None });
             }
-            Tester::Script(line) => (line.clone(), TestCommand::Line(line)),
+            Tester::Scripts => {
+                let whole = ProjectFolder { options: all, ..project.clone() }.at(&project.dir);
+                let runner = js::detect::open(whole, &targets)?;
+                return Ok(Project { folder, options, runner, targets, notice: None });
+            }
             Tester::Django => {
-                ("manage.py test".into(), TestCommand::Django(pytest::interpreter::find(&project)?))
+                ("manage.py test", TestCommand::Django(pytest::interpreter::find(&project)?))
             }
         };
         let notice = Some(format!(
             "Running `{line}` whole for each mutant, as the fast engine does not know this runner. To use another command, set `command` in incisor.toml."
         ));
         let runner = Box::new(CommandRunner { project, command });
-        Ok(Project { folder, kind: RunnerKind::Command, runner, targets, notice })
+        Ok(Project { folder, options, runner, targets, notice })
     }
 }

@@ -1,73 +1,105 @@
-//! What a package's script gives a test runner, and how a shell would read it.
+//! What a test runner is given.
 
-use std::path::Path;
+use std::path::PathBuf;
 
-#[derive(Debug, Default, Clone, PartialEq, Eq)]
+use super::script::Start;
+
+/// A runner takes these once, so the user's outranks the script's.
+const SINGLE_FLAGS: [&str; 3] = ["--config", "--root", "--dir"];
+
+/// By default, nothing: no script starts it.
+#[derive(Debug, Default, Clone)]
 pub(crate) struct Invocation {
-    pub env: Vec<(String, String)>,
-    pub args: Vec<String>,
+    /// Node or Bun, with the whole environment.
+    pub runtime: Option<(PathBuf, Vec<(String, String)>)>,
     /// For Node itself, as in `node --experimental-vm-modules node_modules/.bin/jest`.
     pub node_flags: Vec<String>,
-    /// A program that configures the runner and then starts it, such as react-scripts.
+    /// The file that Node was to run, as the copy's processes see it.
+    pub entry: Option<PathBuf>,
+    pub args: Vec<String>,
+    /// What the user adds, until the script's own have been sifted.
+    own_args: Vec<String>,
+    /// A program that configures the runner and then loads it, such as react-scripts.
     pub wrapper: Option<String>,
-    /// The patterns that stand outside quotes, which a shell expands.
-    pub globs: Vec<String>,
 }
 
 impl Invocation {
-    /// Drops flags, with their dotted forms. Those in `valued` may have their value as the next word.
+    /// For a runner that is an installed command of one of these names.
+    pub fn of_tool(start: &Start, names: &[&str]) -> Option<Self> {
+        names.contains(&&*start.tool()?).then(|| Self {
+            node_flags: start.node_flags().into(),
+            entry: start.entry(),
+            ..Self::of_runtime(start, start.args())
+        })
+    }
+
+    /// For a runner that is part of Node or Bun.
+    pub fn of_runtime(start: &Start, args: &[String]) -> Self {
+        let runtime = Some((start.program.clone(), start.env.clone()));
+        Self { runtime, args: args.into(), ..Self::default() }
+    }
+
+    pub fn variable(&self, name: &str) -> Option<String> {
+        match &self.runtime {
+            Some((_, env)) => env.iter().find(|(other, _)| other == name).map(|it| it.1.clone()),
+            None => std::env::var(name).ok(),
+        }
+    }
+
+    pub fn followed_by(self, more: Vec<String>) -> Self {
+        let is_given = |flag: &&str| more.iter().any(|it| it.split('=').next() == Some(flag));
+        let mut all = self.without(&[], &Vec::from_iter(SINGLE_FLAGS.into_iter().filter(is_given)));
+        all.own_args = more;
+        all
+    }
+
+    /// Drops the script's flags, with their dotted forms, and then adds the user's. Those in `valued`
+    /// may have any value as the next word, and the others `true` or `false`.
     pub fn without(mut self, plain: &[&str], valued: &[&str]) -> Self {
-        let mut drop_next = false;
+        let mut dropped = None;
         self.args.retain(|arg| {
+            let is_value = dropped.take().is_some_and(|takes_any| {
+                takes_any && !arg.starts_with('-') || ["true", "false"].contains(&&**arg)
+            });
             let flag = arg.split(['=', '.']).next().unwrap_or_default();
-            let is_value = std::mem::take(&mut drop_next) && !arg.starts_with('-');
-            drop_next = valued.contains(&flag) && !arg.contains('=');
-            !(is_value || plain.contains(&flag) || valued.contains(&flag))
+            let is_dropped = plain.contains(&flag) || valued.contains(&flag);
+            dropped = (is_dropped && !arg.contains('=')).then(|| valued.contains(&flag));
+            !(is_value || is_dropped)
         });
+        self.args.append(&mut self.own_args);
         self
     }
 
-    /// The arguments as the runner gets them from a shell in `dir`.
-    pub fn args_in(&self, dir: &Path) -> Vec<String> {
-        let expanded = |arg: &String| {
-            let found = if self.globs.contains(arg) { expand(arg, dir) } else { Vec::new() };
-            if found.is_empty() { vec![arg.clone()] } else { found }
-        };
-        self.args.iter().flat_map(expanded).collect()
-    }
-
-    /// Those arguments, as flags and as operands. Flags in `valued` have their value as the next word.
-    pub fn split_in(&self, dir: &Path, valued: &[&str]) -> (Vec<String>, Vec<String>) {
+    /// The arguments, as flags and as operands. Flags in `valued` have their value as the next word.
+    pub fn split(&self, valued: &[&str]) -> (Vec<String>, Vec<String>) {
         let mut wants_value = false;
-        self.args_in(dir).into_iter().partition(|arg| {
+        self.args.iter().cloned().partition(|arg| {
             std::mem::replace(&mut wants_value, valued.contains(&arg.as_str()))
                 || arg.starts_with('-')
         })
     }
 }
 
-/// As in POSIX `sh`, which runs package scripts: `**` is `*`, and braces are plain text.
-fn expand(pattern: &str, dir: &Path) -> Vec<String> {
-    let mut paths = vec![String::new()];
-    for step in pattern.split_inclusive('/') {
-        let name = step.trim_end_matches('/');
-        let slash = &step[name.len()..];
-        let plain = name.replace("**", "*").replace('{', "[{]").replace('}', "[}]");
-        let glob = globset::Glob::new(&plain).ok().filter(|_| name.contains(['*', '?', '[']));
-        let Some(matcher) = glob.map(|glob| glob.compile_matcher()) else {
-            paths.iter_mut().for_each(|path| path.push_str(step));
-            continue;
-        };
-        let matches = |parent: &String| {
-            let entries = std::fs::read_dir(dir.join(parent)).into_iter().flatten().flatten();
-            let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
-            let visible = names.filter(|it| !it.starts_with('.') || name.starts_with('.'));
-            let wanted = visible.filter(|it| matcher.is_match(it));
-            wanted.map(|it| format!("{parent}{it}{slash}")).collect::<Vec<_>>()
-        };
-        paths = paths.iter().flat_map(matches).collect();
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn vitest(args: &str) -> Invocation {
+        let start = Start::of(&format!("node node_modules/.bin/vitest {args}"));
+        Invocation::of_tool(&start, &["vitest"]).unwrap()
     }
-    paths.retain(|path| dir.join(path).exists());
-    paths.sort();
-    paths
+
+    #[test]
+    fn a_dropped_flag_takes_its_value_along() {
+        let given =
+            vitest("--coverage.enabled --reporter dot --reporter=json --watch false a --watch b");
+        assert_eq!(given.without(&["--coverage", "--watch"], &["--reporter"]).args, ["a", "b"]);
+    }
+
+    #[test]
+    fn the_users_config_replaces_the_scripts_and_none_of_the_users_flags_is_dropped() {
+        let given = vitest("--config a.ts x --bail")
+            .followed_by(vec!["--config=b.ts".into(), "--bail".into()]);
+        assert_eq!(given.without(&["--bail"], &[]).args, ["x", "--config=b.ts", "--bail"]);
+    }
 }

@@ -1,30 +1,45 @@
 //! What the JavaScript runners share: finding packages, instrumenting, and starting Node.
 
-mod adapter;
 pub(crate) mod bun;
+pub(crate) mod detect;
+mod driver;
 mod invocation;
 pub(crate) mod jest;
 mod manifest;
 pub(crate) mod mocha;
 pub(crate) mod node;
-mod script;
+pub(crate) mod script;
 mod typecheck;
 pub(crate) mod vitest;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::time::Instant;
 
 use incisor_host::{Launch, Workspace};
 use incisor_model::{Error, Result};
-use incisor_protocol::{Attempt, Placement, Step, Target, by_file, telling_line};
+use incisor_protocol::{Placement, Step, Target, by_file};
 
+use driver::JsRunner;
+pub(crate) use driver::{Driver, Sign};
 pub(crate) use invocation::Invocation;
 pub(crate) use manifest::Manifest;
 
 use crate::process::path_with_local_tools;
 use crate::shim;
 use crate::spool::Spool;
+
+/// The factory of a runner that is described by a [`Driver`].
+macro_rules! factory {
+    ($name:literal, $driver:expr) => {
+        crate::factory::Factory {
+            name: $name,
+            ecosystem: Some(incisor_project::Ecosystem::JavaScript),
+            sign: crate::factory::Sign::JavaScript($driver),
+            create: |project| crate::js::detect::open(project, &[]),
+        }
+    };
+}
+use factory;
 
 /// Embeds shim files, by their paths from this folder.
 macro_rules! shims {
@@ -55,6 +70,8 @@ const SPOOL_PLACEHOLDER: &str = "\"__INCISOR_SPOOL__\"";
 pub(crate) struct Package {
     dir: PathBuf,
     version: String,
+    /// `dir` is as a copy's processes see it, and not in the owner's tree.
+    is_located: bool,
 }
 
 impl Package {
@@ -67,7 +84,21 @@ impl Package {
             )
         })?;
         let version = Manifest::read(&dir)?.map(|manifest| manifest.version).unwrap_or_default();
-        Ok(Self { dir, version })
+        Ok(Self { dir, version, is_located: false })
+    }
+
+    /// The one whose command the script starts, which Yarn may keep in an archive.
+    fn of(project: &ProjectFolder<'_>, name: &str, script: &Invocation) -> Result<Self> {
+        let tail = Path::new("node_modules").join(name);
+        let started =
+            script.entry.iter().flat_map(|it| it.ancestors()).find(|it| it.ends_with(&tail));
+        Self::find(project, name).or_else(|error| {
+            let dir = started.ok_or(error)?.to_owned();
+            // As in `jest-npm-29.7.0-d8dd095b81.zip`.
+            let path = dir.to_string_lossy();
+            let version = path.rsplit_once("-npm-").and_then(|(_, rest)| rest.split('-').next());
+            Ok(Self { version: version.unwrap_or_default().into(), dir, is_located: true })
+        })
     }
 
     fn major(&self) -> Option<u32> {
@@ -76,15 +107,9 @@ impl Package {
 
     /// Its real folder in a copy. Node tells modules apart by their real paths.
     fn locate(&self, copy: &Workspace) -> PathBuf {
-        let dir = copy.locate(&self.dir);
+        let dir = if self.is_located { self.dir.clone() } else { copy.locate(&self.dir) };
         dir.canonicalize().unwrap_or(dir)
     }
-}
-
-/// How the package's `test` script starts `runner`, if it does.
-fn invocation_of(project: &ProjectFolder<'_>, runner: &str) -> Result<Invocation> {
-    let manifest = Manifest::read(&project.dir)?.unwrap_or_default();
-    Ok(manifest.test_invocation(runner).unwrap_or_default())
 }
 
 pub(crate) fn require_node() -> Result<()> {
@@ -98,13 +123,17 @@ pub(crate) fn require_node() -> Result<()> {
 fn install_shims(
     project: &ProjectFolder<'_>,
     copy: &Workspace,
-    runner: &Path,
+    (script, runner): (&Invocation, &Path),
     own: &[(&str, &str)],
 ) -> Result<PathBuf> {
-    let dir = copy.private_dir().join("node_modules/incisor");
+    // Several runners may be at work in one copy, each with a set-up of its own.
+    let own_name =
+        blake3::hash(format!("{:?}", (&script.args, runner, &project.dir)).as_bytes()).to_hex();
+    let home = copy.private_dir().join(&own_name[..6]);
+    let dir = home.join("node_modules/incisor");
     let setup = serde_json::json!({
         "ownerRoot": owner_root(project, copy),
-        "socket": copy.private_dir().join("pool").to_string_lossy(),
+        "socket": home.join("pool").to_string_lossy(),
         "runner": runner.to_string_lossy(),
     });
     let setup = setup.to_string();
@@ -125,8 +154,13 @@ pub(crate) fn launch_node(
     args: Vec<OsString>,
 ) -> Launch {
     let mut launch = Launch { args, ..project.launch(copy, "node") };
-    launch.env.push(path_with_local_tools(&launch.dir));
-    launch.env.extend(script.env.iter().map(|(name, value)| (name.into(), Some(value.into()))));
+    match &script.runtime {
+        Some((program, env)) => {
+            launch.program = program.into();
+            launch.env.extend(script::exactly(env));
+        }
+        None => launch.env.push(path_with_local_tools(&launch.dir)),
+    }
     launch
 }
 
@@ -134,7 +168,7 @@ fn instrument(
     project: &ProjectFolder<'_>,
     copies: &mut [Workspace],
     targets: &[Target<'_>],
-) -> Step<Attempt<Placement>> {
+) -> Step<Placement> {
     let runtime = bare_runtime();
     let mut placement = Placement::default();
     for (file, mutations) in by_file(targets) {
@@ -156,16 +190,7 @@ fn instrument(
             copy.write_text(&project.root.join(&file.path), &text)?;
         }
     }
-    let builds = incisor_host::each(copies, |copy| {
-        Spool::open(copy)?;
-        project.build(copy, Instant::now() + project.options.baseline_timeout)
-    })?;
-    Ok(match builds.into_iter().flatten().next() {
-        Some(failed) => {
-            Err(format!("the instrumented code does not build ({})", telling_line(&failed.output)))
-        }
-        None => Ok(placement),
-    })
+    Ok(placement)
 }
 
 /// A string that means the same in a file of any encoding.

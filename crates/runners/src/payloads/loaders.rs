@@ -56,8 +56,8 @@ pub(super) struct Loaders<'a> {
     pub usable: Vec<Loader>,
     project: ProjectFolder<'a>,
     harness: PathBuf,
-    /// How the `test` script starts Vitest, if it does.
-    script: Invocation,
+    /// The words of the `test` script if it names Vitest, for the config that it gives that.
+    vitest_args: Vec<String>,
 }
 
 impl<'a> Loaders<'a> {
@@ -75,7 +75,9 @@ impl<'a> Loaders<'a> {
         let is_declared = |name| manifests.iter().any(|it| it.depends_on(name));
         let has_bun = local_bun(&project).is_some() || find_program("bun").is_some();
         let uses_bun = local_bun(&project).is_some()
-            || manifests.iter().any(|it| it.test_invocation("bun").is_some())
+            || manifests.iter().any(|it| {
+                it.test_script(Some("bun")).is_some_and(|(_, line)| line.contains("bun test"))
+            })
             || folders().any(|dir| BUN_FILES.iter().any(|name| dir.join(name).exists()));
         let is_usable = |loader: &Loader| match loader {
             Loader::Node => true,
@@ -102,8 +104,9 @@ impl<'a> Loaders<'a> {
                 ));
             }
         }
-        let script = manifests.first().and_then(|it| it.test_invocation("vitest"));
-        Ok(Self { usable, script: script.unwrap_or_default(), project, harness })
+        let script = manifests.first().and_then(|it| it.test_script(Some("vitest")));
+        let vitest_args = script.and_then(|(_, line)| shlex::split(line.split_once("vitest")?.1));
+        Ok(Self { usable, vitest_args: vitest_args.unwrap_or_default(), project, harness })
     }
 
     pub fn launch(&self, copy: &Workspace, loader: Loader) -> Result<Launch> {
@@ -115,7 +118,7 @@ impl<'a> Loaders<'a> {
             "harness": copy.locate(&self.harness).to_string_lossy(),
             "root": copy.locate(self.project.root).to_string_lossy(),
             "ownerRoot": owner_root(&self.project, copy),
-            "vitestArgs": self.script.args,
+            "vitestArgs": self.vitest_args,
         });
         let mut args = vec![shims.join("payloads/serve.mjs").into(), order.to_string().into()];
         match loader {
@@ -123,7 +126,7 @@ impl<'a> Loaders<'a> {
             Loader::Bun => args.insert(0, "--no-install".into()),
             _ => {}
         }
-        let mut launch = launch_node(&self.project, copy, &self.script, args);
+        let mut launch = launch_node(&self.project, copy, &Invocation::default(), args);
         if loader == Loader::Bun {
             launch.program =
                 local_bun(&self.project).map_or("bun".into(), |it| copy.locate(&it).into());

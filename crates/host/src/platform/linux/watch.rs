@@ -45,6 +45,12 @@ impl Watch {
         self.touched.replace(BTreeSet::new())
     }
 
+    /// The same, but the next call gives them again.
+    pub fn peek_touched(&mut self) -> Option<BTreeSet<PathBuf>> {
+        self.read_events();
+        self.touched.clone()
+    }
+
     /// The same for the files that were opened, other than installed dependencies.
     pub fn take_opened(&mut self) -> Option<BTreeSet<PathBuf>> {
         self.read_events();

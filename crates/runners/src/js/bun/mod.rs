@@ -6,9 +6,10 @@ use incisor_host::{Launch, Workspace};
 use incisor_model::{Error, Result};
 use incisor_protocol::PlainRun;
 
-use super::adapter::{Adapted, JsRunner, file_args, words};
-use super::{Invocation, install_shims, launch_node, shims};
-use crate::factory::{Ecosystem, Factory, Sign};
+use super::driver::{Driver, JsRunner, Sign, file_args};
+use super::script::Start;
+use super::{Invocation, factory, install_shims, launch_node, shims};
+use crate::factory::Factory;
 use crate::process::ProjectFolder;
 use crate::shim;
 
@@ -35,12 +36,20 @@ const VALUED_FLAGS: &[&str] = &[
     "--tsconfig-override",
 ];
 
-pub(crate) const FACTORY: Factory = Factory {
-    name: "bun",
-    ecosystem: Some(Ecosystem::JavaScript),
-    sign: Sign::Import("bun:test"),
-    create: |project| Ok(Box::new(Adapted(Bun::new(project)?))),
-};
+pub(crate) const FACTORY: Factory = factory!(
+    "bun",
+    Driver {
+        sign: Sign::Import("bun:test"),
+        command: &["bun", "test"],
+        recognise,
+        create: |project, script| Ok(Box::new(Bun::new(project, script)?)),
+    }
+);
+
+fn recognise(start: &Start) -> Option<Invocation> {
+    let (verb, args) = start.words.split_first()?;
+    (start.name == "bun" && verb == "test").then(|| Invocation::of_runtime(start, args))
+}
 
 struct Bun<'a> {
     project: ProjectFolder<'a>,
@@ -50,8 +59,7 @@ struct Bun<'a> {
 }
 
 impl<'a> Bun<'a> {
-    fn new(project: ProjectFolder<'a>) -> Result<Self> {
-        let script = super::invocation_of(&project, FACTORY.name)?;
+    fn new(project: ProjectFolder<'a>, script: Invocation) -> Result<Self> {
         let mut bins = project.dir.ancestors().map(|dir| dir.join("node_modules/.bin/bun"));
         let local = bins.find(|bin| bin.is_file());
         if local.is_none() && incisor_host::find_program("bun").is_none() {
@@ -60,18 +68,17 @@ impl<'a> Bun<'a> {
                 "Install Bun and put it on PATH, or add the npm package `bun` to the project.",
             ));
         }
-        let mut script = script.without(
+        let script = script.without(
             &["--", "--bail", "--coverage", "--dots", "--watch", "--update-snapshots", "-u"],
             &["--coverage-dir", "--coverage-reporter", "--reporter", "--reporter-outfile"],
         );
-        script.args.extend(project.options.runner_args.iter().cloned());
         Ok(Self { project, local, script })
     }
 
     fn launch(&self, copy: &Workspace, run: Option<&PlainRun<'_>>) -> Result<Launch> {
-        let shims = install_shims(&self.project, copy, Path::new(""), SHIMS)?;
+        let shims = install_shims(&self.project, copy, (&self.script, Path::new("")), SHIMS)?;
         let (dir, on_disk) = (copy.locate(&self.project.dir), copy.on_disk(&self.project.dir));
-        let (mut flags, mut filters) = self.script.split_in(&on_disk, VALUED_FLAGS);
+        let (mut flags, mut filters) = self.script.split(VALUED_FLAGS);
         if let Some(config) = config_without_coverage(&on_disk) {
             shim::install(&shims, &[("quiet-bunfig.toml", &config)])?;
             flags.insert(0, format!("--config={}", shims.join("quiet-bunfig.toml").display()));
@@ -84,8 +91,12 @@ impl<'a> Bun<'a> {
             "dir": dir.to_string_lossy(), "flags": flags, "filters": filters, "plain": run.is_some(),
         });
         let args = vec![shims.join("bun/host.mjs").into(), orders.to_string().into()];
+        let started = self.script.runtime.as_ref().map(|(program, _)| program.clone());
         Ok(Launch {
-            program: self.local.as_ref().map_or("bun".into(), |bin| copy.locate(bin).into()),
+            program: started
+                .or(self.local.as_ref().map(|it| copy.locate(it)))
+                .unwrap_or("bun".into())
+                .into(),
             // In the project's folder, the shim would take up its `.env` and its preloads.
             dir: shims,
             ..launch_node(&self.project, copy, &self.script, args)
@@ -95,21 +106,13 @@ impl<'a> Bun<'a> {
 
 /// A coverage threshold would fail every partial run, and no flag turns it off.
 fn config_without_coverage(dir: &Path) -> Option<String> {
-    let text = std::fs::read_to_string(dir.join("bunfig.toml")).ok()?;
-    let mut config: toml::Table = text.trim_start_matches('\u{feff}').parse().ok()?;
+    let text = incisor_host::read_text(&dir.join("bunfig.toml")).ok()?;
+    let mut config: toml::Table = text.parse().ok()?;
     config.get_mut("test")?.as_table_mut()?.remove("coverage")?;
     Some(config.to_string())
 }
 
 impl JsRunner for Bun<'_> {
-    fn project(&self) -> &ProjectFolder<'_> {
-        &self.project
-    }
-
-    fn command(&self) -> Vec<String> {
-        [words(&["bun", "test"]), self.script.args_in(&self.project.dir)].concat()
-    }
-
     fn plain(&self, copy: &Workspace, run: &PlainRun<'_>) -> Result<Launch> {
         self.launch(copy, Some(run))
     }

@@ -9,13 +9,15 @@ use incisor_host::{Launch, Received, Workspace};
 use incisor_model::Result;
 use incisor_protocol::{PlainRun, Step};
 
-use super::adapter::{Adapted, JsRunner, file_args, words};
-use super::{Invocation, Package, install_shims, launch_node, require_node, shims};
-use crate::factory::{Ecosystem, Factory, Sign};
+use super::driver::{Driver, JsRunner, Sign, file_args};
+use super::script::Start;
+use super::{Invocation, Package, factory, install_shims, launch_node, require_node, shims};
+use crate::factory::Factory;
 use crate::process::ProjectFolder;
 
 /// The shims use private fields, so they serve only the versions that they are tested with.
 const KNOWN_MAJORS: RangeInclusive<u32> = 29..=30;
+const WRAPPERS: [&str; 3] = ["react-scripts", "react-app-rewired", "craco"];
 const SHIMS: &[(&str, &str)] = shims![
     "jest/host.mjs",
     "jest/packages.mjs",
@@ -61,15 +63,33 @@ const DROPPED_SWITCHES: &[&str] = &[
     "--no-watchman",
 ];
 /// A coverage threshold would fail every partial run, and an open handle would hang one.
-const FORCED: &[&str] =
-    &["--ci", "--coverage=false", "--watchman=false", "--forceExit", "--passWithNoTests"];
+const FORCED: &[&str] = &[
+    "--ci",
+    "--watchAll=false",
+    "--coverage=false",
+    "--watchman=false",
+    "--forceExit",
+    "--passWithNoTests",
+];
 
-pub(crate) const FACTORY: Factory = Factory {
-    name: "jest",
-    ecosystem: Some(Ecosystem::JavaScript),
-    sign: Sign::Package(&["jest.config"]),
-    create: |project| Ok(Box::new(Adapted(Jest::new(project)?))),
-};
+pub(crate) const FACTORY: Factory = factory!(
+    "jest",
+    Driver {
+        sign: Sign::Package(&["jest.config"]),
+        command: &["npx", "jest"],
+        recognise,
+        create: |project, script| Ok(Box::new(Jest::new(project, script)?)),
+    }
+);
+
+fn recognise(start: &Start) -> Option<Invocation> {
+    let wrapped = Invocation::of_tool(start, &WRAPPERS).and_then(|mut it| {
+        it.wrapper = start.tool();
+        it.args = it.args.strip_prefix(&["test".to_owned()])?.into();
+        Some(it)
+    });
+    wrapped.or_else(|| Invocation::of_tool(start, &["jest"]))
+}
 
 struct Jest<'a> {
     project: ProjectFolder<'a>,
@@ -79,58 +99,36 @@ struct Jest<'a> {
 }
 
 impl<'a> Jest<'a> {
-    fn new(project: ProjectFolder<'a>) -> Result<Self> {
-        let script = super::invocation_of(&project, FACTORY.name)?;
+    fn new(project: ProjectFolder<'a>, script: Invocation) -> Result<Self> {
         require_node()?;
-        let mut script = script.without(DROPPED_SWITCHES, DROPPED);
-        script.args.extend(project.options.runner_args.iter().cloned());
+        let script = script.without(DROPPED_SWITCHES, DROPPED);
         let name = match script.wrapper.as_deref() {
             Some("craco") => "@craco/craco",
             wrapper => wrapper.unwrap_or("jest"),
         };
-        Ok(Self { package: Package::find(&project, name)?, project, script })
+        Ok(Self { package: Package::of(&project, name, &script)?, project, script })
     }
 
     fn shims(&self, copy: &Workspace) -> Result<PathBuf> {
-        install_shims(&self.project, copy, &self.package.locate(copy), SHIMS)
+        install_shims(&self.project, copy, (&self.script, &self.package.locate(copy)), SHIMS)
     }
 
     fn launch(&self, copy: &Workspace, entry: &Path) -> Launch {
         let mut args: Vec<OsString> = self.script.node_flags.iter().map(OsString::from).collect();
         args.push(entry.into());
         args.extend(self.script.wrapper.as_ref().map(|_| "test".into()));
-        args.extend(
-            self.script.args_in(&copy.on_disk(&self.project.dir)).iter().map(OsString::from),
-        );
+        args.extend(self.script.args.iter().map(OsString::from));
         args.extend(["--cacheDirectory".into(), copy.private_dir().join("jest").into()]);
         args.extend(FORCED.iter().map(OsString::from));
         launch_node(&self.project, copy, &self.script, args)
     }
 
     fn program(&self, copy: &Workspace) -> PathBuf {
-        let Some(wrapper) = &self.script.wrapper else {
-            return self.package.locate(copy).join("bin/jest.js");
-        };
-        let modules = self.package.dir.ancestors().find(|dir| dir.ends_with("node_modules"));
-        copy.locate(modules.unwrap_or(&self.package.dir)).join(".bin").join(wrapper)
+        self.script.entry.clone().unwrap_or_else(|| self.package.locate(copy).join("bin/jest.js"))
     }
 }
 
 impl JsRunner for Jest<'_> {
-    fn project(&self) -> &ProjectFolder<'_> {
-        &self.project
-    }
-
-    fn command(&self) -> Vec<String> {
-        let Invocation { wrapper, node_flags, .. } = &self.script;
-        let start = match wrapper {
-            Some(wrapper) => words(&["npx", wrapper, "test", "--watchAll=false"]),
-            None if node_flags.is_empty() => words(&["npx", "jest"]),
-            None => words(&["npx", &format!("--node-options={}", node_flags.join(" ")), "jest"]),
-        };
-        [start, self.script.args_in(&self.project.dir)].concat()
-    }
-
     fn plain(&self, copy: &Workspace, run: &PlainRun<'_>) -> Result<Launch> {
         let reporter = self.shims(copy)?.join("jest/reporter.mjs");
         let mut launch = self.launch(copy, &self.program(copy));

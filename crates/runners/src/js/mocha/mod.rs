@@ -8,9 +8,11 @@ use incisor_host::{Launch, Workspace};
 use incisor_model::Result;
 use incisor_protocol::{PlainRun, Step};
 
-use super::adapter::{Adapted, JsRunner, file_args, words};
-use super::{Invocation, Manifest, Package, install_shims, launch_node, require_node, shims};
-use crate::factory::{Ecosystem, Factory, Sign};
+use super::driver::{Driver, JsRunner, Sign, file_args};
+use super::{
+    Invocation, Manifest, Package, factory, install_shims, launch_node, require_node, shims,
+};
+use crate::factory::Factory;
 use crate::process::ProjectFolder;
 
 const KNOWN_MAJORS: RangeInclusive<u32> = 9..=12;
@@ -24,12 +26,15 @@ const SHIMS: &[(&str, &str)] = shims![
 ];
 const CONFIG_TYPES: [&str; 7] = ["cjs", "js", "mjs", "yaml", "yml", "jsonc", "json"];
 
-pub(crate) const FACTORY: Factory = Factory {
-    name: "mocha",
-    ecosystem: Some(Ecosystem::JavaScript),
-    sign: Sign::Package(&[".mocharc"]),
-    create: |project| Ok(Box::new(Adapted(Mocha::new(project)?))),
-};
+pub(crate) const FACTORY: Factory = factory!(
+    "mocha",
+    Driver {
+        sign: Sign::Package(&[".mocharc"]),
+        command: &["npx", "mocha"],
+        recognise: |start| Invocation::of_tool(start, &["mocha", "_mocha"]),
+        create: |project, script| Ok(Box::new(Mocha::new(project, script)?)),
+    }
+);
 
 struct Mocha<'a> {
     project: ProjectFolder<'a>,
@@ -38,38 +43,33 @@ struct Mocha<'a> {
 }
 
 impl<'a> Mocha<'a> {
-    fn new(project: ProjectFolder<'a>) -> Result<Self> {
-        let script = super::invocation_of(&project, FACTORY.name)?;
+    fn new(project: ProjectFolder<'a>, script: Invocation) -> Result<Self> {
         require_node()?;
-        let script = if script.wrapper.is_some() { as_ts_mocha(script) } else { script };
-        let mut script = script.without(
+        let script = script.without(
             &["--", "--watch", "-w", "--bail", "-b", "--parallel", "-p"],
             &["--reporter", "-R", "--reporter-option", "--reporter-options", "-O"],
         );
-        script.args.extend(project.options.runner_args.iter().cloned());
-        Ok(Self { package: Package::find(&project, "mocha")?, project, script })
+        Ok(Self { package: Package::of(&project, "mocha", &script)?, project, script })
     }
 
     fn launch(&self, copy: &Workspace, shim: &str, bail: bool) -> Result<Launch> {
-        let shims = install_shims(&self.project, copy, &self.package.locate(copy), SHIMS)?;
+        let shims =
+            install_shims(&self.project, copy, (&self.script, &self.package.locate(copy)), SHIMS)?;
         let mut args: Vec<OsString> = self.script.node_flags.iter().map(OsString::from).collect();
         args.extend([shims.join("mocha/launch.mjs").into(), "--require".into()]);
         args.push(shims.join(shim).into());
-        args.extend(
-            self.script.args_in(&copy.on_disk(&self.project.dir)).iter().map(OsString::from),
-        );
+        args.extend(self.script.args.iter().map(OsString::from));
         let bail = if bail { "--bail" } else { "--no-bail" };
         args.extend(["--no-watch", "--no-parallel", "--reporter=dot", bail].map(OsString::from));
         Ok(launch_node(&self.project, copy, &self.script, args))
     }
 
-    fn variable(&self, name: &str) -> Option<String> {
-        let scripted = self.script.env.iter().rfind(|(other, _)| other == name);
-        scripted.map(|(_, value)| value.clone()).or_else(|| std::env::var(name).ok())
-    }
-
     fn tsconfig(&self) -> Option<PathBuf> {
-        let named = self.variable("TS_NODE_PROJECT").map(|path| self.project.dir.join(path));
+        let named = self
+            .script
+            .variable("TS_NODE_PROJECT")
+            .or(self.script.variable("_TS_PROJECT_PATH__"))
+            .map(|path| self.project.dir.join(path));
         let nearest = self.project.dir.ancestors().map(|dir| dir.join("tsconfig.json"));
         named.into_iter().chain(nearest).find(|path| path.is_file())
     }
@@ -80,24 +80,16 @@ impl<'a> Mocha<'a> {
         let named = script.args.iter().skip_while(|arg| *arg != "--config").nth(1).cloned();
         let files = named.into_iter().chain(CONFIG_TYPES.map(|it| format!(".mocharc.{it}")));
         let manifest = Manifest::read(&project.dir).ok().flatten().unwrap_or_default();
-        let texts = (files.filter_map(|file| std::fs::read_to_string(project.dir.join(file)).ok()))
-            .chain(manifest.config_of("mocha").map(ToString::to_string))
-            .chain(self.variable("NODE_OPTIONS"))
-            .chain(script.args.iter().chain(&script.node_flags).cloned());
+        let texts = (files
+            .filter_map(|file| incisor_host::read_text(&project.dir.join(file)).ok()))
+        .chain(manifest.config_of("mocha").map(ToString::to_string))
+        .chain(self.script.variable("NODE_OPTIONS"))
+        .chain(script.args.iter().chain(&script.node_flags).cloned());
         texts.collect::<Vec<_>>().join(" ")
     }
 }
 
 impl JsRunner for Mocha<'_> {
-    fn project(&self) -> &ProjectFolder<'_> {
-        &self.project
-    }
-
-    fn command(&self) -> Vec<String> {
-        let Self { script, project, .. } = self;
-        [words(&["npx", "mocha"]), script.node_flags.clone(), script.args_in(&project.dir)].concat()
-    }
-
     fn plain(&self, copy: &Workspace, run: &PlainRun<'_>) -> Result<Launch> {
         let mut launch = self.launch(copy, "mocha/reporter.mjs", run.bail)?;
         let files = serde_json::json!(file_args(run)).to_string();
@@ -123,7 +115,9 @@ impl JsRunner for Mocha<'_> {
     /// ts-node checks types unless it is told not to.
     fn may_check_types(&self) -> bool {
         let text = self.configuration();
-        let checking = ["ts-node/register", "ts-node/esm"].iter().any(|name| text.contains(name));
+        let checking = ["ts-node/register", "ts-node/esm"].iter().any(|name| text.contains(name))
+            // As ts-mocha passes on its `--type-check`.
+            || self.script.variable("TS_TYPE_CHECK").is_some();
         let lenient = |tsconfig: String| {
             let tight: String = tsconfig.split_whitespace().collect();
             ["transpileOnly", "swc", "logError"]
@@ -131,26 +125,17 @@ impl JsRunner for Mocha<'_> {
                 .any(|it| tight.contains(&format!("\"{it}\":true")))
         };
         let is_on =
-            |name| self.variable(name).is_some_and(|it| !["", "0", "false"].contains(&&*it));
+            |name| self.script.variable(name).is_some_and(|it| !["", "0", "false"].contains(&&*it));
         checking
             && !text.contains("/transpile-only")
             && !["TS_NODE_TRANSPILE_ONLY", "TS_NODE_LOG_ERROR"].into_iter().any(is_on)
-            && !self.tsconfig().and_then(|it| std::fs::read_to_string(it).ok()).is_some_and(lenient)
+            && !self
+                .tsconfig()
+                .and_then(|it| incisor_host::read_text(&it).ok())
+                .is_some_and(lenient)
     }
 
     fn checked_tsconfig(&self, _: &Workspace) -> Step<Option<PathBuf>> {
         Ok(self.tsconfig())
     }
-}
-
-/// ts-mocha is Mocha with ts-node, and a few flags of its own.
-fn as_ts_mocha(mut script: Invocation) -> Invocation {
-    let has = |flag: &str| script.args.iter().any(|arg| arg == flag);
-    let loader = if has("--type-check") { "register" } else { "register/transpile-only" };
-    let mut loaders = vec![format!("--require=ts-node/{loader}")];
-    loaders.extend(has("--paths").then(|| "--require=tsconfig-paths/register".into()));
-    let project = script.args.iter().skip_while(|arg| !["-p", "--project"].contains(&arg.as_str()));
-    script.env.extend(project.skip(1).take(1).map(|it| ("TS_NODE_PROJECT".into(), it.clone())));
-    script.args.splice(0..0, loaders);
-    script.without(&["--type-check", "--paths"], &["-p", "--project"])
 }

@@ -7,9 +7,10 @@ use incisor_host::{Launch, Workspace};
 use incisor_model::Result;
 use incisor_protocol::PlainRun;
 
-use super::adapter::{Adapted, JsRunner, file_args, words};
-use super::{Invocation, install_shims, launch_node, require_node, shims};
-use crate::factory::{Ecosystem, Factory, Sign};
+use super::driver::{Driver, JsRunner, Sign, file_args};
+use super::script::{Start, VALUED_NODE_FLAGS};
+use super::{Invocation, factory, install_shims, launch_node, require_node, shims};
+use crate::factory::Factory;
 use crate::process::ProjectFolder;
 
 const SHIMS: &[(&str, &str)] = shims![
@@ -27,32 +28,21 @@ const COVERAGE_FLAGS: &[&str] = &[
     "--test-coverage-include",
     "--test-coverage-lines",
 ];
-const VALUED_FLAGS: &[&str] = &[
-    "--conditions",
-    "-C",
-    "--disable-warning",
-    "--env-file",
-    "--env-file-if-exists",
-    "--experimental-loader",
-    "--import",
-    "--loader",
-    "--require",
-    "-r",
-    "--test-concurrency",
-    "--test-global-setup",
-    "--test-isolation",
-    "--test-name-pattern",
-    "--test-shard",
-    "--test-skip-pattern",
-    "--test-timeout",
-];
 
-pub(crate) const FACTORY: Factory = Factory {
-    name: "node",
-    ecosystem: Some(Ecosystem::JavaScript),
-    sign: Sign::Import("node:test"),
-    create: |project| Ok(Box::new(Adapted(NodeTest::new(project)?))),
-};
+pub(crate) const FACTORY: Factory = factory!(
+    "node",
+    Driver {
+        sign: Sign::Import("node:test"),
+        command: &["node", "--test"],
+        recognise,
+        create: |project, script| Ok(Box::new(NodeTest::new(project, script)?)),
+    }
+);
+
+fn recognise(start: &Start) -> Option<Invocation> {
+    let is_test = start.name == "node" && start.node_flags().iter().any(|flag| flag == "--test");
+    is_test.then(|| Invocation::of_runtime(start, &start.words))
+}
 
 struct NodeTest<'a> {
     project: ProjectFolder<'a>,
@@ -60,30 +50,27 @@ struct NodeTest<'a> {
 }
 
 impl<'a> NodeTest<'a> {
-    fn new(project: ProjectFolder<'a>) -> Result<Self> {
-        let script = super::invocation_of(&project, FACTORY.name)?;
+    fn new(project: ProjectFolder<'a>, script: Invocation) -> Result<Self> {
         require_node()?;
-        let mut script = script.without(
+        let script = script.without(
             &["--", "--test", "--watch", "--experimental-test-coverage", "--test-update-snapshots"],
             &[COVERAGE_FLAGS, &["--test-reporter", "--test-reporter-destination"]].concat(),
         );
-        script.args.extend(project.options.runner_args.iter().cloned());
         Ok(Self { project, script })
     }
 
     fn shims(&self, copy: &Workspace) -> Result<PathBuf> {
-        install_shims(&self.project, copy, Path::new(""), SHIMS)
+        install_shims(&self.project, copy, (&self.script, Path::new("")), SHIMS)
     }
 
     /// Node reads no flag after the first file.
-    fn args(&self, dir: &Path, files: Vec<String>) -> Vec<String> {
-        let (flags, operands) = self.script.split_in(dir, VALUED_FLAGS);
-        [words(&["--test"]), flags, if files.is_empty() { operands } else { files }].concat()
+    fn args(&self, files: Vec<String>) -> Vec<String> {
+        let (flags, operands) = self.script.split(VALUED_NODE_FLAGS);
+        [vec!["--test".into()], flags, if files.is_empty() { operands } else { files }].concat()
     }
 
     fn launch(&self, copy: &Workspace, mut first: Vec<OsString>, files: Vec<String>) -> Launch {
-        first
-            .extend(self.args(&copy.on_disk(&self.project.dir), files).into_iter().map(Into::into));
+        first.extend(self.args(files).into_iter().map(Into::into));
         let mut launch = launch_node(&self.project, copy, &self.script, first);
         // Inherited, it makes Node take itself for one file of another run.
         launch.env.push(("NODE_TEST_CONTEXT".into(), None));
@@ -92,14 +79,6 @@ impl<'a> NodeTest<'a> {
 }
 
 impl JsRunner for NodeTest<'_> {
-    fn project(&self) -> &ProjectFolder<'_> {
-        &self.project
-    }
-
-    fn command(&self) -> Vec<String> {
-        [words(&["node"]), self.args(&self.project.dir, Vec::new())].concat()
-    }
-
     fn plain(&self, copy: &Workspace, run: &PlainRun<'_>) -> Result<Launch> {
         let reporters = [self.shims(copy)?.join("node/reporter.mjs").into(), "spec".into()];
         let flags = reporters.map(|reporter: OsString| {

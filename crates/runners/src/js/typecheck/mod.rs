@@ -11,6 +11,9 @@ use incisor_host::Workspace;
 use incisor_model::{Error, Switch};
 use incisor_protocol::{Step, Target};
 use incisor_syntax::Language;
+use serde_json::Value;
+
+pub(crate) use build::Build;
 
 use super::{Package, require_node};
 use crate::process::ProjectFolder;
@@ -23,7 +26,8 @@ type Refusals = Vec<(Switch, String)>;
 struct Grounds<'a> {
     asked: bool,
     toolchain: Option<&'a Path>,
-    build: bool,
+    /// With the runs of `tsc` that it makes. Those are none if it checks types by other means.
+    build: Option<(&'a dyn Build, Vec<Value>)>,
 }
 
 /// `tsconfig` is the config of a toolchain that refuses ill-typed code by itself, as ts-jest does.
@@ -33,13 +37,14 @@ struct Grounds<'a> {
 pub(crate) fn ill_typed(
     project: &ProjectFolder<'_>,
     tsconfig: Option<&Path>,
+    build: Option<&dyn Build>,
     copies: &dyn Fn() -> Step<Vec<Workspace>>,
     targets: &[Target<'_>],
 ) -> Step<Refusals> {
     let asked = project.options.typecheck;
     let queue = Queue::new(targets);
     let is_wanted = asked || tsconfig.is_some();
-    if queue.targets.is_empty() || !(is_wanted || project.options.build.is_some()) {
+    if queue.targets.is_empty() || !(is_wanted || build.is_some()) {
         return Ok(Vec::new());
     }
     let compiler = match Package::find(project, "typescript") {
@@ -50,21 +55,30 @@ pub(crate) fn ill_typed(
             return Err(Error::input(error.message, remedy).into());
         }
         // A build may bring its own compiler.
-        Err(_) if project.options.build.is_some() && queue.has_typescript() => None,
+        Err(_) if build.is_some() && queue.has_typescript() => None,
         Err(_) => return Ok(Vec::new()),
     };
     require_node()?;
     let mut copies = copies()?;
-    let build = build::checks_types(project, &mut copies, &queue)?;
-    let grounds = Grounds { asked, toolchain: tsconfig, build };
-    if !is_wanted && !build {
+    let mut build = build;
+    if let Some(it) = build
+        && !build::refuses_type_errors(project, it, &mut copies[0], &queue)?
+    {
+        build = None;
+    }
+    if !is_wanted && build.is_none() {
         return Ok(Vec::new());
     }
-    let found = incisor_host::each(&mut copies, |copy| match &compiler {
-        Some(compiler) if warm::has_api(compiler) => {
-            warm::check(project, copy, compiler, &grounds, &queue)
+    let found = incisor_host::each(&mut copies, |copy| {
+        // One that fails as it is has nothing to say of a mutant, and the baseline will show why.
+        let commands = build.map(|it| it.run(copy)).transpose()?.and_then(Result::ok);
+        let grounds = Grounds { asked, toolchain: tsconfig, build: build.zip(commands) };
+        match &compiler {
+            Some(compiler) if warm::has_api(compiler) => {
+                warm::check(project, copy, compiler, &grounds, &queue)
+            }
+            _ => plain::check(project, copy, compiler.as_ref(), &grounds, &queue),
         }
-        _ => plain::check(project, copy, compiler.as_ref(), &grounds, &queue),
     })?;
     let mut refusals = found.concat();
     refusals.sort_unstable();

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use incisor_host::{Exit, Launch, Workspace};
-use incisor_model::{Ending, Error};
+use incisor_model::Error;
 use incisor_protocol::{Step, telling_line};
 
 use super::{Grounds, Queue, Refusals, no_config};
@@ -45,12 +45,9 @@ pub(super) fn check(
             refusal = first_new(&errors(project, copy, compiler, config)?, &old_errors[config]);
         }
         if refusal.is_none()
-            && grounds.build
-            && let Some(failed) =
-                project.build(copy, Instant::now() + project.options.baseline_timeout)?
-            && let Ending::BuildFailed(why) = failed.ending
+            && let Some((build, _)) = &grounds.build
         {
-            refusal = Some(why);
+            refusal = build.run(copy)?.err().map(|output| telling_line(&output));
         }
         copy.restore()?;
         Ok(refusal)
@@ -71,7 +68,7 @@ fn errors(
     config: &Path,
 ) -> Step<Vec<String>> {
     // Referenced projects have to be built, while a lone project may not be fit to emit.
-    let refers = std::fs::read_to_string(config).is_ok_and(|text| text.contains("\"references\""));
+    let refers = incisor_host::read_text(config).is_ok_and(|text| text.contains("\"references\""));
     let path = OsString::from(copy.locate(config));
     let mut args = vec![compiler.locate(copy).join("bin/tsc").into()];
     args.extend(match refers {

@@ -9,7 +9,7 @@ use incisor_protocol::{Step, telling_line};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Grounds, Queue, Refusals, build, no_config};
+use super::{Grounds, Queue, Refusals, no_config};
 use crate::js::{Package, shims};
 use crate::process::ProjectFolder;
 use crate::process::ending_of;
@@ -68,12 +68,12 @@ pub(super) fn check(
     };
 
     let place = |path: &Path| copy.locate(path).to_string_lossy().into_owned();
-    let commands = if grounds.build { build::commands(copy) } else { Vec::new() };
+    let commands = grounds.build.as_ref().map_or(&[][..], |(_, commands)| commands);
     let setup = json!({
         "compiler": compiler.locate(copy).to_string_lossy(),
         "root": place(project.root),
         "files": queue.files().map(|file| place(&project.root.join(&file.path))).collect::<Vec<_>>(),
-        "nearest": grounds.asked && grounds.toolchain.is_none() || grounds.build && commands.is_empty(),
+        "nearest": grounds.asked && grounds.toolchain.is_none() || grounds.build.is_some() && commands.is_empty(),
         "toolchain": grounds.toolchain.map(|path| place(&project.dir.join(path))),
         "commands": commands,
     });

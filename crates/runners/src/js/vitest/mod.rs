@@ -7,13 +7,15 @@ use incisor_host::{Launch, Workspace};
 use incisor_model::Result;
 use incisor_protocol::PlainRun;
 
-use super::adapter::{Adapted, JsRunner, words};
-use super::{Invocation, Package, install_shims, launch_node, require_node, shims};
-use crate::factory::{Ecosystem, Factory, Sign};
+use super::driver::{Driver, JsRunner, Sign};
+use super::script::Start;
+use super::{Invocation, Package, factory, install_shims, launch_node, require_node, shims};
+use crate::factory::Factory;
 use crate::process::ProjectFolder;
 
 /// The shims use private fields, so they serve only the versions that they are tested with.
 const KNOWN_MAJORS: RangeInclusive<u32> = 2..=5;
+const OTHER_VERBS: [&str; 5] = ["bench", "init", "list", "typecheck", "--version"];
 const SHIMS: &[(&str, &str)] = shims![
     "source-text.mjs",
     "vitest/entry.mjs",
@@ -28,12 +30,21 @@ const SHIMS: &[(&str, &str)] = shims![
     "vitest/worker.mjs",
 ];
 
-pub(crate) const FACTORY: Factory = Factory {
-    name: "vitest",
-    ecosystem: Some(Ecosystem::JavaScript),
-    sign: Sign::Package(&["vitest.config", "vitest.workspace"]),
-    create: |project| Ok(Box::new(Adapted(Vitest::new(project)?))),
-};
+pub(crate) const FACTORY: Factory = factory!(
+    "vitest",
+    Driver {
+        sign: Sign::Package(&["vitest.config", "vitest.workspace"]),
+        command: &["npx", "vitest", "run"],
+        recognise,
+        create: |project, script| Ok(Box::new(Vitest::new(project, script)?)),
+    }
+);
+
+fn recognise(start: &Start) -> Option<Invocation> {
+    let tests =
+        |it: &Invocation| it.args.first().is_none_or(|verb| !OTHER_VERBS.contains(&&**verb));
+    Invocation::of_tool(start, &["vitest"]).filter(tests)
+}
 
 struct Vitest<'a> {
     project: ProjectFolder<'a>,
@@ -42,8 +53,7 @@ struct Vitest<'a> {
 }
 
 impl<'a> Vitest<'a> {
-    fn new(project: ProjectFolder<'a>) -> Result<Self> {
-        let script = super::invocation_of(&project, FACTORY.name)?;
+    fn new(project: ProjectFolder<'a>, script: Invocation) -> Result<Self> {
         require_node()?;
         let mut script = script.without(
             &[
@@ -54,6 +64,7 @@ impl<'a> Vitest<'a> {
                 "--ui",
                 "--open",
                 "--no-coverage",
+                "--passWithNoTests",
                 "--update",
                 "-u",
                 "--",
@@ -67,40 +78,34 @@ impl<'a> Vitest<'a> {
         {
             script.args.remove(0);
         }
-        script.args.extend(project.options.runner_args.iter().cloned());
-        Ok(Self { package: Package::find(&project, "vitest")?, project, script })
+        Ok(Self { package: Package::of(&project, "vitest", &script)?, project, script })
     }
 
     fn launch(&self, copy: &Workspace, shim: &str) -> Result<Launch> {
         let package = self.package.locate(copy);
-        let shims = install_shims(&self.project, copy, &package, SHIMS)?;
-        let mut args = vec![package.join("vitest.mjs").into(), "run".into()];
-        args.extend(
-            self.script.args_in(&copy.on_disk(&self.project.dir)).iter().map(OsString::from),
-        );
+        let shims = install_shims(&self.project, copy, (&self.script, &package), SHIMS)?;
+        let mut args: Vec<OsString> = self.script.node_flags.iter().map(OsString::from).collect();
+        args.extend([package.join("vitest.mjs").into(), "run".into()]);
+        args.extend(self.script.args.iter().map(OsString::from));
         // A coverage threshold would fail every partial run.
         args.extend([
             "--coverage.enabled=false".into(),
+            "--update=false".into(),
             "--reporter".into(),
             shims.join(shim).into(),
         ]);
-        Ok(launch_node(&self.project, copy, &self.script, args))
+        let mut launch = launch_node(&self.project, copy, &self.script, args);
+        launch.env.push(("UPDATE_SNAPSHOT".into(), None));
+        Ok(launch)
     }
 }
 
 impl JsRunner for Vitest<'_> {
-    fn project(&self) -> &ProjectFolder<'_> {
-        &self.project
-    }
-
-    fn command(&self) -> Vec<String> {
-        [words(&["npx", "vitest", "run"]), self.script.args_in(&self.project.dir)].concat()
-    }
-
     fn plain(&self, copy: &Workspace, run: &PlainRun<'_>) -> Result<Launch> {
         let mut launch = self.launch(copy, "vitest/reporter.mjs")?;
         launch.args.push("--reporter=default".into());
         launch.args.extend(run.bail.then(|| "--bail=1".into()));
+        launch.args.extend(run.files.first().map(|_| "--passWithNoTests".into()));
         let files = run.files.iter().map(|file| copy.locate(&self.project.dir.join(file)).into());
         launch.args.extend(files);
         Ok(launch)

@@ -1,0 +1,135 @@
+//! One pass through a package's `test` script, with a say in each program that it starts.
+
+use std::collections::{BTreeSet, HashMap};
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
+
+use incisor_host::{Exit, Launch, Launcher, lock};
+use incisor_model::{Ending, Observation};
+use incisor_protocol::{Step, telling_line};
+
+use super::start::Start;
+use super::step::{Part, part_of};
+use super::watch::{Event, Order, Watch};
+use crate::process::{ending_of, with_exit};
+
+/// What the passes of one project have learnt.
+#[derive(Default)]
+pub(super) struct Findings {
+    pub ran: Mutex<Vec<String>>,
+    pub left_out: Mutex<Vec<String>>,
+    /// Some program has run that may be a test runner.
+    pub has_unknown: AtomicBool,
+    /// Whether a run of `tsc` writes code, by its folder from the copy's root, and its arguments.
+    emits: Mutex<HashMap<(String, Vec<String>), bool>>,
+}
+
+pub(super) struct Pass<'a> {
+    pub copy: Launcher,
+    pub findings: &'a Findings,
+    pub deadline: Instant,
+    /// Switches widen types, so a compiler's complaints about instrumented code mean nothing.
+    pub is_instrumented: bool,
+}
+
+impl Pass<'_> {
+    /// `decide` hears of every start but those that are left out. With `None` it leaves the start
+    /// to the usual course, in which a runner runs unseen.
+    pub fn run(
+        &self,
+        launch: Launch,
+        mut decide: impl FnMut(&Start, &Part) -> Step<Option<Order>>,
+    ) -> Step<Observation> {
+        let mut watch = Watch::begin(self.copy.clone(), launch, self.deadline)?;
+        let exit = loop {
+            let start = match watch.next()? {
+                Event::Started(start) => start,
+                Event::Ended(exit) => break exit,
+            };
+            let part = self.part_of(&start)?;
+            let decided =
+                if matches!(part, Part::LeftOut(_)) { None } else { decide(&start, &part)? };
+            let usual = || match &part {
+                Part::LeftOut(_) => Order::Exit(0),
+                Part::Runner(..) | Part::OtherRunner(_) => Order::Release(Vec::new()),
+                Part::Builder(name) if name == "tsc" && self.is_instrumented => Order::Forgive,
+                Part::Builder(_) => Order::Build,
+                Part::Coverage => Order::Unwrap,
+                Part::Orchestrator | Part::Launcher | Part::Unknown(_) => Order::Watch,
+            };
+            watch.order(&start, decided.unwrap_or_else(usual))?;
+            self.findings.has_unknown.fetch_or(matches!(part, Part::Unknown(_)), Ordering::Relaxed);
+            match &part {
+                Part::LeftOut(name) => note(&self.findings.left_out, name),
+                Part::Builder(name) | Part::Unknown(name) => note(&self.findings.ran, name),
+                _ => {}
+            }
+        };
+        let output = watch.take_output();
+        if matches!(exit, Exit::Code(1..)) && watch.has_failed_to_build() {
+            let ending = Ending::BuildFailed(telling_line(&output));
+            return Ok(Observation { ending, output, fresh: true, ..Observation::default() });
+        }
+        with_exit(Observation::default(), exit, output)
+    }
+
+    fn part_of(&self, start: &Start) -> Step<Part> {
+        let is_installed = self.copy.as_seen_by_us(&start.dir).join("node_modules").is_dir();
+        Ok(match part_of(start, is_installed) {
+            Part::Builder(name) if name == "tsc" && !self.emits(start)? => Part::LeftOut(name),
+            part => part,
+        })
+    }
+
+    /// Asks `tsc` itself, as its config may say `noEmit` at any depth.
+    fn emits(&self, start: &Start) -> Step<bool> {
+        let args = start.args();
+        if args.iter().any(|it| it.eq_ignore_ascii_case("--noEmit")) {
+            return Ok(args.windows(2).any(|it| it == ["--noEmit", "false"]));
+        }
+        let key = (self.copy.name_of(&start.dir).unwrap_or_default(), args.to_vec());
+        if let Some(&known) = lock(&self.findings.emits).get(&key) {
+            return Ok(known);
+        }
+        let mut launch = replay(start);
+        launch.args.push("--showConfig".into());
+        let mut process = self.copy.spawn(launch)?;
+        ending_of(process.wait(self.deadline))?;
+        let shown = process.take_output();
+        let emits = !["\"noEmit\": true", "\"emitDeclarationOnly\": true"]
+            .iter()
+            .any(|it| shown.contains(it));
+        lock(&self.findings.emits).insert(key, emits);
+        Ok(emits)
+    }
+}
+
+/// Adds a name to a list, once.
+pub(super) fn note(list: &Mutex<Vec<String>>, name: &str) {
+    let mut list = lock(list);
+    if !list.iter().any(|it| it == name) {
+        list.push(name.into());
+    }
+}
+
+/// The same start again, unwatched.
+pub(super) fn replay(start: &Start) -> Launch {
+    Launch {
+        program: start.program.clone().into(),
+        args: start.words.iter().map(Into::into).collect(),
+        dir: PathBuf::from(&start.dir),
+        env: exactly(&start.env),
+        ..Launch::default()
+    }
+}
+
+/// These variables, and none of ours that the script has removed.
+pub(crate) fn exactly(env: &[(String, String)]) -> Vec<(OsString, Option<OsString>)> {
+    let names: BTreeSet<OsString> = env.iter().map(|(name, _)| name.into()).collect();
+    let removed = std::env::vars_os().filter(|(name, _)| !names.contains(name));
+    let removed = removed.map(|(name, _)| (name, None));
+    removed.chain(env.iter().map(|(name, value)| (name.into(), Some(value.into())))).collect()
+}

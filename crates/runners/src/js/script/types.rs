@@ -1,0 +1,120 @@
+//! Finds who checks types as the script runs, so that both engines refuse the same mutants.
+
+use std::collections::BTreeSet;
+use std::time::Instant;
+
+use incisor_host::Workspace;
+use incisor_model::{Ending, Observation, Switch};
+use incisor_protocol::{Step, Target};
+use incisor_syntax::Language;
+use serde_json::{Value, json};
+
+use super::step::Part;
+use super::watch::Order;
+use super::{Call, Scripts};
+use crate::js::Package;
+use crate::js::typecheck::{self, Build};
+use crate::process::ProjectFolder;
+
+/// What the scripts do before and between their runners.
+#[derive(Default)]
+struct Steps {
+    calls: Vec<Call>,
+    /// Each run of `tsc` that writes code.
+    compilers: Vec<Value>,
+    may_build: bool,
+    failure: Option<Observation>,
+}
+
+impl Scripts<'_> {
+    pub(super) fn ill_typed(
+        &self,
+        copies: &dyn Fn() -> Step<Vec<Workspace>>,
+        targets: &[Target<'_>],
+    ) -> Step<Vec<(Switch, String)>> {
+        let is_typed = |it: &&Target| Language::of(&it.file.path) == Some(Language::TypeScript);
+        let first = targets.iter().find(is_typed).or(targets.first());
+        // In a workspace, the compiler and its settings may be the package's own.
+        let file = self.project.root.join(first.map_or("", |it| &it.file.path));
+        let package = file.ancestors().find(|it| it.join("package.json").is_file());
+        let project = self.project.at(package
+            .filter(|it| it.starts_with(&self.project.dir))
+            .unwrap_or(&self.project.dir));
+        let has = |name| Package::find(&project, name).is_ok();
+        let may_check = !self.is_one_call() || ["ts-jest", "ts-node"].into_iter().any(has);
+        if !(self.has_configured_build() || may_check && first.is_some_and(|it| is_typed(&it))) {
+            return typecheck::ill_typed(&project, None, None, copies, targets);
+        }
+
+        let mut made = copies()?;
+        made[0].settle()?;
+        let steps = self.run_steps(&made[0])?;
+        let mut configs = BTreeSet::new();
+        for call in
+            steps.calls.iter().cloned().chain(self.direct_call().filter(|_| steps.calls.is_empty()))
+        {
+            let runner = self.open(&call)?.filter(|it| it.may_check_types());
+            configs.extend(runner.map(|it| it.checked_tsconfig(&made[0])).transpose()?.flatten());
+        }
+        made[0].restore()?;
+        let made = std::cell::RefCell::new(Some(made));
+        let copies = || made.take().map_or_else(copies, Ok);
+        let build = (steps.may_build && steps.failure.is_none()).then_some(self as &dyn Build);
+        let mut configs = configs.iter();
+        let mut refusals = typecheck::ill_typed(
+            &project,
+            configs.next().map(|it| &**it),
+            build,
+            &copies,
+            targets,
+        )?;
+        for config in configs {
+            let project =
+                ProjectFolder { dir: config.parent().unwrap_or(config).into(), ..project.clone() };
+            refusals.extend(typecheck::ill_typed(&project, Some(config), None, &copies, targets)?);
+        }
+        refusals.sort_unstable();
+        refusals.dedup_by_key(|(switch, _)| *switch);
+        Ok(refusals)
+    }
+
+    /// Runs the configured builds and the scripts, without their runners.
+    fn run_steps(&self, copy: &Workspace) -> Step<Steps> {
+        let deadline = Instant::now() + self.project.options.baseline_timeout;
+        let builds =
+            self.builders().filter_map(|it| Some(it.shell(copy, it.options.build.as_ref()?, &[])));
+        let mut steps = Steps { may_build: self.has_configured_build(), ..Steps::default() };
+        let scripts =
+            self.scripts.iter().map(|it| self.pass(it, &copy.launcher(), &[], deadline, false));
+        for (pass, launch) in
+            builds.map(|it| (self.watcher(&copy.launcher(), deadline, false), it)).chain(scripts)
+        {
+            let seen = pass.run(launch, |start, part| {
+                steps.may_build |= matches!(part, Part::Builder(_));
+                if matches!(part, Part::Builder(name) if name == "tsc") {
+                    steps.compilers.push(json!({ "dir": start.dir, "args": start.args() }));
+                }
+                let Some(call) = self.call(&pass.copy, start, part) else { return Ok(None) };
+                steps.calls.extend(self.takes_part(&call).then_some(call));
+                Ok(Some(Order::Exit(0)))
+            })?;
+            if seen.ending != Ending::Finished || !seen.failures.is_empty() {
+                steps.failure = Some(seen);
+                break;
+            }
+        }
+        Ok(steps)
+    }
+}
+
+impl Build for Scripts<'_> {
+    fn run(&self, copy: &Workspace) -> Step<Result<Vec<Value>, String>> {
+        // A configured build is the user's word, so no part of it is left out.
+        let deadline = Instant::now() + self.project.options.baseline_timeout;
+        if let Some(failed) = self.build(copy, deadline)? {
+            return Ok(Err(failed.output));
+        }
+        let steps = self.run_steps(copy)?;
+        Ok(steps.failure.map_or(Ok(steps.compilers), |failed| Err(failed.output)))
+    }
+}
