@@ -105,7 +105,7 @@ const MUTATE_KEYS: &[Key] = &[
         shape: List(&Text),
         example: r#"["src/**"]"#,
         absent: Means("all source"),
-        meaning: "[Globs](../mutate/running.md#globs) of the [files to \
+        meaning: "[Globs](files.md#globs) of the [files to \
             mutate](../mutate/running.md#which-files-are-mutated).",
     },
     Key {

@@ -16,7 +16,7 @@ fn the_test_script_runs_without_its_linter() {
     project.write("package.json", format!(r#"{{"scripts": {scripts}}}"#));
     let printed = project.run("mutate --json", 1);
     assert_eq!(
-        each(&printed.warns("Running `node test.js`").json(), "status"),
+        each(&printed.warns("`npm test` runs node test.js. Left out: lint.").json(), "status"),
         ["Killed", "Survived"]
     );
 }

@@ -71,6 +71,7 @@ fn a_closed_pipe_is_no_error() {
     let project = Project::new();
     for arguments in ["mutate --dry-run", "mutate --dry-run --json"] {
         let (_, writer) = std::io::pipe().unwrap();
-        assert_eq!(Printed::by(project.command(arguments).stdout(writer), 0).stderr, "");
+        let printed = Printed::by(project.command(arguments).stdout(writer), 0);
+        assert_eq!(printed.stderr, "note: left out 1 file: 1 of tests\n");
     }
 }

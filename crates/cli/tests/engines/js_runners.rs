@@ -60,7 +60,7 @@ fn jest_keeps_to_projects_set_ups_mocks_and_snapshots() {
 
 #[test]
 fn jest_runs_es_modules_when_the_script_gives_node_the_flag() {
-    let script = "node --experimental-vm-modules node_modules/jest/bin/jest.js";
+    let script = "node --experimental-vm-modules ../node_modules/jest/bin/jest.js";
     let manifest = serde_json::json!({ "type": "module", "scripts": { "test": script } });
     agree(on_each_jest("modules", manifest), |run| run.misses(&["src/name.js:2"]).hands_over(0));
 }
@@ -77,7 +77,7 @@ fn what_ts_jest_refuses_is_a_compile_error() {
 
 #[test]
 fn mocha_is_clear_of_load_time_memos_order_failed_imports_and_children() {
-    let make = |tools| scripted("mocha/traps", tools, "nyc mocha test/*.test.js");
+    let make = |tools| scripted("mocha/traps", tools, "mocha test/*.test.js");
     agree(["mocha-10", "mocha-12"].map(make), |run| {
         let is_warm_trial = |line: &str| line.contains("the Mocha run") && !line.contains("fresh");
         assert!(run.trace.lines().any(is_warm_trial), "{}", run.trace);

@@ -10,6 +10,7 @@ mod js_runners;
 mod payloads;
 mod pytest;
 mod reuse;
+mod scripts;
 mod secrets;
 mod security;
 mod several;

@@ -34,7 +34,7 @@ pub(crate) struct Script {
     name: &'static str,
     pub line: String,
     manager: String,
-    /// It has no `pretest`, `posttest` or shell operator, and starts with this word.
+    /// It has no `pretest`, `posttest` or shell operator, and calls this program.
     pub only_call: Option<String>,
 }
 
@@ -46,7 +46,8 @@ impl Script {
         let is_alone =
             ["pre", "post"].iter().all(|it| manifest.script(&format!("{it}{name}")).is_none())
                 && !line.contains(['&', '|', ';', '`', '$', '\n']);
-        let only_call = line.split_whitespace().next().filter(|_| is_alone).map(String::from);
+        let program = shlex::Shlex::new(line).find(|word| !word.contains('='));
+        let only_call = program.filter(|_| is_alone);
         Ok(Some(Self {
             dir: dir.into(),
             name,

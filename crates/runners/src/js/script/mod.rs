@@ -323,7 +323,7 @@ impl Runner for Scripts<'_> {
         let how =
             if self.runs_whole.load(Ordering::Relaxed) { ", whole for each mutant" } else { "" };
         match &*left_out {
-            "" if self.is_one_call() && how.is_empty() => None,
+            "" if !ran.contains([',', ' ']) && how.is_empty() => None,
             "" => Some(format!("`{command}` runs {ran}{how}.")),
             _ => Some(format!("`{command}` runs {ran}{how}. Left out: {left_out}.")),
         }

@@ -80,8 +80,25 @@ impl Pass<'_> {
         let is_installed = self.copy.as_seen_by_us(&start.dir).join("node_modules").is_dir();
         Ok(match part_of(start, is_installed) {
             Part::Builder(name) if name == "tsc" && !self.emits(start)? => Part::LeftOut(name),
+            // Its npm package installs without the browser, and the script then fails for everyone.
+            Part::OtherRunner(name) if name == "cypress" && self.lacks_cypress(start)? => {
+                Part::LeftOut("cypress (not installed)".into())
+            }
             part => part,
         })
+    }
+
+    /// What the same program prints with other arguments.
+    fn ask(&self, start: &Start, args: &[String]) -> Step<String> {
+        let mut launch = replay(start);
+        launch.args.splice(start.node_flags().len() + 1.., args.iter().map(Into::into));
+        let mut process = self.copy.spawn(launch)?;
+        ending_of(process.wait(self.deadline))?;
+        Ok(process.take_output())
+    }
+
+    fn lacks_cypress(&self, start: &Start) -> Step<bool> {
+        Ok(self.ask(start, &["version".into()])?.contains("binary version: not installed"))
     }
 
     /// Asks `tsc` itself, as its config may say `noEmit` at any depth.
@@ -94,11 +111,7 @@ impl Pass<'_> {
         if let Some(&known) = lock(&self.findings.emits).get(&key) {
             return Ok(known);
         }
-        let mut launch = replay(start);
-        launch.args.push("--showConfig".into());
-        let mut process = self.copy.spawn(launch)?;
-        ending_of(process.wait(self.deadline))?;
-        let shown = process.take_output();
+        let shown = self.ask(start, &[args, &["--showConfig".into()]].concat())?;
         let emits = !["\"noEmit\": true", "\"emitDeclarationOnly\": true"]
             .iter()
             .any(|it| shown.contains(it));

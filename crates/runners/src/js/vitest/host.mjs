@@ -7,6 +7,7 @@ import { fileURLToPath } from "node:url";
 import { Channel } from "../protocol.mjs";
 import { escapedFiles } from "./escapes.mjs";
 import { Pool, MOST_WORKERS } from "./pool.mjs";
+import { keepSnapshots } from "./snapshots.mjs";
 import { unhandledFailure } from "./tasks.mjs";
 
 /** @typedef {import("./pool.mjs").Suite} Suite */
@@ -18,6 +19,7 @@ export default class Host {
 
   /** @param {any} vitest */
   onInit(vitest) {
+    keepSnapshots(vitest);
     const configs = vitest.projects.map((/** @type {any} */ project) => project.config);
     const unsupported = configs.map(obstacle).find(Boolean);
     if (unsupported) {
@@ -97,9 +99,11 @@ function prepareForWarmWorkers(config) {
 
 /** @param {any} spec @returns {[string, Suite]} */
 function describeSuite(spec) {
-  const { config } = spec.project.workspaceProject ?? spec.project;
-  const file = relative(process.cwd(), spec.moduleId);
-  return [config.name ? `${file} [${config.name}]` : file, { spec, config, file }];
+  // In Vitest 2.0 it is a pair.
+  const [project, path] = spec.project ? [spec.project, spec.moduleId] : spec;
+  const { config } = project.workspaceProject ?? project;
+  const file = relative(process.cwd(), path);
+  return [config.name ? `${file} [${config.name}]` : file, { spec, config, path, file }];
 }
 
 /** @param {unknown} error @param {any} config */

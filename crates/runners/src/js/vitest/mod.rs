@@ -26,6 +26,7 @@ const SHIMS: &[(&str, &str)] = shims![
     "vitest/repeat.mjs",
     "vitest/reporter.mjs",
     "vitest/runner.mjs",
+    "vitest/snapshots.mjs",
     "vitest/tasks.mjs",
     "vitest/worker.mjs",
 ];
@@ -90,13 +91,10 @@ impl<'a> Vitest<'a> {
         // A coverage threshold would fail every partial run.
         args.extend([
             "--coverage.enabled=false".into(),
-            "--update=false".into(),
             "--reporter".into(),
             shims.join(shim).into(),
         ]);
-        let mut launch = launch_node(&self.project, copy, &self.script, args);
-        launch.env.push(("UPDATE_SNAPSHOT".into(), None));
-        Ok(launch)
+        Ok(launch_node(&self.project, copy, &self.script, args))
     }
 }
 

@@ -8,7 +8,7 @@ import { Channel, describeError } from "../protocol.mjs";
 import { setup } from "../setup.mjs";
 
 /**
- * @typedef {{ spec: any, config: any, file: string, key?: string }} Suite
+ * @typedef {{ spec: any, config: any, path: string, file: string, key?: string }} Suite
  * @typedef {{ channel: Channel, done: Promise<unknown> }} WarmWorker
  * @typedef {import("../protocol.mjs").Result & WorkerFacts} WorkerResult
  * @typedef {{ unhandled?: unknown[], ranOldCode?: boolean, workerDirty?: boolean, environment?: string }} WorkerFacts
@@ -43,7 +43,7 @@ export class Pool {
     this.#open.delete(suite.key);
     const worker = warm ?? (await this.#start(suite));
     const hearsConsole = Boolean(suite.config.onConsoleLog);
-    worker.channel.send({ ...trial, path: suite.spec.moduleId, file: suite.file, since: this.#since, hearsConsole });
+    worker.channel.send({ ...trial, path: suite.path, file: suite.file, since: this.#since, hearsConsole });
     /** @type {WorkerResult | undefined} */
     const result = await worker.channel.receive();
     if (!result) return { passed: 0, failures: [], crash: "the test worker died", dirty: true };
@@ -85,8 +85,8 @@ export class Pool {
 }
 
 /** Files with equal keys would get equal workers from Vitest. @param {Suite} suite */
-function workerKey({ spec, config, file }) {
-  const source = readFileSync(spec.moduleId, "utf8");
+function workerKey({ spec, config, path, file }) {
+  const source = readFileSync(path, "utf8");
   const pragmas = source.match(/@(?:vitest|jest)-environment.*/g) ?? [];
   const onItsOwn = config.environmentMatchGlobs?.length || source.includes("@module-tag") || spec.testLines?.length;
   return JSON.stringify([config.name, spec.pool, pragmas, onItsOwn ? file : ""]);

@@ -4,6 +4,7 @@ import { writeSync } from "node:fs";
 import { relative } from "node:path";
 import { line } from "../protocol.mjs";
 import { escapedFiles } from "./escapes.mjs";
+import { keepSnapshots } from "./snapshots.mjs";
 import { failuresOf, hasPassed, testsOf, unhandledFailure } from "./tasks.mjs";
 
 const CHANNEL = 3;
@@ -15,6 +16,7 @@ export default class Reporter {
 
   /** @param {any} vitest */
   onInit(vitest) {
+    keepSnapshots(vitest);
     this.#vitest = vitest;
   }
 
