@@ -3,11 +3,10 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
+use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel, DiagnosticSpan};
+use cargo_metadata::{Artifact, Message};
 use incisor_model::{Span, Switch};
 use incisor_syntax::rust::Branch;
-use serde::Deserialize;
-
-use super::build_folder::CargoTarget;
 
 /// An operator that its operands do not have. No switch changes their types.
 const OPERATOR_ERRORS: [&str; 4] = ["E0067", "E0368", "E0369", "E0600"];
@@ -21,80 +20,32 @@ pub(super) struct Messages {
     pub built: bool,
 }
 
-#[derive(Deserialize)]
-#[serde(tag = "reason", rename_all = "kebab-case")]
-enum Event {
-    CompilerMessage { message: Diagnostic },
-    CompilerArtifact(Artifact),
-    BuildFinished { success: bool },
-}
-
-#[derive(Deserialize)]
-pub(super) struct Artifact {
-    pub package_id: String,
-    pub manifest_path: PathBuf,
-    pub target: CargoTarget,
-    pub executable: Option<PathBuf>,
-}
-
-#[derive(Deserialize)]
-pub(super) struct Diagnostic {
-    pub message: String,
-    level: String,
-    code: Option<Code>,
-    spans: Vec<Place>,
-    children: Vec<Diagnostic>,
-}
-
-#[derive(Deserialize)]
-struct Code {
-    code: String,
-}
-
-#[derive(Deserialize)]
-struct Place {
-    file_name: PathBuf,
-    byte_start: u32,
-    byte_end: u32,
-    is_primary: bool,
-    expansion: Option<Box<Expansion>>,
-}
-
-#[derive(Deserialize)]
-struct Expansion {
-    span: Place,
-}
-
 impl Messages {
     pub fn read(stdout: &str) -> Self {
         let mut all = Self::default();
-        for message in stdout.lines().filter_map(|line| serde_json::from_str(line).ok()) {
+        for message in Message::parse_stream(stdout.as_bytes()).flatten() {
             match message {
-                Event::CompilerMessage { message } => all.diagnostics.push(message),
-                Event::CompilerArtifact(artifact) => all.artifacts.push(artifact),
-                Event::BuildFinished { success } => all.built = success,
+                Message::CompilerMessage(it) => all.diagnostics.push(it.message),
+                Message::CompilerArtifact(artifact) => all.artifacts.push(artifact),
+                Message::BuildFinished(it) => all.built = it.success,
+                _ => {}
             }
         }
         all
     }
 
     pub fn errors(&self) -> impl Iterator<Item = &Diagnostic> {
-        self.diagnostics.iter().filter(|it| it.level == "error")
+        self.diagnostics.iter().filter(|it| it.level == DiagnosticLevel::Error)
     }
 }
 
-impl Diagnostic {
-    pub fn code(&self) -> &str {
-        self.code.as_ref().map_or("", |it| &it.code)
-    }
+/// An error's number, or a lint's name.
+pub(super) fn code_of(diagnostic: &Diagnostic) -> &str {
+    diagnostic.code.as_ref().map_or("", |it| &it.code)
+}
 
-    fn primary(&self) -> impl Iterator<Item = &Place> {
-        self.spans.iter().filter(|place| place.is_primary)
-    }
-
-    fn everywhere(&self) -> impl Iterator<Item = &Place> {
-        self.spans.iter().chain(self.children.iter().flat_map(|child| &child.spans))
-    }
+fn all_spans(diagnostic: &Diagnostic) -> impl Iterator<Item = &DiagnosticSpan> {
+    diagnostic.spans.iter().chain(diagnostic.children.iter().flat_map(|child| &child.spans))
 }
 
 /// What is to become of a mutant, in order of certainty.
@@ -123,7 +74,7 @@ impl Branches<'_> {
         let retreat = |branch: &Branch| if branch.is_body { Fate::Unplaced } else { Fate::Widened };
         let mut vague: Vec<&Diagnostic> = Vec::new();
         for error in messages.errors() {
-            let code = error.code();
+            let code = code_of(error);
             let named = self.named_by(error);
             for branch in &named {
                 let is_sure = OPERATOR_ERRORS.contains(&code)
@@ -134,7 +85,7 @@ impl Branches<'_> {
                 doom(branch, if is_sure { Fate::Unbuildable(message) } else { retreat(branch) });
             }
             if named.is_empty() {
-                let involved = self.around(error.everywhere(), |branch| branch.span);
+                let involved = self.around(all_spans(error), |branch| branch.span);
                 involved.iter().for_each(|branch| doom(branch, retreat(branch)));
                 vague.extend(involved.is_empty().then_some(error));
             }
@@ -142,7 +93,7 @@ impl Branches<'_> {
         // The error is in the original code, so any switch of that function may be at fault.
         let mut rest: Vec<&Branch> = Vec::new();
         for error in vague {
-            let suspects = self.around(error.everywhere(), |branch| branch.function);
+            let suspects = self.around(all_spans(error), |branch| branch.function);
             if !suspects.iter().any(|branch| fates.contains_key(&branch.switch)) {
                 let any_narrow = suspects.iter().any(|branch| !branch.is_body);
                 rest.extend(suspects.into_iter().filter(|branch| branch.is_body != any_narrow));
@@ -154,16 +105,16 @@ impl Branches<'_> {
 
     /// The branches that a diagnostic points into.
     pub fn named_by(&self, diagnostic: &Diagnostic) -> Vec<&Branch> {
-        self.around(diagnostic.primary(), |branch| branch.span)
+        self.around(diagnostic.spans.iter().filter(|it| it.is_primary), |branch| branch.span)
     }
 
     fn around<'p>(
         &self,
-        places: impl Iterator<Item = &'p Place>,
+        places: impl Iterator<Item = &'p DiagnosticSpan>,
         extent: fn(&Branch) -> Span,
     ) -> Vec<&Branch> {
-        let call_site = |place: &&'p Place| place.expansion.as_ref().map(|it| &it.span);
-        let holders = |place: &Place| {
+        let call_site = |place: &&'p DiagnosticSpan| place.expansion.as_ref().map(|it| &it.span);
+        let holders = |place: &DiagnosticSpan| {
             let path = self.workspace_root.join(&place.file_name).canonicalize().ok();
             let span = Span::new(place.byte_start, place.byte_end);
             let branches = path.and_then(|path| self.by_file.get(&path)).into_iter().flatten();

@@ -8,7 +8,7 @@ use incisor_host::{Workspace, each, lock};
 use incisor_model::Switch;
 use incisor_protocol::{Attempt, Placement, Step, Stop, Target, by_file, telling_line};
 
-use super::blame::{Branches, Fate, Messages};
+use super::blame::{Branches, Fate, Messages, code_of};
 use super::build_folder::{BuildFolder, Printed, RUNTIME};
 use super::prune::Pruning;
 use super::suites::Suites;
@@ -40,7 +40,7 @@ pub(super) fn instrument(
         unplaced: BTreeMap::new(),
         texts: HashMap::new(),
         branches: Branches {
-            workspace_root: &build_folder.metadata.workspace_root,
+            workspace_root: build_folder.metadata.workspace_root.as_std_path(),
             by_file: HashMap::new(),
         },
     };
@@ -56,9 +56,8 @@ pub(super) fn instrument(
 
     let units = Units::read(&build_folder);
     // A build script may write into the copy, or put its path anywhere.
-    let mut kinds =
-        build_folder.metadata.packages.iter().flat_map(|it| &it.targets).flat_map(|it| &it.kind);
-    let shareable = !kinds.any(|kind| kind == "custom-build") && !units.bake_paths_in(&suites.base);
+    let mut crates = build_folder.metadata.packages.iter().flat_map(|it| &it.targets);
+    let shareable = !crates.any(|it| it.is_custom_build()) && !units.bake_paths_in(&suites.base);
     let followed = each::<_, _, Stop>(others, |copy| {
         for (path, text) in &build.texts {
             copy.write(path, text.as_bytes())?;
@@ -197,8 +196,8 @@ impl Build<'_> {
         );
         // The brackets that lints call needless are those of the switch.
         let warned: BTreeSet<Switch> = (messages.diagnostics.iter())
-            .filter(|it| !["unused_parens", "unused_braces"].contains(&it.code()))
-            .filter(|it| strict || lints::DENIED_BY_DEFAULT.contains(&it.code()))
+            .filter(|it| !["unused_parens", "unused_braces"].contains(&code_of(it)))
+            .filter(|it| strict || lints::DENIED_BY_DEFAULT.contains(&code_of(it)))
             .flat_map(|it| self.branches.named_by(it))
             .map(|branch| branch.switch)
             .collect();

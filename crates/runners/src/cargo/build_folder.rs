@@ -4,10 +4,10 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use cargo_metadata::Metadata;
 use incisor_host::{Exit, Launch, Workspace};
 use incisor_model::Error;
 use incisor_protocol::{Attempt, Step, Stop};
-use serde::Deserialize;
 
 use super::Cargo;
 use super::cache::TargetDir;
@@ -19,37 +19,6 @@ const PROBE: &str = include_str!("shims/probe.rs");
 /// What instrumented code calls.
 pub(super) const RUNTIME: &str = "incisor_probe::pick";
 
-#[derive(Deserialize)]
-pub(super) struct Metadata {
-    pub workspace_root: PathBuf,
-    /// The members of the workspace.
-    pub packages: Vec<Package>,
-}
-
-#[derive(Deserialize)]
-pub(super) struct Package {
-    pub name: String,
-    pub manifest_path: PathBuf,
-    pub dependencies: Vec<Dependency>,
-    pub targets: Vec<CargoTarget>,
-}
-
-#[derive(Deserialize)]
-pub(super) struct Dependency {
-    pub name: String,
-    pub rename: Option<String>,
-    pub kind: Option<String>,
-    pub optional: bool,
-    pub path: Option<PathBuf>,
-}
-
-#[derive(Deserialize)]
-pub(super) struct CargoTarget {
-    pub name: String,
-    pub kind: Vec<String>,
-    pub src_path: PathBuf,
-}
-
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Lints {
     AsSet,
@@ -60,6 +29,7 @@ pub(super) enum Lints {
 pub(super) struct BuildFolder {
     /// Holds the relay and the probe, and what the relay writes down.
     pub dir: PathBuf,
+    /// Of the workspace's members only.
     pub metadata: Metadata,
     target: TargetDir,
     is_offline: bool,
@@ -105,7 +75,7 @@ impl BuildFolder {
         };
         let local = metadata.packages.iter().flat_map(|package| {
             let by_path = package.dependencies.iter().filter(|it| it.path.is_some());
-            by_path.map(|it| it.name.clone()).chain([package.name.clone()])
+            by_path.map(|it| it.name.clone()).chain([package.name.to_string()])
         });
         target.clear_of(local.collect())?;
 

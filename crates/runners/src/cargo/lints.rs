@@ -4,9 +4,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use cargo_metadata::Metadata;
 use incisor_protocol::Target;
 
-use super::build_folder::Metadata;
 use super::units::Units;
 
 /// Lints that an edit can trip, by the start of their names.
@@ -32,11 +32,11 @@ pub(super) fn are_denied(
     owner_dir: &Path,
     args: &[String],
 ) -> bool {
-    let root = &metadata.workspace_root;
+    let root = metadata.workspace_root.as_std_path();
     let homes = root.ancestors().chain(owner_dir.ancestors()).map(|dir| dir.join(".cargo"));
     let homes = homes.chain(std::env::var_os("CARGO_HOME").map(PathBuf::from));
     let configs = homes.flat_map(|home| [home.join("config.toml"), home.join("config")]);
-    let manifests = metadata.packages.iter().map(|package| package.manifest_path.clone());
+    let manifests = metadata.packages.iter().map(|package| package.manifest_path.clone().into());
     let files = configs.chain(manifests).chain([root.join("Cargo.toml")]);
     let variables =
         std::env::vars_os().filter(|(name, _)| name.to_string_lossy().ends_with("RUSTFLAGS"));

@@ -5,12 +5,12 @@ use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use cargo_metadata::{Dependency, DependencyKind, Metadata};
 use incisor_host::Workspace;
 use incisor_model::Result;
 use toml::{Table, Value};
 
 use super::blame::Messages;
-use super::build_folder::{Dependency, Metadata};
 use super::manifest::Manifest;
 
 pub(super) struct Pruning {
@@ -24,9 +24,10 @@ impl Pruning {
     /// `None` where nothing can be dropped without changing the features of what remains.
     pub fn apply(metadata: &Metadata, copy: &mut Workspace) -> Result<Option<Self>> {
         let all = || metadata.packages.iter().flat_map(|package| &package.dependencies);
-        let mut idle: Vec<&Dependency> =
-            all().filter(|it| it.kind.as_deref() == Some("dev") && it.path.is_none()).collect();
-        let root = copy.on_disk(&metadata.workspace_root);
+        let mut idle: Vec<&Dependency> = all()
+            .filter(|it| it.kind == DependencyKind::Development && it.path.is_none())
+            .collect();
+        let root = copy.on_disk(metadata.workspace_root.as_ref());
         let lockfile = root.join("Cargo.lock");
         let Some(graph) = graph(&lockfile).filter(|_| !idle.is_empty()) else { return Ok(None) };
         let (benchmarks, others) = words_in_sources(&root);
@@ -45,7 +46,7 @@ impl Pruning {
 
         let mut originals = Vec::from_iter(fs::read(&lockfile).map(|bytes| (lockfile, bytes)));
         for package in &metadata.packages {
-            let path = &copy.on_disk(&package.manifest_path);
+            let path = &copy.on_disk(package.manifest_path.as_ref());
             let manifest = Manifest::read(path.parent().unwrap_or(path))?;
             let (Some(Manifest(mut table)), Ok(bytes)) = (manifest, fs::read(path)) else {
                 continue;
@@ -67,7 +68,7 @@ impl Pruning {
         messages
             .artifacts
             .iter()
-            .any(|artifact| self.dropped.contains(package_name(&artifact.package_id)))
+            .any(|artifact| self.dropped.contains(package_name(&artifact.package_id.repr)))
     }
 
     pub fn undo(self, copy: &mut Workspace) -> Result<()> {

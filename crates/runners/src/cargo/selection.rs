@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::build_folder::{CargoTarget, Metadata, Package};
+use cargo_metadata::{Metadata, Package, Target, TargetKind};
 
 /// The arguments of `cargo test`, narrowed to the targets that hold `files`, which are absolute.
 /// They stay as they are if a file is in no target.
@@ -41,7 +41,7 @@ pub(super) fn narrowed(args: &[String], metadata: &Metadata, files: &[PathBuf]) 
 fn flags_for(metadata: &Metadata, file: &Path) -> Option<[String; 2]> {
     let all =
         metadata.packages.iter().flat_map(|it| it.targets.iter().map(move |target| (it, target)));
-    let closeness = |(_, target): &(&Package, &CargoTarget)| {
+    let closeness = |(_, target): &(&Package, &Target)| {
         let is_library = flag(target).as_deref() == Some("--lib");
         let owns_folder = is_library || target.src_path.ends_with("main.rs");
         let folder = target.src_path.parent().filter(|it| owns_folder && file.starts_with(it));
@@ -52,10 +52,12 @@ fn flags_for(metadata: &Metadata, file: &Path) -> Option<[String; 2]> {
     Some([format!("--package={}", package.name), flag(target)?])
 }
 
-fn flag(target: &CargoTarget) -> Option<String> {
-    match target.kind.first()?.as_str() {
-        "custom-build" => None,
-        kind @ ("bin" | "test" | "example" | "bench") => Some(format!("--{kind}={}", target.name)),
+fn flag(target: &Target) -> Option<String> {
+    match target.kind.first()? {
+        TargetKind::CustomBuild => None,
+        kind @ (TargetKind::Bin | TargetKind::Test | TargetKind::Example | TargetKind::Bench) => {
+            Some(format!("--{kind}={}", target.name))
+        }
         _ => Some("--lib".into()),
     }
 }
@@ -73,9 +75,13 @@ mod tests {
             target("test", "deep", "/a/tests/deep/main.rs"),
         ];
         let package = serde_json::json!({
-            "name": "a", "manifest_path": "/a/Cargo.toml", "dependencies": [], "targets": targets,
+            "name": "a", "version": "1.0.0", "id": "a", "features": {},
+            "manifest_path": "/a/Cargo.toml", "dependencies": [], "targets": targets,
         });
-        let metadata = serde_json::json!({ "workspace_root": "/", "packages": [package] });
+        let metadata = serde_json::json!({
+            "workspace_root": "/", "packages": [package], "workspace_members": ["a"],
+            "target_directory": "/target", "version": 1,
+        });
         let args: Vec<String> = args.split_whitespace().map(String::from).collect();
         narrowed(&args, &serde_json::from_value(metadata).unwrap(), &[file.into()]).join(" ")
     }

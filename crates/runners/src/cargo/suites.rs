@@ -72,8 +72,10 @@ impl Suites {
             let Some(program) = Program::read(&capture) else {
                 return Ok(Err("cargo's way of running a test could not be noted".into()));
             };
-            let built =
-                messages.artifacts.iter().find(|it| it.executable.as_ref() == Some(&program.path));
+            let built = messages
+                .artifacts
+                .iter()
+                .find(|it| it.executable.as_ref().is_some_and(|it| *it == program.path));
             let Some(built) = built else {
                 let package =
                     program.variable("CARGO_PKG_NAME").unwrap_or_default().display().to_string();
@@ -85,14 +87,15 @@ impl Suites {
                     .push(doctest(program, name, manifest));
                 continue;
             };
-            let file = relative(&built.target.src_path);
-            let manifest =
-                Manifest::read(&copy.on_disk(built.manifest_path.parent().unwrap_or(&home)))?
-                    .unwrap_or_default();
-            let kind = built.target.kind.first().map_or("", String::as_str);
+            let file = relative(built.target.src_path.as_ref());
+            let manifest = Manifest::read(
+                &copy.on_disk(built.manifest_path.as_std_path().parent().unwrap_or(&home)),
+            )?
+            .unwrap_or_default();
+            let kind = built.target.kind.first().map(ToString::to_string).unwrap_or_default();
             // Two targets may be built from one file.
             let name = format!("{file} ({kind} {})", built.target.name);
-            if manifest.has_harness(kind, &built.target.name) {
+            if manifest.has_harness(&kind, &built.target.name) {
                 let mut launch = program.launch(&base, &base, copy.private_dir());
                 launch.args.push("--list".into());
                 let listed = cargo.run_to_end(copy, launch)?;
