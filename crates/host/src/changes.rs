@@ -173,5 +173,9 @@ mod tests {
         assert_eq!(touched("untracked").len(), 5);
         assert!(changes.deleted.iter().eq(["gone"]));
         assert!(Changes::since(&dir, "absent").unwrap_err().remedy.contains("--unshallow"));
+
+        git("config core.repositoryformatversion 99");
+        let refused = Changes::since(&dir, "base").unwrap_err();
+        assert!(refused.message.contains("git failed") && refused.message.contains("99"));
     }
 }

@@ -4,9 +4,11 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 
 use incisor_model::{Error, Result};
+
+const REMEDY: &str = "Check that `git status` works in that folder.";
 
 /// Variables that aim git at one particular repository. Hooks are run with them set.
 pub(crate) const REPOSITORY_VARIABLES: &[&str] = &[
@@ -48,10 +50,43 @@ pub(crate) fn entries(dir: &Path) -> Result<Vec<PathBuf>> {
     Ok(names.map(|name| OsStr::from_bytes(name).into()).collect())
 }
 
+/// What git says against a repository that `dir` is in, such as that another user owns it.
+pub fn refusal(dir: &Path) -> Option<String> {
+    let output = output(dir, ["rev-parse", "--git-dir"]).ok()?;
+    let said = String::from_utf8_lossy(&output.stderr);
+    // The name of the setting is the same in every language.
+    said.contains("safe.directory").then(|| said.split_whitespace().collect::<Vec<_>>().join(" "))
+}
+
 pub(crate) fn run(
     dir: &Path,
     args: impl IntoIterator<Item = impl AsRef<OsStr>>,
 ) -> Result<Vec<u8>> {
+    let output = output(dir, args)?;
+    if !output.status.success() {
+        return Err(Error::unmeasured(
+            failure(dir, &String::from_utf8_lossy(&output.stderr)),
+            REMEDY,
+        ));
+    }
+    Ok(output.stdout)
+}
+
+/// One line. `None` if git looked and found nothing, which is not the same as being unable to look.
+pub(crate) fn look_up(dir: &Path, args: &[&str]) -> Result<Option<String>> {
+    let output = output(dir, args).map_err(|error| Error::input(error.message, REMEDY))?;
+    match output.status.code() {
+        Some(0) => Ok(Some(String::from_utf8_lossy(&output.stdout).trim_end_matches('\n').into())),
+        code if code == Some(1) || output.stderr.is_empty() => Ok(None),
+        _ => Err(Error::input(failure(dir, &String::from_utf8_lossy(&output.stderr)), REMEDY)),
+    }
+}
+
+fn failure(dir: &Path, why: &str) -> String {
+    format!("{}: git failed: {}", dir.display(), why.trim())
+}
+
+fn output(dir: &Path, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<Output> {
     let mut command = Command::new("git");
     command.args(["--no-optional-locks", "-c", "core.quotePath=false", "-c", "core.fsmonitor="]);
     // In a group of its own, so that Ctrl-C does not cut the closing tree check short.
@@ -59,15 +94,5 @@ pub(crate) fn run(
     for name in REPOSITORY_VARIABLES {
         command.env_remove(name);
     }
-    let failed = |why: &str| {
-        Error::unmeasured(
-            format!("{}: git failed: {}", dir.display(), why.trim()),
-            "Check that `git status` works in that folder.",
-        )
-    };
-    let output = command.output().map_err(|error| failed(&error.to_string()))?;
-    if !output.status.success() {
-        return Err(failed(&String::from_utf8_lossy(&output.stderr)));
-    }
-    Ok(output.stdout)
+    command.output().map_err(|error| Error::unmeasured(failure(dir, &error.to_string()), REMEDY))
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use incisor_model::{Error, Result};
 
 use crate::files::Context;
-use crate::git::run;
+use crate::git::{look_up, run};
 
 pub struct Commit<'a> {
     dir: &'a Path,
@@ -27,13 +27,14 @@ impl<'a> Commit<'a> {
         let text = |args: &[&str]| {
             run(dir, args).map(|out| String::from_utf8_lossy(&out).trim().to_owned())
         };
-        let resolve =
-            |name: String| text(&["rev-parse", "--verify", "--quiet", "--end-of-options", &name]);
+        let resolve = |name: String| {
+            look_up(dir, &["rev-parse", "--verify", "--quiet", "--end-of-options", &name])
+        };
         let remedy = "Name a commit of this repository. In a shallow clone, run `git fetch --unshallow` first.";
-        let id = resolve(format!("{revision}^{{commit}}")).map_err(|_| {
+        let id = resolve(format!("{revision}^{{commit}}"))?.ok_or_else(|| {
             Error::input(format!("{revision}: no such commit in {}", dir.display()), remedy)
         })?;
-        resolve(format!("{id}^")).map_err(|_| {
+        resolve(format!("{id}^"))?.ok_or_else(|| {
             Error::input(format!("{revision}: its parent is not in the repository"), remedy)
         })?;
         Ok(Self {
@@ -110,8 +111,8 @@ pub(crate) fn fetched_commit(dir: &Path, revision: &str) -> Result<String> {
 
 fn ask_about(dir: &Path, revision: &str, question: &[&str], failure: &str) -> Result<String> {
     let remedy = "Name a branch or commit that has been fetched. In a shallow clone, run `git fetch --unshallow` first; with actions/checkout, set `fetch-depth: 0`.";
-    let failed = |_| Error::input(format!("{revision}: {failure} in {}", dir.display()), remedy);
-    Ok(String::from_utf8_lossy(&run(dir, question).map_err(failed)?).trim().to_owned())
+    let failed = || Error::input(format!("{revision}: {failure} in {}", dir.display()), remedy);
+    look_up(dir, question)?.ok_or_else(failed)
 }
 
 /// Both sets of changes to `base`, or `None` if they conflict.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use incisor_model::{Error, Result};
 
-use crate::git::run;
+use crate::git::{refusal, run};
 
 const UNSHALLOW: &str = "In a shallow clone, run `git fetch --unshallow` first.";
 /// Keeps a command line short enough.
@@ -38,7 +38,8 @@ impl Repository {
         let ask = |question| run(dir, ["rev-parse", question]).ok().filter(|it| it.len() > 1);
         let found =
             ask("--show-toplevel").or_else(|| ask("--absolute-git-dir")).ok_or_else(|| {
-                let message = format!("{}: not a git repository", dir.display());
+                let why = refusal(dir).unwrap_or("not a git repository".into());
+                let message = format!("{}: {why}", dir.display());
                 Error::input(message, "Name a local clone in which `git log` works.")
             })?;
         Ok(Self { dir: String::from_utf8_lossy(&found).trim_end_matches('\n').into() })
