@@ -73,9 +73,9 @@ fn attempt(job: &Job<'_>) -> Step<Attempt<Vec<Batch>>> {
         job.record(switch, Verdict::new(Status::CompileError, Some(message)));
         settled.insert(switch);
     }
-    for (switch, reason) in placement.ignored {
-        job.record(switch, Verdict::new(Status::Ignored, Some(reason)));
-        settled.insert(switch);
+    for left_out in placement.ignored {
+        settled.insert(left_out.switch);
+        job.record(left_out.switch, left_out.into());
     }
     let (switched, referred): (Vec<Switch>, Vec<Switch>) = (0..job.targets.len() as Switch)
         .filter(|switch| !settled.contains(switch))

@@ -159,7 +159,8 @@ impl ProjectCache<'_> {
     }
 
     pub fn record(&self, target: &Target<'_>, verdict: &Verdict) {
-        if matches!(verdict.status, Status::RuntimeError | Status::Pending) {
+        if matches!(verdict.status, Status::RuntimeError | Status::Pending) || verdict.gap.is_some()
+        {
             return;
         }
         let entry = Entry {

@@ -40,11 +40,11 @@ impl Batch {
         let handmade = job.targets.iter().any(|target| target.mutant.is_handmade());
         let left_out =
             if handmade { Vec::new() } else { job.runner.left_out(&copy, job.targets)? };
-        let mut left_out: HashMap<Switch, String> = left_out.into_iter().collect();
+        let mut left_out: HashMap<_, _> = left_out.into_iter().map(|it| (it.switch, it)).collect();
         let mut batches = BTreeMap::<&[String], Vec<Fallback>>::new();
         for (target, switch) in job.targets.iter().zip(0..) {
-            if let Some(why) = left_out.remove(&switch) {
-                job.record(switch, Verdict::new(Status::Ignored, Some(why)));
+            if let Some(left_out) = left_out.remove(&switch) {
+                job.record(switch, left_out.into());
             } else {
                 let fallback = Fallback { switch, reason: reason.map(String::from), so_far: None };
                 batches.entry(target.tests()).or_default().push(fallback);

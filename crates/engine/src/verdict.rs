@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use incisor_model::{Evidence, Status, TestId};
+use incisor_protocol::LeftOut;
 
 #[derive(Debug, Clone)]
 pub struct Verdict {
@@ -17,6 +18,8 @@ pub struct Verdict {
     pub evidence: Evidence,
     /// The suites whose trials decided it, if nothing else did.
     pub suites: Vec<String>,
+    /// Why its file counts as not measured, though the mutant is ignored.
+    pub gap: Option<String>,
 }
 
 impl Verdict {
@@ -31,6 +34,13 @@ impl Verdict {
             duration: Duration::ZERO,
             evidence: Evidence::default(),
             suites: Vec::new(),
+            gap: None,
         }
+    }
+}
+
+impl From<LeftOut> for Verdict {
+    fn from(left_out: LeftOut) -> Self {
+        Self { gap: left_out.gap, ..Self::new(Status::Ignored, Some(left_out.reason)) }
     }
 }

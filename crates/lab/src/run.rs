@@ -47,6 +47,9 @@ pub fn run(
     let before = tree.snapshot()?;
     let targets: Vec<_> = assignment.projects.iter().flat_map(|it| &it.targets).copied().collect();
     let context = RunContext::new(&plan.root, &for_engine, &tree, &clock, &targets, progress)?;
+    if let Some(why) = incisor_host::git::refusal(&plan.root) {
+        context.notice(format!("Taking the project as a plain folder, as git refuses it: {why}"));
+    }
     facts.confinement = Some(context.confinement());
     // A full matrix needs more than a verdict holds.
     let journal = (settings.journal && !settings.matrix).then(|| {
@@ -104,6 +107,11 @@ pub fn run(
             Err(Stop::Void(why) | Stop::Broken(why) | Stop::NoTests(why)) => facts.void = Some(why),
             Err(Stop::Interrupted | Stop::Failed(_)) => facts.interrupted = true,
         }
+    }
+    for in_file in targets.chunk_by(|a, b| a.file.path == b.file.path) {
+        let gap = in_file.iter().find_map(|it| verdicts.get(it.mutant.id.as_str())?.gap.clone());
+        let path = in_file[0].file.path.clone();
+        facts.unmeasured.extend(gap.map(|reason| Unmeasured { path, reason }));
     }
     facts.flaky_tests = context.tests.flaky();
     for verdict in verdicts.values_mut() {

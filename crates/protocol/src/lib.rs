@@ -7,8 +7,8 @@ mod target;
 
 pub use output::telling_line;
 pub use runner::{
-    ANY_FILE, Attempt, Capabilities, Dependencies, LoopLimit, Outline, Placement, PlainRun, Runner,
-    Session, Trial,
+    ANY_FILE, Attempt, Capabilities, Dependencies, LeftOut, LoopLimit, Outline, Placement,
+    PlainRun, Runner, Session, Trial,
 };
 pub use stop::{Step, Stop};
 pub use target::{SourceFile, Target, by_file};

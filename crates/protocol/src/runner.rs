@@ -63,7 +63,7 @@ pub trait Runner: Sync {
         &self,
         _copy: &dyn Fn() -> Step<Workspace>,
         _targets: &[Target<'_>],
-    ) -> Step<Vec<(Switch, String)>> {
+    ) -> Step<Vec<LeftOut>> {
         Ok(Vec::new())
     }
 
@@ -109,10 +109,17 @@ pub struct Placement {
     pub unplaced: Vec<(Switch, String)>,
     /// Refused by the compiler, each with its message.
     pub unbuildable: Vec<(Switch, String)>,
-    /// Left out of the build, each with the reason.
-    pub ignored: Vec<(Switch, String)>,
+    pub ignored: Vec<LeftOut>,
     /// These did get a switch, but count as undetected only after a plain run, for this reason.
     pub unconfirmed: Vec<(Switch, String)>,
+}
+
+/// A target in code that the build leaves out.
+pub struct LeftOut {
+    pub switch: Switch,
+    pub reason: String,
+    /// If other settings would build it here: what is missing from the run, and the remedy.
+    pub gap: Option<String>,
 }
 
 /// The tests as a runner lists them.

@@ -26,6 +26,7 @@ runners! {
     Bun: js::bun::FACTORY,
     Pytest: pytest::FACTORY,
     Cargo: cargo::FACTORY,
+    Nextest: cargo::NEXTEST,
     Command: command::FACTORY,
 }
 

@@ -1,6 +1,6 @@
 //! Cargo: the ways in which a mutation tester can go wrong on Rust.
 
-use incisor_model::Status;
+use incisor_model::{Engine, MutantResult, Status};
 
 use crate::fixture::Fixture;
 use crate::verdicts::Verdicts;
@@ -34,14 +34,89 @@ fn a_workspace_is_tested_through_its_programs_and_code_that_is_not_built_is_igno
         with_status(&run, Status::Killed),
         ["rules/src/lib.rs:5", "rules/src/lib.rs:9", "src/main.rs:17"]
     );
-    assert_eq!(with_reason(&run, r#"#[cfg(feature = "extra")]"#), ["src/main.rs:15"]);
-    assert_eq!(with_reason(&run, "No target"), ["src/extra.rs:2"]);
+    assert_eq!(
+        with_reason(&run, r#"#[cfg(feature = "extra")]"#),
+        ["src/extra.rs:2", "src/main.rs:15"]
+    );
 
     let run = fixture.mutate("-- --features extra");
     run.misses(&["src/extra.rs:2"]).hands_over(0);
     assert_eq!(with_reason(&run, "Not compiled"), ["src/main.rs:17"]);
     assert!(!shared_target.exists() && !fixture.path("target").exists());
     assert_eq!((fixture.processes(), fixture.copies()), (vec![], vec![]));
+}
+
+#[test]
+fn code_that_a_feature_would_build_cannot_pass_but_code_for_another_platform_can() {
+    let fixture = fixture("features", WHOLESALE);
+    let unmeasured = |run: &Verdicts| {
+        Vec::from_iter(run.report.incisor.unmeasured.iter().map(|it| it.path.clone()))
+    };
+    let gated = ["src/bin/tool.rs", "src/hidden.rs", "src/lib.rs", "src/tax/rate.rs"];
+    // The second run finds the journal of the first.
+    for run in [fixture.mutate(""), fixture.mutate(""), fixture.reference()] {
+        assert_eq!((unmeasured(&run), run.exit_code), (gated.map(String::from).into(), Some(3)));
+        assert_eq!(with_reason(&run, "#[cfg(windows)]"), ["src/console.rs:2"]);
+        assert!(run.report.incisor.unmeasured[3].reason.contains(r#"feature = "tax""#));
+    }
+    let run = fixture.mutate("-- --all-features");
+    assert_eq!((unmeasured(&run), run.exit_code), (vec![], Some(0)), "{}", run.trace);
+    assert_eq!(with_reason(&run, "Not compiled"), ["src/console.rs:2", "src/lib.rs:35"]);
+}
+
+#[test]
+fn a_const_fn_is_switched_unless_the_compiler_evaluates_it() {
+    let fixture = fixture("const-fn", WHOLESALE);
+    let run = fixture.mutate("");
+    run.agrees_with(&fixture.reference()).misses(&["src/lib.rs:20"]).notices(&[]);
+    let is_plain =
+        |it: &MutantResult| it.evidence.as_ref().is_some_and(|it| it.engine == Engine::Reference);
+    assert_eq!(run.places(is_plain), ["src/lib.rs:8", "src/lib.rs:12", "src/lib.rs:20"]);
+
+    let refusal =
+        "/// ```compile_fail\n/// const _: () = assert!(evaluated::is_one(0));\n/// ```\n";
+    let code = "pub const fn is_one(n: u8) -> bool {\n    n == 1\n}\n";
+    fixture.write("src/lib.rs", &format!("{refusal}{code}#[test]\nfn runs() {{}}\n"));
+    fixture.mutate("").misses(&[]).hands_over(1);
+}
+
+#[test]
+fn nextest_gives_each_test_a_process_and_chooses_the_tests() {
+    let fixture = fixture("nextest", WHOLESALE);
+    let (run, reference) = (fixture.mutate(""), fixture.reference());
+    run.agrees_with(&reference).misses(&["src/lib.rs:8"]).hands_over(0).notices(&[]);
+    assert_eq!(run.report.incisor.test_commands["."], ["cargo", "nextest", "run"]);
+    for run in [run, reference] {
+        assert_eq!(with_reason(&run, "the tool is silent"), ["src/main.rs:2"]);
+        assert!(run.report.test_files.contains_key("tests/tool.rs"));
+    }
+
+    fixture.write("incisor.toml", "[mutate]\nrunner = 'cargo'\n");
+    fixture.mutate("src/lib.rs:4").is_void("the tests fail with no mutant in place");
+}
+
+#[test]
+fn a_script_or_a_runner_around_nextests_tests_is_not_dropped() {
+    let fixture = fixture("nextest", WHOLESALE);
+    let config = fixture.read(".config/nextest.toml");
+    let script = "[scripts.setup.seed]\ncommand = 'true'\n";
+    let scripted = format!("experimental = ['setup-scripts']\n{config}{script}");
+    fixture.write(".config/nextest.toml", &scripted);
+    fixture.mutate("src/lib.rs:4").misses(&[]).notices(&["nextest's config has scripts"]);
+
+    fixture.write(".config/nextest.toml", &config);
+    let system = format!("{}-unknown-linux-gnu", std::env::consts::ARCH);
+    fixture.write(".cargo/config.toml", &format!("[target.{system}]\nrunner = 'env'\n"));
+    fixture.mutate("src/lib.rs:4").misses(&[]).notices(&["a target runner"]);
+}
+
+#[test]
+fn no_setting_makes_insta_accept_a_mutant() {
+    let mut fixture = fixture("snapshots", WHOLESALE);
+    fixture.env.push(("INSTA_UPDATE", "always".into()));
+    fixture.write(".config/insta.yaml", "behavior:\n  force_pass: true\n");
+    let run = fixture.mutate("");
+    run.agrees_with(&fixture.reference()).misses(&[]).hands_over(0);
 }
 
 #[test]
@@ -75,7 +150,7 @@ fn constants_memos_moves_and_endless_code_get_the_verdict_of_a_plain_edit() {
     let config = fixture.read("incisor.toml") + "timeout = 1\n";
     fixture.write("incisor.toml", &config);
     let run = fixture.mutate("");
-    run.agrees_with(&fixture.reference()).misses(&[]).hands_over(3);
+    run.agrees_with(&fixture.reference()).misses(&[]).hands_over(2);
     assert_eq!(with_status(&run, Status::CompileError).len(), 4, "{}", run.trace);
     assert_eq!(with_reason(&run, "hit limit"), ["src/lib.rs:38"]);
     assert_eq!(with_reason(&run, "overflowed its stack"), ["src/lib.rs:47"]);

@@ -1,6 +1,6 @@
 //! Reads cargo's JSON messages, and finds the mutants that the compiler's errors are about.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel, DiagnosticSpan};
@@ -12,6 +12,8 @@ use incisor_syntax::rust::Branch;
 const OPERATOR_ERRORS: [&str; 4] = ["E0067", "E0368", "E0369", "E0600"];
 /// Something is defined twice, as when a function's body holds an `impl` and is repeated.
 const REPETITION_ERRORS: [&str; 4] = ["E0034", "E0119", "E0428", "E0592"];
+/// What the probe says, before ten digits, when the compiler evaluates it.
+const EVALUATED: &str = "incisor evaluated switch ";
 
 #[derive(Default)]
 pub(super) struct Messages {
@@ -54,6 +56,8 @@ pub(super) enum Fate {
     /// Try again with a copy of the whole function body.
     Widened,
     Unplaced,
+    /// The compiler runs its function, which is a `const fn`.
+    Evaluated,
     Unbuildable(String),
 }
 
@@ -64,6 +68,21 @@ pub(super) struct Branches<'a> {
 }
 
 impl Branches<'_> {
+    /// The mutants of each function in which the compiler has evaluated a switch. It reads plain
+    /// text, since the errors in doctests do not come as JSON.
+    pub fn evaluated(&self, output: &str) -> BTreeMap<Switch, Fate> {
+        let number = |rest: &str| rest.get(..10)?.parse().ok();
+        let named: HashSet<Switch> = output.split(EVALUATED).skip(1).filter_map(number).collect();
+        let mut fates = BTreeMap::new();
+        for branches in self.by_file.values() {
+            for hit in branches.iter().filter(|it| named.contains(&it.switch)) {
+                let beside = branches.iter().filter(|it| it.function == hit.function);
+                fates.extend(beside.map(|it| (it.switch, Fate::Evaluated)));
+            }
+        }
+        fates
+    }
+
     /// Empty if the errors have nothing to do with any mutant.
     pub fn blame(&self, messages: &Messages) -> BTreeMap<Switch, Fate> {
         let mut fates = BTreeMap::<Switch, Fate>::new();

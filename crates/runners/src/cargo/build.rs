@@ -7,17 +7,20 @@ use std::sync::Arc;
 use incisor_host::{Workspace, each, lock};
 use incisor_model::Switch;
 use incisor_protocol::{Attempt, Placement, Step, Stop, Target, by_file, telling_line};
+use incisor_syntax::rust::Runtime;
 
 use super::blame::{Branches, Fate, Messages, code_of};
-use super::build_folder::{BuildFolder, Printed, RUNTIME};
+use super::build_folder::{BuildFolder, Printed};
 use super::prune::Pruning;
 use super::suites::Suites;
 use super::units::Units;
-use super::{Cargo, lints};
+use super::{Cargo, left_out, lints};
 use crate::shim::scratch_error;
 use crate::spool::Spool;
 
 const REFUSED: &str = "the compiler refuses its switch";
+const EVALUATED: &str = "the compiler evaluates its function";
+const MAY_FAIL_TO_COMPILE: &str = "a `compile_fail` doctest may evaluate its function";
 const LINTED: &str = "a lint that the project denies may refuse the plain edit";
 
 pub(super) fn instrument(
@@ -28,14 +31,15 @@ pub(super) fn instrument(
     let Some((first, others)) = copies.split_first_mut() else {
         return Ok(Err("there is no copy".into()));
     };
-    let build_folder = match prepare(cargo, first)? {
-        Ok(build_folder) => build_folder,
+    let (build_folder, runtime) = match prepare(cargo, first)? {
+        Ok(prepared) => prepared,
         Err(reason) => return Ok(Err(reason)),
     };
     let mut build = Build {
         cargo,
         targets,
         build_folder: &build_folder,
+        runtime,
         fates: BTreeMap::new(),
         unplaced: BTreeMap::new(),
         texts: HashMap::new(),
@@ -74,16 +78,23 @@ pub(super) fn instrument(
     Ok(followed.map(|()| build.placement(&first.locate(cargo.project.root), &units, &messages)))
 }
 
-fn prepare(cargo: &Cargo<'_>, copy: &Workspace) -> Step<Attempt<Arc<BuildFolder>>> {
+fn prepare(
+    cargo: &Cargo<'_>,
+    copy: &Workspace,
+) -> Step<Attempt<(Arc<BuildFolder>, Runtime<'static>)>> {
     if let Some(failed) = cargo.project.build(copy, cargo.baseline_deadline())? {
         return Ok(Err(format!("the build fails ({})", telling_line(&failed.output))));
     }
     Spool::open(copy)?;
     Ok(match cargo.build_folder(copy)? {
-        Ok(build_folder) => {
-            build_folder.add_probe(cargo, copy, &Spool::dir(copy).join("hits-0"))?;
-            Ok(build_folder)
-        }
+        Ok(build_folder) => match cargo.obstacle(copy, &build_folder) {
+            Some(reason) => Err(reason.into()),
+            None => {
+                let strays = Spool::dir(copy).join("hits-0");
+                let runtime = build_folder.add_probe(cargo, copy, &strays)?;
+                Ok((build_folder, runtime))
+            }
+        },
         Err(output) => Err(format!("cargo cannot read the project ({})", telling_line(&output))),
     })
 }
@@ -91,7 +102,7 @@ fn prepare(cargo: &Cargo<'_>, copy: &Workspace) -> Step<Attempt<Arc<BuildFolder>
 /// For a copy whose sources are known to build.
 fn build_again(cargo: &Cargo<'_>, copy: &Workspace) -> Step<Attempt<Suites>> {
     let build_folder = match prepare(cargo, copy)? {
-        Ok(build_folder) => build_folder,
+        Ok((build_folder, _)) => build_folder,
         Err(reason) => return Ok(Err(reason)),
     };
     let printed = cargo.run_to_end(copy, build_folder.capture(cargo, copy))?;
@@ -114,6 +125,7 @@ struct Build<'a> {
     cargo: &'a Cargo<'a>,
     targets: &'a [Target<'a>],
     build_folder: &'a BuildFolder,
+    runtime: Runtime<'a>,
     fates: BTreeMap<Switch, Fate>,
     /// Those that found no place for a switch.
     unplaced: BTreeMap<Switch, &'static str>,
@@ -139,6 +151,12 @@ impl Build<'_> {
             let printed =
                 self.cargo.run_to_end(copy, self.build_folder.capture(self.cargo, copy))?;
             let messages = Messages::read(&printed.stdout);
+            let evaluated = self.branches.evaluated(&printed.stdout);
+            // Other errors may only follow from these, so they wait for the next round.
+            if !evaluated.is_empty() {
+                self.fates.extend(evaluated);
+                continue;
+            }
             let fates = self.branches.blame(&messages);
             let stuck = !messages.built && fates.is_empty();
             if let Some(pruned) = pruning.take_if(|it| stuck || it.has_mattered(&messages)) {
@@ -163,11 +181,15 @@ impl Build<'_> {
                 self.fates.get(switch).is_none_or(|fate| *fate == Fate::Widened)
                     && !self.unplaced.contains_key(switch)
             });
-            let switched =
-                match incisor_syntax::rust::switch(&file.text, &mutations, &widened, RUNTIME) {
-                    Ok(switched) => switched,
-                    Err(error) => return Ok(Err(format!("{}: {}", file.path, error.message))),
-                };
+            let switched = match incisor_syntax::rust::switch(
+                &file.text,
+                &mutations,
+                &widened,
+                self.runtime,
+            ) {
+                Ok(switched) => switched,
+                Err(error) => return Ok(Err(format!("{}: {}", file.path, error.message))),
+            };
             self.unplaced.extend(switched.unplaced);
             let path = self.cargo.project.root.join(&file.path);
             let copied = copy.locate(&path);
@@ -184,10 +206,9 @@ impl Build<'_> {
     }
 
     fn placement(&self, root: &Path, units: &Units, messages: &Messages) -> Placement {
-        let mut placement =
-            Placement { ignored: units.left_out(root, self.targets), ..Placement::default() };
-        let ignored: BTreeSet<Switch> =
-            placement.ignored.iter().map(|&(switch, _)| switch).collect();
+        let ignored = left_out::find(&self.build_folder.metadata, units, root, self.targets);
+        let mut placement = Placement { ignored, ..Placement::default() };
+        let ignored: BTreeSet<Switch> = placement.ignored.iter().map(|it| it.switch).collect();
         let strict = lints::are_denied(
             &self.build_folder.metadata,
             units,
@@ -201,6 +222,12 @@ impl Build<'_> {
             .flat_map(|it| self.branches.named_by(it))
             .map(|branch| branch.switch)
             .collect();
+        // Such a doctest passes on the probe's error too, so it hides what it evaluates.
+        let mut may_be_evaluated = BTreeSet::new();
+        if units.texts().any(|text| text.contains("compile_fail")) {
+            let branches = self.branches.by_file.values().flatten();
+            may_be_evaluated.extend(branches.filter(|it| it.is_in_const_fn).map(|it| it.switch));
+        }
         for (switch, target) in
             (0..).zip(self.targets).filter(|(switch, _)| !ignored.contains(switch))
         {
@@ -209,9 +236,13 @@ impl Build<'_> {
                     placement.unbuildable.push((switch, why.clone()))
                 }
                 (Some(Fate::Unplaced), _) => placement.unplaced.push((switch, REFUSED.into())),
+                (Some(Fate::Evaluated), _) => placement.unplaced.push((switch, EVALUATED.into())),
                 (_, Some(&why)) => placement.unplaced.push((switch, why.into())),
                 _ if warned.contains(&switch) || (strict && !lints::leaves_names_alone(target)) => {
                     placement.unconfirmed.push((switch, LINTED.into()));
+                }
+                _ if may_be_evaluated.contains(&switch) => {
+                    placement.unconfirmed.push((switch, MAY_FAIL_TO_COMPILE.into()));
                 }
                 _ => {}
             }

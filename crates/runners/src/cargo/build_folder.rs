@@ -8,16 +8,27 @@ use cargo_metadata::Metadata;
 use incisor_host::{Exit, Launch, Workspace};
 use incisor_model::Error;
 use incisor_protocol::{Attempt, Step, Stop};
+use incisor_syntax::rust::Runtime;
 
-use super::Cargo;
 use super::cache::TargetDir;
 use super::download::{download, may_install_a_toolchain};
+use super::{Cargo, Tool, nextest};
 use crate::shim::{install, scratch_error};
 
 const RELAY: &str = include_str!("shims/relay.rs");
 const PROBE: &str = include_str!("shims/probe.rs");
-/// What instrumented code calls.
-pub(super) const RUNTIME: &str = "incisor_probe::pick";
+/// A snapshot library that writes what it sees would pass under any mutant. A value also outranks
+/// the library's config file and cargo's `[env]`; `None` is for those that take any value for yes.
+const SNAPSHOTS_FIXED: [(&str, Option<&str>); 8] = [
+    ("INSTA_UPDATE", Some("no")),
+    ("INSTA_FORCE_PASS", Some("0")),
+    ("INSTA_FORCE_UPDATE", Some("0")),
+    ("INSTA_FORCE_UPDATE_SNAPSHOTS", Some("0")),
+    ("UPDATE_EXPECT", None),
+    ("SNAPSHOTS", Some("verify")),
+    ("TRYCMD", Some("fail")),
+    ("TRYBUILD", Some("wip")),
+];
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Lints {
@@ -90,12 +101,29 @@ impl BuildFolder {
     }
 
     /// From now on every crate of the workspace can call the probe.
-    pub fn add_probe(&self, cargo: &Cargo<'_>, copy: &Workspace, strays: &Path) -> Step<()> {
-        let flags = ["--crate-name=incisor_probe", "--crate-type=rlib", "-Copt-level=1"];
-        let mut launch = rustc(cargo, copy, &self.dir, "probe.rs", &flags);
-        launch.env.push(("INCISOR_STRAYS".into(), Some(strays.into())));
-        let mut process = copy.spawn(launch)?;
-        compiled(process.wait(cargo.baseline_deadline()), &process.take_output())
+    pub fn add_probe(
+        &self,
+        cargo: &Cargo<'_>,
+        copy: &Workspace,
+        strays: &Path,
+    ) -> Step<Runtime<'static>> {
+        let build = |is_const: bool| {
+            let flags = ["--crate-name=incisor_probe", "--crate-type=rlib", "-Copt-level=1"];
+            let mut launch = rustc(cargo, copy, &self.dir, "probe.rs", &flags);
+            launch.env.push(("INCISOR_STRAYS".into(), Some(strays.into())));
+            if is_const {
+                launch.args.push("--cfg=const_probe".into());
+                launch.env.push(("RUSTC_BOOTSTRAP".into(), Some("incisor_probe".into())));
+            }
+            let mut process = copy.spawn(launch)?;
+            compiled(process.wait(cargo.baseline_deadline()), &process.take_output())?;
+            Ok(Runtime { path: "incisor_probe::pick", is_const })
+        };
+        // To be a `const fn` it needs an unstable intrinsic, which some compilers may lack.
+        match build(true) {
+            Err(Stop::Failed(_)) => build(false),
+            built => built,
+        }
     }
 
     /// What the test programs may write to once all is built. Other workers run them too.
@@ -112,7 +140,7 @@ impl BuildFolder {
     ) -> Launch {
         let mut launch = cargo.project.launch(copy, &cargo.program);
         let offline = self.is_offline.then_some(&"--config=net.offline=true");
-        let own = ["test"].iter().chain(offline).chain(flags).copied();
+        let own = cargo.tool.words().iter().chain(offline).chain(flags).copied();
         let args = own.chain(cargo.args.iter().map(String::as_str));
         launch.args = args.map(OsString::from).collect();
         let mut set = |name: &str, value: Option<OsString>| launch.env.push((name.into(), value));
@@ -127,6 +155,14 @@ impl BuildFolder {
         for name in ["CARGO_PROFILE_DEV_DEBUG", "CARGO_PROFILE_TEST_DEBUG", "RUST_BACKTRACE"] {
             set(name, Some("0".into()));
         }
+        for (name, value) in SNAPSHOTS_FIXED {
+            set(name, value.map(OsString::from));
+        }
+        if cargo.tool == Tool::Nextest {
+            for (name, value) in nextest::OUTPUT {
+                set(name, Some(value.into()));
+            }
+        }
         launch
     }
 
@@ -134,8 +170,11 @@ impl BuildFolder {
     pub fn capture(&self, cargo: &Cargo<'_>, copy: &Workspace) -> Launch {
         let relay = toml::Value::from(self.dir.join("relay-test").to_string_lossy().as_ref());
         let runner = format!("--config=target.'cfg(all())'.runner=[{relay}]");
-        let flags = ["--message-format=json", "--no-fail-fast", &runner];
-        let mut launch = self.cargo_test(cargo, copy, &flags, Lints::Capped);
+        let flags: &[&str] = match cargo.tool {
+            Tool::Test => &["--message-format=json", "--no-fail-fast", &runner],
+            Tool::Nextest => &["--cargo-message-format=json", &runner],
+        };
+        let mut launch = self.cargo_test(cargo, copy, flags, Lints::Capped);
         launch.memory_limit = None;
         launch.env.extend([
             ("RUSTDOC".into(), Some(self.dir.join("relay-rustdoc").into())),

@@ -55,7 +55,12 @@ pub(super) fn sections(output: &str) -> impl Iterator<Item = (&str, &str)> {
 fn section<'a>(output: &'a str, name: &str) -> &'a str {
     let printed =
         sections(output).find(|&(other, _)| other == name).map_or("it failed", |(_, text)| text);
-    printed.find("panicked at ").map_or(printed, |at| &printed[at..])
+    panic_in(printed).unwrap_or(printed)
+}
+
+/// What a test printed from its first panic on.
+pub(super) fn panic_in(printed: &str) -> Option<&str> {
+    printed.find("panicked at ").map(|at| &printed[at..])
 }
 
 /// Whether `cargo test` got past its build. Under `--quiet` only the harness says so.

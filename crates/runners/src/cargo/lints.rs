@@ -2,11 +2,12 @@
 //! code is still there to use every name.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use cargo_metadata::Metadata;
 use incisor_protocol::Target;
 
+use super::config;
 use super::units::Units;
 
 /// Lints that an edit can trip, by the start of their names.
@@ -33,9 +34,7 @@ pub(super) fn are_denied(
     args: &[String],
 ) -> bool {
     let root = metadata.workspace_root.as_std_path();
-    let homes = root.ancestors().chain(owner_dir.ancestors()).map(|dir| dir.join(".cargo"));
-    let homes = homes.chain(std::env::var_os("CARGO_HOME").map(PathBuf::from));
-    let configs = homes.flat_map(|home| [home.join("config.toml"), home.join("config")]);
+    let configs = config::files(root).chain(config::files(owner_dir));
     let manifests = metadata.packages.iter().map(|package| package.manifest_path.clone().into());
     let files = configs.chain(manifests).chain([root.join("Cargo.toml")]);
     let variables =

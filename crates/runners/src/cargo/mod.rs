@@ -4,10 +4,13 @@ mod blame;
 mod build;
 mod build_folder;
 mod cache;
+mod config;
 mod download;
+mod left_out;
 mod libtest;
 mod lints;
 mod manifest;
+mod nextest;
 mod prune;
 mod selection;
 mod session;
@@ -23,13 +26,14 @@ use std::time::Instant;
 use incisor_host::{Exit, Workspace, lock};
 use incisor_model::{Ending, Error, Observation, Result, Switch};
 use incisor_protocol::{
-    ANY_FILE, Attempt, Capabilities, Dependencies, Outline, Placement, PlainRun, Runner, Session,
-    Step, Target, telling_line,
+    ANY_FILE, Attempt, Capabilities, Dependencies, LeftOut, Outline, Placement, PlainRun, Runner,
+    Session, Step, Target, telling_line,
 };
 
 use crate::process::with_exit;
 use build_folder::{BuildFolder, Lints};
 pub(crate) use manifest::Manifest;
+pub(crate) use nextest::CONFIG as NEXTEST_CONFIG;
 use session::CargoSession;
 use suites::Suites;
 use units::Units;
@@ -44,13 +48,36 @@ pub(crate) const FACTORY: Factory = Factory {
     name: "cargo",
     ecosystem: Some(Ecosystem::Rust),
     sign: Sign::None,
-    create: |project| Ok(Box::new(Cargo::new(project)?)),
+    create: |project| Ok(Box::new(Cargo::new(project, Tool::Test)?)),
 };
+
+pub(crate) const NEXTEST: Factory = Factory {
+    name: "nextest",
+    create: |project| Ok(Box::new(Cargo::new(project, Tool::Nextest)?)),
+    ..FACTORY
+};
+
+/// The subcommand that builds and runs the tests.
+#[derive(Clone, Copy, PartialEq)]
+enum Tool {
+    Test,
+    Nextest,
+}
+
+impl Tool {
+    fn words(self) -> &'static [&'static str] {
+        match self {
+            Self::Test => &["test"],
+            Self::Nextest => &["nextest", "run"],
+        }
+    }
+}
 
 pub(crate) struct Cargo<'a> {
     project: ProjectFolder<'a>,
     program: PathBuf,
-    /// What follows `cargo test`.
+    tool: Tool,
+    /// What follows the subcommand.
     args: Vec<String>,
     has_downloaded: OnceLock<bool>,
     /// These two go by each copy's private folder.
@@ -59,13 +86,16 @@ pub(crate) struct Cargo<'a> {
 }
 
 impl<'a> Cargo<'a> {
-    pub fn new(project: ProjectFolder<'a>) -> Result<Self> {
+    fn new(project: ProjectFolder<'a>, tool: Tool) -> Result<Self> {
         let program = incisor_host::find_program("cargo").ok_or_else(|| {
             Error::input(
                 format!("{}: cargo is not on PATH", project.dir.join("Cargo.toml").display()),
                 "Install Rust from https://rustup.rs, or add the folder that holds cargo to PATH.",
             )
         })?;
+        if tool == Tool::Nextest {
+            nextest::program(&project.dir)?;
+        }
         let mut args = project.options.runner_args.clone();
         let names_packages =
             |arg: &String| arg == "--all" || PACKAGE_FLAGS.iter().any(|flag| arg.starts_with(flag));
@@ -77,6 +107,7 @@ impl<'a> Cargo<'a> {
         Ok(Self {
             project,
             program,
+            tool,
             args,
             has_downloaded: OnceLock::new(),
             build_folders: Mutex::default(),
@@ -99,6 +130,20 @@ impl<'a> Cargo<'a> {
         }))
     }
 
+    fn nextest_config(&self, copy: &Workspace, folder: &BuildFolder) -> Option<nextest::Config> {
+        let read =
+            || nextest::Config::read(&folder.metadata, &copy.locate(&self.project.dir), &self.args);
+        (self.tool == Tool::Nextest).then(read)
+    }
+
+    /// Why the tests cannot be started directly, where trying it would not show that.
+    fn obstacle(&self, copy: &Workspace, build_folder: &BuildFolder) -> Option<&'static str> {
+        if self.nextest_config(copy, build_folder)?.has_scripts() {
+            return Some("nextest's config has scripts");
+        }
+        config::has_runner_for_this_system(&self.project.dir).then_some("cargo has a target runner")
+    }
+
     fn baseline_deadline(&self) -> Instant {
         Instant::now() + self.project.options.baseline_timeout
     }
@@ -114,8 +159,11 @@ impl<'a> Cargo<'a> {
             Ok(build_folder) => build_folder,
             Err(output) => return Ok(unbuilt(output)),
         };
-        let flags = ["--message-format=short", "--no-fail-fast"];
-        let flags = &flags[..if run.bail { 1 } else { 2 }];
+        let flags = match self.tool {
+            Tool::Test => [Some("--message-format=short"), (!run.bail).then_some("--no-fail-fast")],
+            Tool::Nextest => [nextest::stopping(&self.args, run.bail), None],
+        };
+        let flags: &[&str] = &Vec::from_iter(flags.into_iter().flatten());
         let mut launch = build_folder.cargo_test(self, copy, flags, lints);
         if run.are_named {
             let in_copy = |file: &PathBuf| copy.locate(&self.project.dir.join(file));
@@ -127,10 +175,22 @@ impl<'a> Cargo<'a> {
         let mut process = copy.spawn(launch)?;
         let exit = process.wait(deadline);
         let output = process.take_output();
-        if matches!(exit, Exit::Code(code) if code != 0) && !libtest::tests_began(&output) {
-            return Ok(unbuilt(output));
-        }
-        with_exit(libtest::read_cargo_run(&output), exit, output)
+        let home = copy.locate(&self.project.dir);
+        let file_of = |id: &str| {
+            let path = nextest::target(&build_folder.metadata, id).map(|it| &it.src_path);
+            path.map_or(id.into(), |it| it.strip_prefix(&home).unwrap_or(it).to_string())
+        };
+        let seen = match (self.tool, &exit) {
+            (Tool::Test, Exit::Code(code)) if *code != 0 && !libtest::tests_began(&output) => {
+                return Ok(unbuilt(output));
+            }
+            (Tool::Nextest, Exit::Code(code)) if nextest::UNBUILT.contains(code) => {
+                return Ok(unbuilt(output));
+            }
+            (Tool::Test, _) => libtest::read_cargo_run(&output),
+            (Tool::Nextest, _) => nextest::read_run(&output, file_of),
+        };
+        with_exit(seen, exit, output)
     }
 }
 
@@ -150,7 +210,11 @@ impl Runner for Cargo<'_> {
         let [cargo, rustup] = download::homes();
         let settings =
             [rustup.join("settings.toml"), rustup.join("update-hashes"), cargo.join("config.toml")];
-        let tools = settings.into_iter().chain(ProjectFolder::programs()).collect();
+        let tools = settings
+            .into_iter()
+            .chain(ProjectFolder::programs())
+            .chain(nextest::program(&self.project.dir))
+            .collect();
         Dependencies { tools, always_read: vec![ANY_FILE.into()] }
     }
 
@@ -159,7 +223,8 @@ impl Runner for Cargo<'_> {
     }
 
     fn test_command(&self) -> Vec<String> {
-        [&["cargo".into(), "test".into()], &self.args[..]].concat()
+        let own = ["cargo"].iter().chain(self.tool.words()).map(|&word| word.into());
+        own.chain(self.args.iter().cloned()).collect()
     }
 
     /// A test that fails outranks a denied lint, since the fast engine cannot see such lints.
@@ -180,7 +245,7 @@ impl Runner for Cargo<'_> {
         &self,
         copy: &dyn Fn() -> Step<Workspace>,
         targets: &[Target<'_>],
-    ) -> Step<Vec<(Switch, String)>> {
+    ) -> Step<Vec<LeftOut>> {
         let copy = copy()?;
         // If a step fails here, it does so again in the baseline, which reports it.
         self.project.build(&copy, self.baseline_deadline())?;
@@ -189,7 +254,8 @@ impl Runner for Cargo<'_> {
         if !self.run_to_end(&copy, build)?.succeeded {
             return Ok(Vec::new());
         }
-        Ok(Units::read(&build_folder).left_out(&copy.locate(self.project.root), targets))
+        let (units, root) = (Units::read(&build_folder), copy.locate(self.project.root));
+        Ok(left_out::find(&build_folder.metadata, &units, &root, targets))
     }
 
     fn instrument(
@@ -207,7 +273,8 @@ impl Runner for Cargo<'_> {
         if let Some(build_folder) = lock(&self.build_folders).get(copy.private_dir()) {
             copy.lend(&[build_folder.folder_for_tests()])?;
         }
-        let outline = Outline { suites: suites.names(), ..Outline::default() };
+        let incomplete = suites.incomplete.map(String::from);
+        let outline = Outline { suites: suites.names(), incomplete, ..Outline::default() };
         let session = CargoSession::new(copy, suites, self.project.options.memory_limit)?;
         Ok(Ok((Box::new(session), outline)))
     }

@@ -176,7 +176,7 @@ impl CargoSession {
 fn failure_of(test: &Standalone, ended: &Ended) -> Failure {
     let message = match &ended.fault {
         Some(fault) if ended.output.trim().is_empty() => fault,
-        Some(_) => &ended.output,
+        Some(_) => libtest::panic_in(&ended.output).unwrap_or(&ended.output),
         None => "it did not panic",
     };
     libtest::failure(&test.file, &test.name, message)

@@ -12,7 +12,7 @@ use incisor_protocol::{Attempt, Step};
 use super::blame::Messages;
 use super::build_folder::{BuildFolder, Printed};
 use super::cache::entries;
-use super::{Cargo, Manifest, libtest};
+use super::{Cargo, Manifest, Tool, libtest, nextest};
 
 /// Variables that belong to the build, or to one launch, by the start of their names.
 const NOT_FOR_TESTS: [&str; 4] = ["INCISOR_", "PWD", "RUSTC_WORKSPACE_WRAPPER", "TMPDIR"];
@@ -21,12 +21,14 @@ pub(super) struct Suites {
     /// The folder that stands for `/` in the copy that was built. Empty if that is `/` itself.
     pub base: String,
     pub by_name: BTreeMap<String, Suite>,
+    /// Why a plain run checks more than these do.
+    pub incomplete: Option<&'static str>,
 }
 
 pub(super) enum Suite {
     /// One program with the standard harness.
     Harness { program: Program, file: String, tests: Vec<String> },
-    /// Tests that are whole programs: doctests, and targets with `harness = false`.
+    /// Tests that are whole programs: doctests, targets with `harness = false`, and all of nextest's.
     Programs(Vec<Standalone>),
 }
 
@@ -68,6 +70,7 @@ impl Suites {
         let base = base_of(copy);
         let mut by_name = BTreeMap::new();
         let mut doctests = BTreeMap::<String, Vec<Standalone>>::new();
+        let mut one_by_one = BTreeMap::<String, Vec<Standalone>>::new();
         for capture in entries(&build_folder.dir.join("captures")) {
             let Some(program) = Program::read(&capture) else {
                 return Ok(Err("cargo's way of running a test could not be noted".into()));
@@ -95,7 +98,12 @@ impl Suites {
             let kind = built.target.kind.first().map(ToString::to_string).unwrap_or_default();
             // Two targets may be built from one file.
             let name = format!("{file} ({kind} {})", built.target.name);
-            if manifest.has_harness(&kind, &built.target.name) {
+            if cargo.tool == Tool::Nextest {
+                let test = program.args.iter().skip_while(|it| *it != "--exact").nth(1);
+                let test = test.map_or(libtest::PROGRAM.into(), |it| it.display().to_string());
+                let test = Standalone { program, file, name: test, should_fail: false };
+                one_by_one.entry(name).or_default().push(test);
+            } else if manifest.has_harness(&kind, &built.target.name) {
                 let mut launch = program.launch(&base, &base, copy.private_dir());
                 launch.args.push("--list".into());
                 let listed = cargo.run_to_end(copy, launch)?;
@@ -115,6 +123,12 @@ impl Suites {
                 by_name.insert(name, Suite::Programs(vec![whole]));
             }
         }
+        if cargo.tool == Tool::Nextest {
+            let started = nextest::read_run(&printed.stderr, str::to_owned).passed;
+            if started != Some(one_by_one.values().flatten().count() as u32) {
+                return Ok(Err("nextest does not hand over all tests".into()));
+            }
+        }
         // A runner of the project's own, or a cargo before 1.89, runs tests without the relay.
         let unnamed = doctests.values().flatten().filter(|it| it.should_fail).count();
         let never_run = printed.stdout.lines().filter(|line| line.contains(") - compile")).count();
@@ -128,11 +142,12 @@ impl Suites {
         }
         by_name
             .retain(|_, suite| !matches!(suite, Suite::Harness { tests, .. } if tests.is_empty()));
-        for (name, mut tests) in doctests {
+        for (name, mut tests) in doctests.into_iter().chain(one_by_one) {
             tests.sort_by(|a, b| (&a.file, &a.name).cmp(&(&b.file, &b.name)));
             by_name.insert(name, Suite::Programs(tests));
         }
-        Ok(Ok(Self { base, by_name }))
+        let incomplete = cargo.nextest_config(copy, build_folder).and_then(|it| it.stricter_rule());
+        Ok(Ok(Self { base, by_name, incomplete }))
     }
 
     pub fn names(&self) -> Vec<String> {

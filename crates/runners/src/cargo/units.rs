@@ -4,19 +4,15 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use incisor_model::Switch;
-use incisor_protocol::{Target, by_file};
-use incisor_syntax::rust::{Condition, conditions};
-
 use super::build_folder::BuildFolder;
 use super::cache::entries;
 
-const UNCOMPILED: &str = "No target that `cargo test` builds compiles this file";
+pub(super) struct Units {
+    pub all: Vec<Unit>,
+}
 
-pub(super) struct Units(Vec<Unit>);
-
-struct Unit {
-    cfg: HashSet<String>,
+pub(super) struct Unit {
+    pub cfg: HashSet<String>,
     /// Canonical.
     files: HashSet<PathBuf>,
     /// The variables that its code read while it was compiled, as `NAME=value`.
@@ -39,45 +35,18 @@ impl Units {
                 variables: variables.map(String::from).collect(),
             })
         };
-        Self(entries(&build_folder.dir.join("units")).filter_map(read).collect())
+        Self { all: entries(&build_folder.dir.join("units")).filter_map(read).collect() }
     }
 
-    /// The targets that no crate compiles, each with the reason. `root` is the copy's.
-    pub fn left_out(&self, root: &Path, targets: &[Target<'_>]) -> Vec<(Switch, String)> {
-        let mut left_out = Vec::new();
-        // With no notes at all, nothing is known.
-        for (file, mutations) in by_file(targets).into_iter().filter(|_| !self.0.is_empty()) {
-            let Ok(path) = root.join(&file.path).canonicalize() else { continue };
-            let units: Vec<&Unit> =
-                self.0.iter().filter(|unit| unit.files.contains(&path)).collect();
-            let conditions = conditions(&file.text).unwrap_or_default();
-            for (switch, mutation) in mutations {
-                let unmet = |unit: &&Unit| {
-                    let fails =
-                        |it: &&Condition| !it.cfg.holds(&|option| unit.cfg.contains(option));
-                    conditions.iter().filter(|it| it.span.contains(mutation.span)).find(fails)
-                };
-                let Some(unmet) = units.iter().map(unmet).collect::<Option<Vec<_>>>() else {
-                    continue;
-                };
-                let reason = unmet.iter().min_by_key(|it| it.attribute.start).map_or(
-                    UNCOMPILED.into(),
-                    |it| {
-                        let words: Vec<&str> =
-                            file.text[it.attribute.range()].split_whitespace().collect();
-                        format!("Not compiled, because of {}", words.join(" "))
-                    },
-                );
-                left_out.push((switch, reason));
-            }
-        }
-        left_out
+    /// The path is canonical.
+    pub fn compiling(&self, file: &Path) -> impl Iterator<Item = &Unit> {
+        self.all.iter().filter(move |unit| unit.files.contains(file))
     }
 
     /// Whether the programs hold a path that is meant for one copy, which is under `base`. What
     /// doctests read is not listed.
     pub fn bake_paths_in(&self, base: &str) -> bool {
-        let mut variables = self.0.iter().flat_map(|unit| &unit.variables);
+        let mut variables = self.all.iter().flat_map(|unit| &unit.variables);
         let is_moved = !base.is_empty();
         variables
             .any(|it| (is_moved && it.contains(base)) || it.starts_with("CARGO_TARGET_TMPDIR="))
@@ -85,7 +54,7 @@ impl Units {
     }
 
     pub fn texts(&self) -> impl Iterator<Item = String> {
-        let files: HashSet<&PathBuf> = self.0.iter().flat_map(|unit| &unit.files).collect();
+        let files: HashSet<&PathBuf> = self.all.iter().flat_map(|unit| &unit.files).collect();
         files.into_iter().filter_map(|file| fs::read_to_string(file).ok())
     }
 }

@@ -133,7 +133,10 @@ impl Search<'_> {
                     .or(at_the_root)
                     .map(known),
             },
-            Ecosystem::Rust => rust::find(root, folder)?.map(|dir| known((dir, RunnerKind::Cargo))),
+            Ecosystem::Rust => rust::find(root, folder)?.map(|dir| {
+                let kind = configured.unwrap_or_else(|| rust::runner(root, &dir));
+                known((dir, kind))
+            }),
         })
     }
 

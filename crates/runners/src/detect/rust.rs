@@ -1,10 +1,17 @@
-//! Finds the folder in which `cargo test` tests a Rust file.
+//! Finds the folder in which a Rust file is tested, and the tool that does it.
 
 use std::path::{Path, PathBuf};
 
 use incisor_model::Result;
 
-use crate::cargo::Manifest;
+use crate::RunnerKind;
+use crate::cargo::{Manifest, NEXTEST_CONFIG};
+
+/// nextest's config lies at the root of the workspace, which may be above `dir`.
+pub(super) fn runner(root: &Path, dir: &Path) -> RunnerKind {
+    let has_config = dir.ancestors().any(|dir| root.join(dir).join(NEXTEST_CONFIG).is_file());
+    if has_config { RunnerKind::Nextest } else { RunnerKind::Cargo }
+}
 
 /// The workspace, if its tests take the file's package in; or else that package.
 pub(super) fn find(root: &Path, folder: &Path) -> Result<Option<PathBuf>> {

@@ -3,77 +3,20 @@
 use incisor_model::Span;
 use syn::punctuated::Punctuated;
 use syn::visit::{self, Visit};
-use syn::{Expr, Lit, Meta, Token};
+use syn::{Expr, Meta, Token};
 
+use super::cfg::Cfg;
 use super::parse::{self, last_name, span_of};
 use crate::{ParseError, nesting};
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Cfg {
-    /// As `rustc --print cfg` writes it: `unix`, or `feature="std"`.
-    Set(String),
-    All(Vec<Cfg>),
-    Any(Vec<Cfg>),
-    Not(Box<Cfg>),
-}
 
 /// Code that is compiled only if `cfg` holds.
 #[derive(Debug)]
 pub struct Condition {
     pub span: Span,
     pub cfg: Cfg,
-    /// The attribute, as it is written.
-    pub attribute: Span,
 }
 
-impl Cfg {
-    pub fn holds(&self, is_set: &dyn Fn(&str) -> bool) -> bool {
-        match self {
-            Self::Set(option) => is_set(option),
-            Self::All(parts) => parts.iter().all(|part| part.holds(is_set)),
-            Self::Any(parts) => parts.iter().any(|part| part.holds(is_set)),
-            Self::Not(part) => !part.holds(is_set),
-        }
-    }
-
-    fn needs_test(&self) -> bool {
-        match self {
-            Self::Set(option) => option == "test" || option == "doctest",
-            Self::All(parts) => parts.iter().any(Self::needs_test),
-            Self::Any(parts) => !parts.is_empty() && parts.iter().all(Self::needs_test),
-            Self::Not(_) => false,
-        }
-    }
-
-    /// The grammar of predicates is part of that of expressions.
-    fn read(predicate: &Expr) -> Option<Self> {
-        let name = |expr: &Expr| match expr {
-            Expr::Path(it) => Some(last_name(&it.path)),
-            _ => None,
-        };
-        Some(match predicate {
-            Expr::Lit(syn::ExprLit { lit: Lit::Bool(it), .. }) if it.value => Self::All(Vec::new()),
-            Expr::Lit(_) => Self::Any(Vec::new()),
-            Expr::Assign(it) => {
-                let Expr::Lit(syn::ExprLit { lit: Lit::Str(value), .. }) = &*it.right else {
-                    return None;
-                };
-                Self::Set(format!("{}=\"{}\"", name(&it.left)?, value.value()))
-            }
-            Expr::Call(it) => {
-                let mut parts: Vec<Self> = it.args.iter().map(Self::read).collect::<Option<_>>()?;
-                match name(&it.func)?.as_str() {
-                    "all" => Self::All(parts),
-                    "any" => Self::Any(parts),
-                    "not" => Self::Not(Box::new(parts.pop()?)),
-                    _ => return None,
-                }
-            }
-            other => Self::Set(name(other)?),
-        })
-    }
-}
-
+/// Outer ones come first.
 pub fn conditions(text: &str) -> Result<Vec<Condition>, ParseError> {
     nesting::with_room_for(text, || Ok(Attributes::of(&parse::file(text)?.1).conditions))
 }
@@ -156,12 +99,9 @@ impl Visit<'_> for Attributes {
     fn visit_attribute(&mut self, attribute: &syn::Attribute) {
         let span = self.subject();
         let name = last_name(attribute.path());
-        if name == "cfg" {
-            let Some(cfg) = attribute.parse_args().ok().as_ref().and_then(Cfg::read) else {
-                return;
-            };
+        if let Some(cfg) = Cfg::of(attribute) {
             self.tests.extend(cfg.needs_test().then_some(span));
-            self.conditions.push(Condition { span, cfg, attribute: span_of(attribute) });
+            self.conditions.push(Condition { span, cfg });
         } else if ["test", "bench", "rstest", "test_case", "quickcheck"].contains(&name.as_str()) {
             self.tests.push(span);
         } else if says_skip(&attribute.meta) {

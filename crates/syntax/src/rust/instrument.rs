@@ -1,7 +1,7 @@
 //! Puts each mutation beside the original code, as one arm of a `match` on its switch.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use incisor_model::{Mutation, Span, Switch};
 use proc_macro2::TokenStream;
@@ -23,6 +23,15 @@ const MOST_REPEATED: usize = 512 << 10;
 /// Opens the comments by which branches and functions are found again in the result.
 const MARK: &str = "/*\u{e000}";
 
+/// The `fn(&[u32]) -> usize` that switches call. It is given switches, and returns the position of
+/// the active one, counted from 1, or else 0.
+#[derive(Clone, Copy)]
+pub struct Runtime<'a> {
+    pub path: &'a str,
+    /// Only then can a `const fn` hold switches.
+    pub is_const: bool,
+}
+
 pub struct Switched {
     pub text: String,
     pub unplaced: Vec<(Switch, &'static str)>,
@@ -38,17 +47,16 @@ pub struct Branch {
     pub function: Span,
     /// The branch is a whole function body, which the compiler sees just as in the plain edit.
     pub is_body: bool,
+    pub is_in_const_fn: bool,
 }
 
-/// The mutations named in `widened` get a copy of their function's whole body.
-///
-/// `runtime` is the path of a `fn(&[u32]) -> usize`, which is given switches and returns the
-/// position of the active one, counted from 1, or else 0. Lines keep their numbers.
+/// The mutations named in `widened` get a copy of their function's whole body. Lines keep their
+/// numbers.
 pub fn switch(
     text: &str,
     mutations: &[(Switch, &Mutation)],
     widened: &[Switch],
-    runtime: &str,
+    runtime: Runtime<'_>,
 ) -> Result<Switched, ParseError> {
     nesting::with_room_for(text, || place(text, mutations, widened, runtime))
 }
@@ -57,13 +65,14 @@ pub(super) fn place(
     text: &str,
     mutations: &[(Switch, &Mutation)],
     widened: &[Switch],
-    runtime: &str,
+    runtime: Runtime<'_>,
 ) -> Result<Switched, ParseError> {
-    let mut sites = Sites::of(&parse::file(text)?.1);
+    let mut sites = Sites::of(&parse::file(text)?.1, runtime.is_const);
+    let runtime = runtime.path;
     sites.all.sort_by_key(|site| (site.span.start, Reverse(site.span.end), site.form));
     // Nothing may come before an inner attribute.
-    sites.loops.retain(|brace| !text[brace.end as usize..].trim_start().starts_with("#!"));
-    sites.loops.sort_by_key(|brace| brace.start);
+    sites.loops.retain(|(brace, _)| !text[brace.end as usize..].trim_start().starts_with("#!"));
+    sites.loops.sort_by_key(|(brace, _)| brace.start);
     // Each turn of a loop counts towards the hit limit, also where the loop asks no switch.
     let step = format!("{runtime}(&[]);");
     let mut unplaced = Vec::new();
@@ -91,17 +100,25 @@ pub(super) fn place(
         layers.push(wrap(function.span, format!(" {mark}"), mark));
     }
     layers.extend(chosen.iter().map(|(&at, versions)| layer(sites.all[at], versions, runtime)));
-    layers.extend(sites.loops.iter().map(|&brace| wrap(brace, String::new(), step.clone())));
+    // The compiler limits the steps of what it evaluates, so such loops are left as they are.
+    let switched: BTreeSet<usize> = chosen.keys().map(|&at| sites.all[at].function).collect();
+    for &(brace, function) in &sites.loops {
+        if !sites.functions[function].is_const || switched.contains(&function) {
+            layers.push(wrap(brace, String::new(), step.clone()));
+        }
+    }
     let text = assemble(text, layers);
 
     let marked = marked_spans(&text);
     let branches = chosen.iter().flat_map(|(&at, versions)| {
         let (site, marked) = (sites.all[at], &marked);
+        let is_in_const_fn = sites.functions[site.function].is_const;
         versions.iter().map(move |&(switch, _)| Branch {
             switch,
             span: marked[format!("s{switch}").as_str()],
             function: marked[format!("f{}", site.function).as_str()],
             is_body: site.form == Form::Body,
+            is_in_const_fn,
         })
     });
     Ok(Switched { branches: branches.collect(), text, unplaced })
@@ -144,7 +161,7 @@ fn choose(
 
 fn with_steps(text: &str, part: Span, sites: &Sites, step: &str) -> String {
     let mut code = text[part.range()].to_owned();
-    for brace in sites.loops.iter().rev().filter(|&&brace| part.contains(brace)) {
+    for (brace, _) in sites.loops.iter().rev().filter(|&&(brace, _)| part.contains(brace)) {
         code.insert_str((brace.end - part.start) as usize, step);
     }
     code

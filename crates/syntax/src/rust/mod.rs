@@ -1,9 +1,11 @@
 //! Rust, of any edition that `syn` reads.
 
 pub(crate) mod attributes;
+mod cfg;
 pub(crate) mod comments;
 mod instrument;
 mod logging;
+mod modules;
 mod operators;
 pub(crate) mod parse;
 mod sites;
@@ -15,8 +17,10 @@ use crate::proposal::Proposals;
 use crate::{Instrumented, ParseError};
 use attributes::Attributes;
 
-pub use attributes::{Cfg, Condition, conditions, test_modules};
-pub use instrument::{Branch, Switched, switch};
+pub use attributes::{Condition, conditions, test_modules};
+pub use cfg::Cfg;
+pub use instrument::{Branch, Runtime, Switched, switch};
+pub use modules::{Module, modules};
 
 pub(crate) fn operator_names() -> impl Iterator<Item = &'static str> {
     operators::NAMES.into_iter()
@@ -39,6 +43,7 @@ pub(crate) fn instrument(
     mutations: &[(Switch, &Mutation)],
     runtime: &str,
 ) -> Result<Instrumented, ParseError> {
+    let runtime = Runtime { path: runtime, is_const: false };
     let Switched { text, unplaced, .. } = instrument::place(text, mutations, &[], runtime)?;
     Ok(Instrumented { text, unplaced })
 }

@@ -35,21 +35,23 @@ pub struct Function {
     pub statements: Option<Span>,
     /// It returns `impl Trait`, so two versions of its body would have to have one type.
     pub opaque: bool,
+    pub is_const: bool,
 }
 
 #[derive(Default)]
 pub struct Sites {
     pub all: Vec<Site>,
     pub functions: Vec<Function>,
-    /// The opening braces of loop bodies.
-    pub loops: Vec<Span>,
+    /// The opening braces of loop bodies, each with its function.
+    pub loops: Vec<(Span, usize)>,
+    enters_const_fn: bool,
     /// `None` where the compiler evaluates the code.
     function: Option<usize>,
 }
 
 impl Sites {
-    pub fn of(file: &syn::File) -> Self {
-        let mut sites = Self::default();
+    pub fn of(file: &syn::File, enters_const_fn: bool) -> Self {
+        let mut sites = Self { enters_const_fn, ..Self::default() };
         sites.visit_file(file);
         sites
     }
@@ -67,8 +69,14 @@ impl Sites {
     fn enter(&mut self, span: Span, signature: &Signature, body: &Block) {
         let mut opaque = Opaque(false);
         opaque.visit_return_type(&signature.output);
-        self.functions.push(Function { span, statements: statements_of(body), opaque: opaque.0 });
-        let function = signature.constness.is_none().then_some(self.functions.len() - 1);
+        let is_const = signature.constness.is_some();
+        self.functions.push(Function {
+            span,
+            statements: statements_of(body),
+            opaque: opaque.0,
+            is_const,
+        });
+        let function = (self.enters_const_fn || !is_const).then_some(self.functions.len() - 1);
         self.under(function, |this| {
             this.add(parse::span(body.brace_token.span.join()), Form::Body);
             this.statements(body);
@@ -117,8 +125,8 @@ impl Sites {
     }
 
     fn looping(&mut self, body: &Block) {
-        if self.function.is_some() {
-            self.loops.push(parse::span(body.brace_token.span.open()));
+        if let Some(function) = self.function {
+            self.loops.push((parse::span(body.brace_token.span.open()), function));
         }
     }
 }

@@ -5,6 +5,7 @@ use incisor_syntax::{Options, mutations, rust};
 
 use crate::support::describe;
 
+const PICK: rust::Runtime = rust::Runtime { path: "pick", is_const: true };
 const SAMPLE: &str = r#"const LIMIT: u8 = 1 << 2;
 
 impl Cart {
@@ -56,7 +57,7 @@ fn listing(text: &str) -> String {
 
 fn switched(text: &str, widened: &[u32]) -> rust::Switched {
     let all = mutants(text);
-    rust::switch(text, &(0..).zip(&all).collect::<Vec<_>>(), widened, "pick").unwrap()
+    rust::switch(text, &(0..).zip(&all).collect::<Vec<_>>(), widened, PICK).unwrap()
 }
 
 #[test]
@@ -101,7 +102,7 @@ fn any_edit_climbs_to_a_site_that_keeps_precedence_names_and_temporaries() {
         let start = text.find(old).unwrap() as u32;
         let span = incisor_model::Span::new(start, start + old.len() as u32);
         let edit = Mutation { span, replacement: new.into(), ..mutants(text).remove(0) };
-        let switched = rust::switch(text, &[(0, &edit)], &[], "pick").unwrap();
+        let switched = rust::switch(text, &[(0, &edit)], &[], PICK).unwrap();
         let branch = &switched.text[switched.branches[0].span.range()];
         assert!(branch.split_once("*/").unwrap().1.starts_with(expected), "{old}: {branch}");
     }
@@ -120,4 +121,42 @@ fn a_loop_in_repeated_code_still_counts_its_turns() {
     let switched = switched(text, &[3]);
     let branch = switched.branches.iter().find(|it| it.switch == 3).unwrap();
     assert!(switched.text[branch.span.range()].contains("loop { pick"), "{}", switched.text);
+}
+
+#[test]
+fn a_const_fn_gets_switches_only_from_a_runtime_that_it_can_call() {
+    let text = "const fn f(a: u8) { g(a + 1) } const fn spin() { while go() {} }";
+    let edit = mutants(text).into_iter().find(|it| it.replacement == "-").unwrap();
+    let place = |is_const| {
+        rust::switch(text, &[(0, &edit)], &[], rust::Runtime { is_const, ..PICK }).unwrap()
+    };
+    assert!(place(true).branches[0].is_in_const_fn);
+    assert!(place(true).text.contains("while go() {}"));
+    assert_eq!(place(false).unplaced.len(), 1);
+}
+
+#[test]
+fn each_module_is_found_with_the_conditions_under_which_it_is_built() {
+    let text = r#"
+        #![cfg(x)]
+        #[cfg(feature = "a")] mod inner { mod r#in; }
+        #[cfg_attr(windows, path = "win.rs")] mod imp;
+        cfg_if::cfg_if! { if #[cfg(unix)] { mod u; } else { mod o; } }
+        cfg_select! { all(p, q) => { mod s; } _ => { #[path = "../t.rs"] mod t; } }
+        with_feature! { mod hidden; }
+    "#;
+    let describe = |it: rust::Module| {
+        format!("{} {}", it.files.last().unwrap().display(), rust::Cfg::All(it.conditions))
+    };
+    let found: Vec<_> = rust::modules(text, "sub").unwrap().into_iter().map(describe).collect();
+    let expected = [
+        r#"sub/inner/in.rs all(x, feature = "a")"#,
+        "win.rs all(x, windows)",
+        "sub/imp.rs all(x, not(windows))",
+        "sub/u.rs all(x, unix)",
+        "sub/o.rs all(x, not(unix))",
+        "sub/s.rs all(x, all(p, q))",
+        "../t.rs all(x, not(all(p, q)))",
+    ];
+    assert_eq!(found, expected);
 }

@@ -98,6 +98,9 @@ fn install(manager: &str, folder: &Path) -> String {
             "pipx install poetry && POETRY_VIRTUALENVS_IN_PROJECT=true poetry install".into()
         }
         "pdm" => "pipx install pdm && pdm install".into(),
+        "cargo" if uses_nextest(folder) => {
+            "cargo install --locked cargo-nextest && cargo fetch".into()
+        }
         "cargo" => "cargo fetch".into(),
         _ => {
             let mut command = "python -m venv .venv && .venv/bin/pip install pytest".to_owned();
@@ -112,6 +115,13 @@ fn install(manager: &str, folder: &Path) -> String {
             command
         }
     }
+}
+
+fn uses_nextest(folder: &Path) -> bool {
+    let imported = std::fs::read_to_string(folder.join(".cargo/mutants.toml"));
+    let imported = imported.ok().and_then(|text| text.parse::<toml::Table>().ok());
+    let tool = imported.as_ref().and_then(|config| config.get("test_tool")?.as_str());
+    tool.map_or(folder.join(".config/nextest.toml").exists(), |tool| tool == "nextest")
 }
 
 /// A folder as a YAML string. No quoting stops GitHub from evaluating an expression in one.

@@ -3,6 +3,8 @@
 //! It is a crate of its own, so that the project's edition, lints and `no_std` do not apply to it.
 //! The project's own compiler builds it, and that may be an old one.
 
+#![cfg_attr(const_probe, feature(const_eval_select, core_intrinsics))]
+
 use std::cell::Cell;
 use std::collections::HashSet;
 use std::ffi::OsString;
@@ -63,8 +65,34 @@ thread_local! {
     static LOGGED: Cell<*mut HashSet<u32>> = const { Cell::new(null_mut()) };
 }
 
+#[cfg(not(const_probe))]
+pub use at_run_time as pick;
+
+#[cfg(const_probe)]
+pub const fn pick(switches: &[u32]) -> usize {
+    // SAFETY: with no mutant on, both give 0 whenever they return.
+    unsafe { std::intrinsics::const_eval_select((switches,), at_compile_time, at_run_time) }
+}
+
+/// No trial could switch what the compiler evaluates, so the build fails and names the switch.
+#[cfg(const_probe)]
+const fn at_compile_time(switches: &[u32]) -> usize {
+    if switches.is_empty() {
+        return 0;
+    }
+    let mut text = *b"incisor evaluated switch 0000000000";
+    let (mut rest, mut at) = (switches[0], text.len());
+    while rest > 0 {
+        at -= 1;
+        text[at] += (rest % 10) as u8;
+        rest /= 10;
+    }
+    // SAFETY: it is ASCII.
+    panic!("{}", unsafe { std::str::from_utf8_unchecked(&text) })
+}
+
 /// The position of the active switch, counted from 1, or else 0.
-pub fn pick(switches: &[u32]) -> usize {
+pub fn at_run_time(switches: &[u32]) -> usize {
     let trial = match current_trial() {
         Some(trial) => trial,
         None => return 0,

@@ -27,6 +27,10 @@ fn main() -> io::Result<()> {
             let program = env::var_os("INCISOR_MERGED").ok_or(ErrorKind::NotFound)?;
             capture_doctest(home, program)
         }
+        // nextest asks each program for its tests, and then starts it once for each.
+        _ if args.iter().any(|arg| arg == "--list") => {
+            Err(Command::new(&args[0]).args(&args[1..]).exec())
+        }
         _ if env::var_os("INCISOR_DOCTEST").is_some() => keep_doctests(home, &args),
         _ => capture(home, &args).map(drop),
     }
