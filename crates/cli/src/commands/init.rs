@@ -1,6 +1,10 @@
 //! `incisor init`
 
+mod cargo_mutants;
+mod globs;
 mod import;
+mod mutmut;
+mod stryker;
 mod tools;
 mod workflow;
 

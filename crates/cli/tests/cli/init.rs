@@ -17,11 +17,11 @@ fn init_takes_over_each_tool_and_lists_the_rest() {
     for (name, text, taken, left) in [
         ("stryker.conf.mjs", script, "src/a\"b.js", "timeoutMS"),
         ("stryker.conf.json", r#"{"timeoutMS":2500,"concurrency":0}"#, "2.5", "concurrency"),
-        ("setup.cfg", ini, r#"include = ["src", "lib"]"#, "backup"),
+        ("setup.cfg", ini, r#"include = ["./src", "./lib"]"#, "backup"),
         (
             ".cargo/mutants.toml",
             "exclude_globs=['a.rs']\nexclude_re=['x']",
-            "**/a.rs",
+            r#"exclude = ["a.rs"]"#,
             "exclude_re",
         ),
     ] {

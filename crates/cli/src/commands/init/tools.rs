@@ -1,14 +1,13 @@
-//! The configs of Stryker, mutmut and cargo-mutants, key by key.
+//! Finds and parses the configs of Stryker, mutmut and cargo-mutants.
 
 use std::path::Path;
 
 use incisor_model::Result;
+use incisor_project::Ecosystem;
 use serde_json::{Map, Value};
 
 use super::import::Import;
-use super::{malformed, read};
-
-const NO_EQUIVALENT: &str = "incisor has no such setting";
+use super::{cargo_mutants, malformed, mutmut, read, stryker};
 
 /// Takes one key, given its value and the whole config.
 type Reader = fn(&mut Import, &str, &Value, &Value);
@@ -18,13 +17,20 @@ pub fn take_over(root: &Path) -> Result<Import> {
     let names = stems.map(|stem| ["json", "js", "mjs", "cjs"].map(|end| format!("{stem}.{end}")));
     let mut strykers: Vec<_> = names.iter().flatten().map(|it| (it.as_str(), "")).collect();
     strykers.push(("package.json", "/stryker"));
-    let tools: [(Vec<(&str, &str)>, Reader); 3] = [
-        (strykers, stryker),
-        (vec![("pyproject.toml", "/tool/mutmut"), ("setup.cfg", "/mutmut")], mutmut),
-        (vec![(".cargo/mutants.toml", "")], cargo_mutants),
+    let tools: [(_, _, Reader); 3] = [
+        (Ecosystem::JavaScript, strykers, stryker::read),
+        (
+            Ecosystem::Python,
+            vec![("pyproject.toml", "/tool/mutmut"), ("setup.cfg", "/mutmut")],
+            mutmut::read,
+        ),
+        (Ecosystem::Rust, vec![(".cargo/mutants.toml", "")], cargo_mutants::read),
     ];
-    let mut import = Import::default();
-    for (places, reader) in tools {
+    let mut import = Import::new(root)?;
+    if let Some(text) = read(root, "package.json")? {
+        import.scripts = parse("package.json", &text)?.get("scripts").cloned().unwrap_or_default();
+    }
+    for (ecosystem, places, reader) in tools {
         let mut is_read = false;
         for (name, pointer) in places {
             let Some(text) = read(root, name)? else { continue };
@@ -34,11 +40,15 @@ pub fn take_over(root: &Path) -> Result<Import> {
             match config.as_object() {
                 _ if is_read => import.leave("another config of this tool comes first"),
                 None => import.leave("not a literal object, and configs are never run"),
-                Some(table) => walk(&mut import, &format!("{name}: "), "", table, config, reader),
+                Some(table) => {
+                    import.begin(ecosystem);
+                    walk(&mut import, &format!("{name}: "), "", table, config, reader);
+                }
             }
             is_read = true;
         }
     }
+    import.finish();
     Ok(import)
 }
 
@@ -92,109 +102,114 @@ fn ini(text: &str) -> Value {
     document
 }
 
-fn stryker(import: &mut Import, key: &str, value: &Value, config: &Value) {
-    let by_command = config.get("testRunner").is_none_or(|it| it == "command");
-    match key {
-        "mutate" => import.each(value, |import, pattern| match pattern.strip_prefix('!') {
-            Some(pattern) => import.glob("exclude", pattern),
-            None => import.glob("include", pattern),
-        }),
-        "testRunner" if by_command && config["commandRunner"]["command"].is_null() => {
-            import.set("command", "npm test");
-        }
-        "testRunner" if by_command => {}
-        "testRunner" => import.set("runner", value.clone()),
-        "commandRunner.command" if by_command => import.set("command", value.clone()),
-        "buildCommand" => import.set("build", value.clone()),
-        "thresholds.break" => import.set("break", value.clone()),
-        "concurrency" | "maxConcurrentTestRunners" => import.set("jobs", value.clone()),
-        "timeoutMS" => import.scaled("timeout", value, |it| it / 1000.0),
-        "timeoutFactor" => import.set("timeout-factor", value.clone()),
-        "dryRunTimeoutMinutes" => import.scaled("baseline-timeout", value, |it| it * 60.0),
-        "mutator.excludedMutations" => {
-            import.each(value, |import, name| import.set("exclude-operators", vec![name]));
-        }
-        "checkers" => import.each(value, |import, name| match name {
-            "typescript" => import.set("typecheck", true),
-            _ => import.leave(&format!("there is no checker {name}")),
-        }),
-        "jest.configFile" | "vitest.configFile" | "mochaOptions.config" => {
-            import.each(value, |import, path| import.set("runner-args", vec!["--config", path]));
-        }
-        _ => import.leave(NO_EQUIVALENT),
-    }
-}
+#[cfg(test)]
+mod tests {
+    use incisor_model::Globs;
+    use serde_json::json;
 
-fn mutmut(import: &mut Import, key: &str, value: &Value, config: &Value) {
-    let split = |separators: &[char]| match value.as_str() {
-        Some(text) => text.split(separators).map(str::trim).filter(|it| !it.is_empty()).collect(),
-        None => value.clone(),
-    };
-    let paths = split(&['\n', ',']);
-    // In fnmatch a star crosses folders.
-    let fnmatch = |it: &str| match it.strip_prefix('*') {
-        Some(rest) if rest.starts_with(['/', '*']) => {
-            format!("**/{}", rest.trim_start_matches(['/', '*']))
-        }
-        Some(_) => format!("**/{it}"),
-        None => it.replace("/*.", "/**/*."),
-    };
-    match key {
-        "paths_to_mutate" | "source_paths" if config.get("only_mutate").is_some() => {
-            import.leave("only_mutate is taken instead");
-        }
-        "paths_to_mutate" | "source_paths" => import.each(&paths, |to, it| to.glob("include", it)),
-        "only_mutate" => import.each(&paths, |to, it| to.glob("include", &fnmatch(it))),
-        "do_not_mutate" => import.each(&paths, |to, it| to.glob("exclude", &fnmatch(it))),
-        "paths_to_exclude" => import.each(&paths, |to, it| to.glob("exclude", &anywhere(it))),
-        "pytest_add_cli_args" | "pytest_add_cli_args_test_selection" => {
-            import.set("runner-args", split(&['\n']));
-        }
-        "runner" => import.each(value, |import, command| {
-            let words = shlex::split(command).unwrap_or_default();
-            let words: Vec<&str> = words.iter().map(String::as_str).collect();
-            match words.as_slice() {
-                ["pytest", rest @ ..] | ["python" | "python3", "-m", "pytest", rest @ ..]
-                    if !command.contains(['&', '|', ';', '$', '>']) =>
-                {
-                    import.set("runner", "pytest");
-                    // incisor decides for itself when to stop.
-                    let rest: Vec<&str> = rest.iter().copied().filter(|it| *it != "-x").collect();
-                    if !rest.is_empty() {
-                        import.set("runner-args", rest);
-                    }
-                }
-                _ => import.set("command", command),
-            }
-        }),
-        "test_time_multiplier" | "timeout_multiplier" => {
-            import.scaled("timeout-factor", value, |it| it);
-        }
-        "test_time_base" | "timeout_constant" => import.scaled("timeout", value, |it| it),
-        "also_copy" => import.leave("the whole project is copied"),
-        _ => import.leave(NO_EQUIVALENT),
-    }
-}
+    use super::*;
 
-fn cargo_mutants(import: &mut Import, key: &str, value: &Value, _: &Value) {
-    match key {
-        "examine_globs" => import.each(value, |to, it| to.glob("include", &anywhere(it))),
-        "exclude_globs" => import.each(value, |to, it| to.glob("exclude", &anywhere(it))),
-        "additional_cargo_args" | "additional_cargo_test_args" => {
-            import.set("runner-args", value.clone());
+    /// A project of these files. Each has one line of code, unless a text is given after a `=`.
+    fn import(files: &[&str]) -> Import {
+        let root = tempfile::tempdir().unwrap();
+        for file in files {
+            let (name, text) = file.split_once('=').unwrap_or((file, "x"));
+            let path = root.path().join(name);
+            std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+            std::fs::write(path, text).unwrap();
         }
-        "features" => import.each(value, |to, it| to.set("runner-args", vec!["--features", it])),
-        "all_features" | "no_default_features" if *value == true => {
-            import.set("runner-args", vec![format!("--{}", key.replace('_', "-"))]);
-        }
-        "all_features" | "no_default_features" if *value == false => {}
-        "timeout_multiplier" => import.set("timeout-factor", value.clone()),
-        "minimum_test_timeout" => import.set("timeout", value.clone()),
-        _ => import.leave(NO_EQUIVALENT),
+        take_over(root.path()).unwrap()
     }
-}
 
-/// A pattern without a slash names a file or folder at any depth.
-fn anywhere(pattern: &str) -> String {
-    if pattern.contains('/') { pattern.into() } else { format!("**/{pattern}") }
+    /// The files that are mutated, and what was not taken over.
+    fn mutated(config: &str, files: &str) -> (String, String) {
+        let files: Vec<&str> = files.split(' ').collect();
+        let import = import(&[&[config], &files[..]].concat());
+        let [include, exclude] = ["include", "exclude"].map(|key| {
+            let list = import.settings.get(key).cloned().unwrap_or(json!([]));
+            serde_json::from_value::<Globs>(list).unwrap()
+        });
+        let is_mutated =
+            |it: &&str| (include.is_empty() || include.covers(it)) && !exclude.covers(it);
+        (Vec::from_iter(files.into_iter().filter(is_mutated)).join(" "), import.left.join("\n"))
+    }
+
+    #[test]
+    fn patterns_choose_the_files_that_they_chose_for_the_other_tool() {
+        let stryker = |list: &str| format!("stryker.conf.json={{\"mutate\": [{list}]}}");
+        let mutmut = |line: &str| format!("setup.cfg=[mutmut]\n{line}");
+        for (config, files, expected) in [
+            (stryker(r#""*.js""#), "a.js src/b.js", "a.js"),
+            (stryker(r#""src/**", "!src/in*""#), "src/in.js src/inner/a.js", "src/inner/a.js"),
+            (stryker(r#""src/!(*.+(s|S)pec).@(js|ts)""#), "src/a.ts src/b.jsx", "src/a.ts"),
+            (mutmut("paths_to_mutate=app/"), "app/a.py lib/app/b.py", "app/a.py"),
+            (mutmut("do_not_mutate=app/*_old.py"), "app/x/a_old.py app/a.py", "app/a.py"),
+            (mutmut("do_not_mutate=a*z.py"), "az.py ab/c/z.py b/az.py", "b/az.py"),
+            (mutmut("do_not_mutate=*/old/*"), "a/old/b/c.py old/a.py", "old/a.py"),
+            (
+                ".cargo/mutants.toml=exclude_globs=['src/*']".into(),
+                "src/a.rs src/b/c.rs",
+                "src/b/c.rs",
+            ),
+        ] {
+            assert_eq!(mutated(&config, files), (expected.into(), String::new()), "{config}");
+        }
+    }
+
+    #[test]
+    fn a_pattern_that_cannot_be_kept_is_named_and_takes_no_file_out_of_the_score() {
+        for (list, said) in [
+            (r#""src/**", "!src/old/**", "src/old/a.js""#, "would also leave out src/old/a.js"),
+            (r#""src/**", "!src/old""#, "would also leave out src/old/a.js"),
+            (r#""src/b.js", "src/old/a.js:1-5""#, "the whole file is mutated"),
+            (r#""src/**/!(a).js""#, "also takes src/old/a.js"),
+        ] {
+            let config = format!("stryker.conf.json={{\"mutate\": [{list}]}}");
+            let (files, left) = mutated(&config, "src/b.js src/old/a.js");
+            assert!(files == "src/b.js src/old/a.js" && left.contains(said), "{files}\n{left}");
+        }
+    }
+
+    #[test]
+    fn cargos_flags_come_once_and_before_those_of_the_test_programs() {
+        let config = ".cargo/mutants.toml=additional_cargo_test_args = ['--all-features', '--', '--skip', 'a']
+            features = ['tax']\nall_features = true\ntest_tool = 'nextest'\nprofile = 'fast'";
+        let settings = import(&[config]).settings;
+        let args = "--all-features --features tax --cargo-profile fast -- --skip a";
+        assert_eq!(settings["runner-args"], Value::from_iter(args.split(' ')));
+        assert_eq!(settings["runner"], "nextest");
+
+        let config = ".cargo/mutants.toml=additional_cargo_test_args = ['--doc']";
+        assert_eq!(import(&[config, ".config/nextest.toml="]).settings["runner"], "cargo");
+    }
+
+    #[test]
+    fn a_runners_config_is_written_only_if_the_test_script_names_none() {
+        let config =
+            r#"stryker.conf.json={"testRunner": "vitest", "vitest": {"configFile": "a.js"}}"#;
+        for (scripts, is_written, is_left) in [
+            (r#""test": "eslint -c b.js && vitest", "e2e": "vitest -c b.js""#, true, false),
+            (r#""test": "vitest run --config=./a.js""#, false, false),
+            (r#""test": "run-s test:*", "test:unit": "vitest -c a.js""#, false, false),
+            (r#""test": "npm run unit -- --config b.js", "unit": "vitest""#, false, true),
+        ] {
+            let import = import(&[config, &format!("package.json={{\"scripts\": {{{scripts}}}}}")]);
+            let found = (import.settings.contains_key("runner-args"), !import.left.is_empty());
+            assert_eq!(found, (is_written, is_left), "{scripts}");
+        }
+    }
+
+    #[test]
+    fn one_tools_settings_do_not_reach_into_another_language() {
+        let import = import(&[
+            r#"stryker.conf.json={"mutate": ["web/*.js"]}"#,
+            ".cargo/mutants.toml=features = ['tax']",
+            "package.json={}",
+            "Cargo.toml=",
+            "web/a.js",
+            "src/lib.rs",
+        ]);
+        assert_eq!(import.settings["include"], json!(["web/*.js", "*.rs"]));
+        assert!(import.left[0].contains("`runner-args` would apply"), "{:?}", import.left);
+    }
 }
