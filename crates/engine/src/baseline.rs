@@ -3,12 +3,10 @@
 
 use std::collections::HashSet;
 use std::path::PathBuf;
-use std::sync::OnceLock;
-use std::sync::atomic::AtomicU32;
 use std::time::Duration;
 
 use incisor_host::each;
-use incisor_model::{Judgement, Observation, Switch};
+use incisor_model::{Observation, Switch};
 use incisor_protocol::{Step, Trial};
 
 use crate::coverage::{Coverage, switches_in};
@@ -140,7 +138,7 @@ fn clean_run(workers: &mut [Worker<'_>], suite: &mut Suite) -> Step<Option<Run>>
         return Ok(None);
     }
     for _ in 0..TRIES_FOR_A_CLEAN_RUN {
-        if matches!(run.judgement, Judgement::Passed | Judgement::Empty) {
+        if run.has_no_fault() {
             (suite.slowest, suite.quickest) = (run.took, run.took);
             return Ok(Some(run));
         }
@@ -156,10 +154,11 @@ fn overhead(worker: &mut Worker<'_>, suite: &Suite) -> Step<Option<Duration>> {
     let Some((at, _)) = quickest.filter(|_| suite.tests.len() > 1) else { return Ok(None) };
     let only = [at];
     let trial = Trial { tests: Some(&only), ..worker.control(suite) };
-    let first = worker.run(trial.clone(), suite.care())?.took;
+    let mut time = || worker.run_some(suite, trial.clone(), suite.care()).map(|run| run.took);
+    let first = time()?;
     // A runner may have had to prepare for small trials.
     let is_cheap = first < Duration::from_millis(50);
-    Ok(Some(if is_cheap { first.min(worker.run(trial, suite.care())?.took) } else { first }))
+    Ok(Some(if is_cheap { first.min(time()?) } else { first }))
 }
 
 fn tests_of(worker: &Worker<'_>, first: &Observation, runs: &[&Run]) -> Vec<SuiteTest> {
@@ -167,13 +166,9 @@ fn tests_of(worker: &Worker<'_>, first: &Observation, runs: &[&Run]) -> Vec<Suit
         let times = runs.iter().filter_map(|run| run.seen.tests.get(at)).filter(|test| test.passed);
         times.map(|test| test.ms).reduce(f64::min).unwrap_or(0.0)
     };
-    let describe = |(at, test): (usize, &incisor_model::TestRun)| SuiteTest {
-        id: worker.job.test_id(&test.file, &test.name),
-        ms: quickest(at),
-        runs: test.passed,
-        footprint: footprint(&test.covers),
-        independent: OnceLock::new(),
-        kills: AtomicU32::new(0),
+    let describe = |(at, test): (usize, &incisor_model::TestRun)| {
+        let id = worker.job.test_id(&test.file, &test.name);
+        SuiteTest::new(id, quickest(at), test.passed, footprint(&test.covers))
     };
     first.tests.iter().enumerate().map(describe).collect()
 }

@@ -7,10 +7,10 @@ use std::time::Duration;
 use incisor_model::{Expectation, Failure, Judgement, Status, Switch, TestId};
 use incisor_protocol::{Step, Trial};
 
-use crate::Verdict;
 use crate::health::{allow_for_failure, diagnose};
 use crate::suite::{Care, Suite, footprint};
 use crate::worker::{Run, Worker};
+use crate::{Verdict, order, warm};
 
 const MOST_ATTEMPTS: usize = 8;
 const MOST_DIAGNOSES: u32 = 3;
@@ -25,7 +25,6 @@ pub(crate) enum SuiteResult {
     Passed {
         reached: Option<bool>,
         tests: Option<u32>,
-        contained: bool,
     },
     Killed {
         by: TestId,
@@ -69,11 +68,16 @@ impl<'r, 'a> Confirmation<'r, 'a> {
         Self { worker, suite, switch, care: suite.care(), lately: Duration::ZERO }
     }
 
-    /// Runs some of the tests. `None` where only the whole suite can tell.
-    pub fn shortcut(mut self, tests: &[u32]) -> Step<Option<SuiteResult>> {
-        let run = self.with_mutant(Some(tests))?;
+    /// Runs some of the tests; `covering` says that they are all that reach the mutant. `None` where
+    /// only the whole suite can tell.
+    pub fn shortcut(mut self, tests: &[u32], covering: bool) -> Step<Option<SuiteResult>> {
+        let state = self.worker.shared_state(self.suite).filter(|_| covering && !self.care.fresh);
+        let run = match state.and_then(|state| order::witnesses(tests, self.suite, state)) {
+            Some(witnesses) => self.with_witnesses(tests, &witnesses)?,
+            None => self.with_mutant(Some(tests))?,
+        };
         Ok(match run.judgement {
-            Judgement::Passed => Some(passed(&run)),
+            Judgement::Passed => (covering && run.seen.contained).then(|| passed(&run)),
             Judgement::Failed(ref failure) if !is_contention(failure) => {
                 self.confirm(failure, &run, false)?
             }
@@ -283,8 +287,28 @@ impl<'r, 'a> Confirmation<'r, 'a> {
         }
     }
 
+    /// Looks for a quick kill, and then for proof that the mutant leaves the other tests alone.
+    fn with_witnesses(&mut self, covering: &[u32], witnesses: &[u32]) -> Step<Run> {
+        let search = self.trial(Some(covering));
+        let tried = match warm::attempt(self.worker, self.suite, &search, self.care)? {
+            Some((_, run)) if !run.has_no_fault() => return Ok(run),
+            found => found.map_or_else(Vec::new, |(tried, _)| tried),
+        };
+        if let Some(leading) = order::leading(covering, &tried, witnesses) {
+            let run = self.worker.run(self.trial(Some(&leading)), self.care)?;
+            if !run.has_no_fault() {
+                return Ok(run);
+            }
+        }
+        let watched = Trial { watch: true, ..self.trial(Some(witnesses)) };
+        let mut run = self.worker.run(watched, self.care)?;
+        let both = self.worker.shared_state(self.suite).zip(run.seen.watch.as_ref());
+        run.seen.contained = both.is_some_and(|(state, now)| state.is_as_usual(now, covering));
+        Ok(run)
+    }
+
     fn with_mutant(&mut self, tests: Option<&[u32]>) -> Step<Run> {
-        let mut run = self.worker.run(self.trial(tests), self.care)?;
+        let mut run = self.worker.run_some(self.suite, self.trial(tests), self.care)?;
         if let (Judgement::Failed(_), Some(_)) = (&run.judgement, self.expectation()) {
             let steady = |failure: &&Failure| {
                 !self.worker.job.context.tests.is_flaky(self.worker.test_id(failure))
@@ -301,7 +325,8 @@ impl<'r, 'a> Confirmation<'r, 'a> {
     }
 
     fn without_mutant(&mut self, tests: Option<&[u32]>) -> Step<Run> {
-        let run = self.worker.run(Trial { tests, ..self.worker.control(self.suite) }, self.care)?;
+        let control = Trial { tests, ..self.worker.control(self.suite) };
+        let run = self.worker.run_some(self.suite, control, self.care)?;
         if tests.is_none() && self.care == Care::FULL && run.is_sound() {
             self.lately = run.took;
         }
@@ -310,11 +335,7 @@ impl<'r, 'a> Confirmation<'r, 'a> {
 }
 
 fn passed(run: &Run) -> SuiteResult {
-    SuiteResult::Passed {
-        reached: run.seen.reached,
-        tests: run.seen.passed,
-        contained: run.seen.contained,
-    }
+    SuiteResult::Passed { reached: run.seen.reached, tests: run.seen.passed }
 }
 
 fn runaway() -> SuiteResult {

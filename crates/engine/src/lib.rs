@@ -15,11 +15,13 @@ mod options;
 mod order;
 mod reference;
 mod share;
+mod shared_state;
 mod sharing;
 mod suite;
 mod switched;
 mod test_registry;
 mod verdict;
+mod warm;
 mod worker;
 
 pub use clock::Clock;

@@ -5,14 +5,24 @@ use std::sync::OnceLock;
 use std::sync::atomic::Ordering;
 
 use incisor_model::Switch;
+use incisor_protocol::Trial;
 
 use crate::coverage::Cover;
+use crate::shared_state::SharedState;
 use crate::suite::Suite;
 
 /// How many mutants to each side count as neighbours.
 const NEIGHBOURHOOD: usize = 16;
 /// How many likely killers to try before a whole suite.
 const GUESSES: usize = 4;
+/// So many of the likeliest killers run before the tests are put in their normal order.
+const LEADING_TESTS: usize = 6;
+/// Above this share of a suite's time, running all of it is the better buy.
+const LARGEST_SHARE: f64 = 0.9;
+/// Tests that take longer than this together gain nothing from a warm process.
+const WARM_BUDGET_MS: f64 = 60.0;
+/// A test that has left so many warm processes unfit for more gets no other.
+pub(crate) const MOST_STRIKES: u32 = 2;
 
 /// One trial to make.
 #[derive(Debug, PartialEq, Eq)]
@@ -100,6 +110,50 @@ impl Killers {
     }
 }
 
+/// Those of a trial's tests that a warm process is to try first.
+pub(crate) fn for_warm_process(trial: &Trial<'_>, suite: &Suite, state: &SharedState) -> Vec<u32> {
+    let tests = trial.tests.unwrap_or_default();
+    // The start of the suite is a replay, in which the tests have to share their fixtures.
+    let is_replay = tests.iter().copied().eq(0..tests.len() as u32);
+    let is_search = trial.bail && trial.mutant.is_some() && !is_replay;
+    if !(is_search || tests.len() == 1) || trial.mutant.is_some_and(|it| state.is_built_with(it)) {
+        return Vec::new();
+    }
+    let mut left = WARM_BUDGET_MS;
+    let fits = |&at: &u32| {
+        let test = &suite.tests[at as usize];
+        let is_tidy =
+            !state.is_changed_by(at) && test.strikes.load(Ordering::Relaxed) < MOST_STRIKES;
+        let fits = is_tidy && test.ms <= left;
+        left -= if fits { test.ms } else { 0.0 };
+        fits
+    };
+    tests.iter().copied().filter(fits).collect()
+}
+
+/// The tests, in their normal order, whose run can show that the `covering` ones speak for the suite.
+pub(crate) fn witnesses(covering: &[u32], suite: &Suite, state: &SharedState) -> Option<Vec<u32>> {
+    let last = *covering.iter().max()?;
+    let earlier = state.changers().filter(|&at| at < last);
+    // One more, or the last test would be blamed for the teardown of shared fixtures.
+    let next = state.changers().find(|&at| at > last);
+    let mut tests: Vec<u32> = covering.iter().copied().chain(earlier).chain(next).collect();
+    tests.sort_unstable();
+    tests.dedup();
+    let cost: f64 =
+        tests.iter().map(|&at| suite.tests.get(at as usize).map_or(0.0, |it| it.ms)).sum();
+    let is_cheap = cost <= LARGEST_SHARE * suite.tests.iter().map(|test| test.ms).sum::<f64>();
+    (is_cheap && covering.iter().all(|&at| state.can_compare(at))).then_some(tests)
+}
+
+/// The likeliest killers that are yet to be tried, unless the witnesses begin with them anyway.
+pub(crate) fn leading(covering: &[u32], tried: &[u32], witnesses: &[u32]) -> Option<Vec<u32>> {
+    let likeliest = covering.iter().copied().take(LEADING_TESTS);
+    let tests: Vec<u32> = likeliest.filter(|test| !tried.contains(test)).collect();
+    let come_first = tests.iter().all(|test| witnesses[..tests.len()].contains(test));
+    (!come_first).then_some(tests)
+}
+
 /// The tests of one suite that are worth trying first.
 struct Lead {
     suite: u32,
@@ -148,14 +202,7 @@ mod tests {
     use super::*;
 
     fn suite(name: &str, times: &[f64]) -> Suite {
-        let test = |&ms| SuiteTest {
-            id: TestId(0),
-            ms,
-            runs: true,
-            footprint: 0,
-            independent: OnceLock::new(),
-            kills: 0.into(),
-        };
+        let test = |&ms| SuiteTest::new(TestId(0), ms, true, 0);
         let took = Duration::from_secs_f64((times.iter().sum::<f64>() + 5.0) / 1000.0);
         Suite {
             overhead: Some(Duration::from_millis(5)),

@@ -54,6 +54,25 @@ pub(crate) struct SuiteTest {
     /// Whether, run on its own, it passes and reaches the same code.
     pub independent: OnceLock<bool>,
     pub kills: AtomicU32,
+    /// How often it has been among the tests that left a warm process unfit for more.
+    pub strikes: AtomicU32,
+    /// It has passed twice running in a warm process, and left nothing behind.
+    pub is_repeatable: AtomicBool,
+}
+
+impl SuiteTest {
+    pub fn new(id: TestId, ms: f64, runs: bool, footprint: u64) -> Self {
+        Self {
+            id,
+            ms,
+            runs,
+            footprint,
+            independent: OnceLock::new(),
+            kills: 0.into(),
+            strikes: 0.into(),
+            is_repeatable: false.into(),
+        }
+    }
 }
 
 /// Precautions for a trial.

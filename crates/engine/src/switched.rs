@@ -125,16 +125,15 @@ impl Fast<'_> {
             let confirmation = Confirmation::new(worker, &suites[suite as usize], switch);
             let finding = match &next {
                 Try::Whole { .. } => confirmation.whole()?,
-                Try::Some { tests, covering, .. } => match confirmation.shortcut(tests)? {
-                    Some(SuiteResult::Passed { contained, .. }) if !(*covering && contained) => {
-                        continue;
+                Try::Some { tests, covering, .. } => {
+                    match confirmation.shortcut(tests, *covering)? {
+                        Some(finding) => finding,
+                        None => continue,
                     }
-                    Some(finding) => finding,
-                    None => continue,
-                },
+                }
             };
             match finding {
-                SuiteResult::Passed { reached, tests, .. } => {
+                SuiteResult::Passed { reached, tests } => {
                     cleared.push(suite);
                     survivor.evidence.reached = survivor.evidence.reached.max(reached);
                     *survivor.tests_completed.get_or_insert(0) += tests.unwrap_or(0);

@@ -1,5 +1,6 @@
 //! One worker: a copy of the project, and a way to run a trial in it. The copy is restored after each.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::PoisonError;
 use std::time::{Duration, Instant};
@@ -9,8 +10,9 @@ use incisor_model::{Ending, Failure, Judgement, Observation, Status, TestId, jud
 use incisor_protocol::{Attempt, Outline, PlainRun, Session, Step, Stop, Trial, telling_line};
 
 use crate::journal::PLAIN_RUNS;
+use crate::shared_state::SharedState;
 use crate::suite::{Care, Suite};
-use crate::{Job, Verdict};
+use crate::{Job, Verdict, warm};
 
 pub(crate) struct Worker<'a> {
     pub job: &'a Job<'a>,
@@ -20,6 +22,8 @@ pub(crate) struct Worker<'a> {
     copy: Workspace,
     /// What the mutant that is being judged was kept from doing.
     refusals: Vec<Refusal>,
+    /// By suite. Each worker has its own, as a copy's paths may be part of the state.
+    shared_state: HashMap<String, SharedState>,
 }
 
 enum Mode<'a> {
@@ -37,6 +41,10 @@ pub(crate) struct Run {
 }
 
 impl Run {
+    pub fn has_no_fault(&self) -> bool {
+        matches!(self.judgement, Judgement::Passed | Judgement::Empty)
+    }
+
     /// Without a mutant, a failure that is known to come by chance says nothing new.
     pub fn is_sound(&self) -> bool {
         matches!(self.judgement, Judgement::Passed | Judgement::Flaked | Judgement::Empty)
@@ -44,21 +52,19 @@ impl Run {
 }
 
 impl<'a> Worker<'a> {
+    fn new(job: &'a Job<'a>, number: usize, mode: Mode<'a>, copy: Workspace) -> Self {
+        Self { job, number, mode, copy, refusals: Vec::new(), shared_state: HashMap::new() }
+    }
+
     pub fn plain(job: &'a Job<'a>, copies: Vec<Workspace>, files: &'a [PathBuf]) -> Vec<Self> {
-        let worker = |(number, copy)| Self {
-            job,
-            number,
-            mode: Mode::Plain(files),
-            copy,
-            refusals: Vec::new(),
-        };
+        let worker = |(number, copy)| Self::new(job, number, Mode::Plain(files), copy);
         copies.into_iter().enumerate().map(worker).collect()
     }
 
     pub fn switched(job: &'a Job<'a>, copies: Vec<Workspace>) -> Vec<Self> {
         let worker = |(number, mut copy): (_, Workspace)| {
             copy.forget_opened();
-            Self { job, number, mode: Mode::Switched(None), copy, refusals: Vec::new() }
+            Self::new(job, number, Mode::Switched(None), copy)
         };
         copies.into_iter().enumerate().map(worker).collect()
     }
@@ -99,16 +105,19 @@ impl<'a> Worker<'a> {
     }
 
     pub fn first_trial<'s>(&self, suite: &'s str) -> Trial<'s> {
-        Trial {
-            suite,
-            tests: None,
-            mutant: None,
-            record: false,
-            bail: false,
-            fresh: false,
-            hit_limit: None,
-            loop_limit: None,
-            time_limit: self.job.context.options.baseline_timeout,
+        Trial { suite, time_limit: self.job.context.options.baseline_timeout, ..Trial::default() }
+    }
+
+    /// `None` unless the runner can watch it.
+    pub fn shared_state(&self, suite: &Suite) -> Option<&SharedState> {
+        self.shared_state.get(&suite.name)
+    }
+
+    /// Like `run`, but a warm process gets the first try.
+    pub fn run_some(&mut self, suite: &Suite, trial: Trial<'_>, care: Care) -> Step<Run> {
+        match warm::attempt(self, suite, &trial, care)? {
+            Some((tried, run)) if !run.has_no_fault() || trial.tests == Some(&tried) => Ok(run),
+            _ => self.run(trial, care),
         }
     }
 
@@ -119,7 +128,10 @@ impl<'a> Worker<'a> {
         let turn = &self.job.turn;
         let _alone = care.alone.then(|| turn.write().unwrap_or_else(PoisonError::into_inner));
         let _beside = (!care.alone).then(|| turn.read().unwrap_or_else(PoisonError::into_inner));
-        let (seen, took) = self.observe(&Trial { fresh: care.fresh, ..trial.clone() })?;
+        let is_baseline = trial.record && trial.tests.is_none() && trial.mutant.is_none();
+        let watch = trial.watch || (is_baseline && !self.shared_state.contains_key(trial.suite));
+        let trial = Trial { fresh: care.fresh, watch, ..trial };
+        let (seen, took) = self.observe(&trial)?;
         if seen.ending != Ending::Finished || !seen.failures.is_empty() {
             self.copy.check_room()?;
         }
@@ -142,6 +154,12 @@ impl<'a> Worker<'a> {
         }
         let judgement =
             judge(&seen, |failure| self.job.context.tests.is_flaky(self.test_id(failure)));
+        if let Some(watch) = &seen.watch
+            && is_baseline
+            && judgement == Judgement::Passed
+        {
+            self.shared_state.insert(trial.suite.into(), SharedState::new(watch));
+        }
         let run = Run { seen, judgement, took };
         self.job.context.trace(|| self.describe(&trial, care, &run));
         Ok(run)
@@ -184,6 +202,8 @@ impl<'a> Worker<'a> {
             trial.mutant.map_or("no mutant", |switch| &self.job.targets[switch as usize].mutant.id);
         let tests = trial.tests.map_or("all".into(), |tests| tests.len().to_string());
         let fresh = if run.seen.fresh { ", fresh" } else { "" };
+        let warm = if run.seen.warm.is_some() { ", warm" } else { "" };
+        let watched = if run.seen.watch.is_some() { ", watched" } else { "" };
         let alone = if care.alone { ", alone" } else { "" };
         let result = match &run.judgement {
             Judgement::Failed(Failure { name, message, .. }) => {
@@ -194,7 +214,7 @@ impl<'a> Worker<'a> {
         };
         let (worker, suite, took) = (self.number, trial.suite, run.took);
         format!(
-            "worker {worker}, {mutant}, {tests} of {suite:?}{fresh}{alone}, {took:.1?}: {result}"
+            "worker {worker}, {mutant}, {tests} of {suite:?}{fresh}{warm}{watched}{alone}, {took:.1?}: {result}"
         )
     }
 

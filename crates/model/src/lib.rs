@@ -36,7 +36,7 @@ pub use gate::{Gate, NOTHING_CHANGED, counted, is_too_inconclusive};
 pub use mutant::{
     Expectation, FileEdit, Kind, Mutant, MutantIds, Mutation, REVERT_OPERATOR, Switch,
 };
-pub use observation::{Ending, Failure, Judgement, Observation, TestRun, judge};
+pub use observation::{Ending, Failure, Judgement, Observation, TestRun, WarmRun, Watch, judge};
 pub use outcome::Outcome;
 pub use payloads::{Answered, Case, PayloadRun, Removal, Ruling, TargetRow};
 pub use published::{Published, Row};

@@ -22,8 +22,12 @@ pub struct Observation {
     pub busy: Option<Vec<(Switch, u64)>>,
     /// The process had run no mutant before, so no earlier trial can have spoiled this one.
     pub fresh: bool,
-    /// The runner has checked that the mutant left no state behind for other tests to meet.
+    /// The mutant can have left no state behind for other tests to meet.
     pub contained: bool,
+    /// When watching, if the runner can read all the state that the tests share.
+    pub watch: Option<Watch>,
+    /// If the trial ran in a warm process.
+    pub warm: Option<WarmRun>,
     /// When recording: every test of the suite, in normal order.
     pub tests: Vec<TestRun>,
     /// When recording: what was reached outside any test, as in an import or a suite's hook.
@@ -37,6 +41,26 @@ pub struct Observation {
     pub escaped: Vec<String>,
     #[serde(skip)]
     pub output: String,
+}
+
+/// What the tests did to the state that they share. A runner that can tell has a warm process too.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
+pub struct Watch {
+    /// Each test that changed it, with a digest of the change if that can be compared.
+    pub changes: Vec<(u32, Option<String>)>,
+    /// The tests that reached the active mutant.
+    pub reaching: Vec<u32>,
+    /// When recording: the switches that were passed before the watch began.
+    pub early: Vec<Switch>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct WarmRun {
+    /// How many of the trial's tests it got to. It stops at a failure.
+    pub ran: usize,
+    /// The process is no longer as it was, and is replaced.
+    pub left_traces: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]

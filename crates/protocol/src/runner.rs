@@ -130,7 +130,7 @@ pub struct Outline {
 }
 
 /// One run of one suite. The field names are those of the shims' protocol.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Trial<'a> {
     pub suite: &'a str,
@@ -143,6 +143,10 @@ pub struct Trial<'a> {
     pub bail: bool,
     /// Use a process that has run nothing yet.
     pub fresh: bool,
+    /// Report what each test does to shared state, if that can be seen.
+    pub watch: bool,
+    /// Use the process that stays between trials. Only a runner that has reported a watch is asked.
+    pub warm: bool,
     pub hit_limit: Option<u64>,
     pub loop_limit: Option<LoopLimit>,
     pub time_limit: Duration,

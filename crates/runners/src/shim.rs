@@ -163,12 +163,15 @@ impl Drop for ShimSession {
 mod tests {
     use std::collections::BTreeSet;
 
+    use incisor_model::{Failure, TestRun, WarmRun, Watch};
     use serde::de::{self, Deserializer, Visitor};
 
     use super::*;
 
+    type Names = BTreeSet<&'static str>;
+
     /// Reads nothing, and notes the fields that a structure asks for.
-    struct Fields<'a>(&'a mut BTreeSet<&'static str>);
+    struct Fields<'a>(&'a mut Names);
 
     impl<'de> Deserializer<'de> for Fields<'_> {
         type Error = de::value::Error;
@@ -193,8 +196,23 @@ mod tests {
         }
     }
 
+    fn fields<'de, T: Deserialize<'de>>() -> Names {
+        let mut read = Names::new();
+        assert!(T::deserialize(Fields(&mut read)).is_err());
+        read
+    }
+
+    fn fields_of_a_result() -> Names {
+        &fields::<Observation>() | &fields::<Condition>()
+    }
+
+    fn is_the_trial(declared: &Names) -> bool {
+        let trial = serde_json::json!(Trial::default());
+        *declared == trial.as_object().unwrap().keys().map(String::as_str).collect()
+    }
+
     /// The properties of a type that the JavaScript shims are checked against.
-    fn declared(name: &str) -> BTreeSet<&'static str> {
+    fn declared(name: &str) -> Names {
         let (_, rest) =
             include_str!("js/protocol.mjs").split_once(&format!("{{object}} {name}\n")).unwrap();
         let lines = rest.lines().map_while(|line| line.strip_prefix(" * @property "));
@@ -206,25 +224,26 @@ mod tests {
 
     #[test]
     fn the_shims_types_have_the_fields_of_the_protocol() {
-        let trial = serde_json::json!(Trial {
-            suite: "",
-            tests: None,
-            mutant: None,
-            record: false,
-            bail: false,
-            fresh: false,
-            hit_limit: None,
-            loop_limit: None,
-            time_limit: Duration::ZERO,
-        });
-        assert_eq!(
-            declared("Trial"),
-            trial.as_object().unwrap().keys().map(String::as_str).collect()
-        );
+        assert!(is_the_trial(&declared("Trial")), "{:?}", declared("Trial"));
+        assert_eq!(declared("Result"), fields_of_a_result());
+    }
 
-        let mut read = BTreeSet::new();
-        assert!(Observation::deserialize(Fields(&mut read)).is_err());
-        assert!(Condition::deserialize(Fields(&mut read)).is_err());
-        assert_eq!(declared("Result"), read);
+    /// The keys of a type that the Python shims are checked against.
+    fn keys(name: &str) -> Names {
+        let text = include_str!("pytest/shims/_incisor/protocol.py");
+        let (_, rest) = text.split_once(&format!("class {name}(TypedDict")).unwrap();
+        let lines = rest.lines().skip(1).map_while(|line| line.strip_prefix("    "));
+        lines.filter_map(|line| Some(line.split_once(": ")?.0)).collect()
+    }
+
+    #[test]
+    fn the_python_shims_types_have_the_fields_of_the_protocol() {
+        assert!(is_the_trial(&keys("Trial")), "{:?}", keys("Trial"));
+        assert_eq!(keys("Result"), fields_of_a_result());
+        assert_eq!(keys("Failure"), fields::<Failure>());
+        assert_eq!(keys("TestRun"), fields::<TestRun>());
+        assert_eq!(keys("Watch"), fields::<Watch>());
+        assert_eq!(keys("WarmRun"), fields::<WarmRun>());
+        assert_eq!(keys("Outline"), fields::<Outline>());
     }
 }

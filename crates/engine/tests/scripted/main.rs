@@ -4,4 +4,5 @@ mod faults;
 mod journal;
 mod property;
 mod runner;
+mod shared_state;
 mod stage;

@@ -18,14 +18,16 @@ fn script(seed: u64) -> Script {
     let test = |random: &mut Rng, at| {
         let covers = some_of(random, &all, 3);
         let (kills, spoils) = (some_of(random, &covers, 2), some_of(random, &covers, 1));
-        Test { covers, kills, spoils, needs_the_first: at > 0 && random.u8(..4) == 0 }
+        let change = (random.u8(..5) == 0).then(|| random.bool().then(|| "digest".into()));
+        Test { covers, kills, spoils, needs_the_first: at > 0 && random.u8(..4) == 0, change }
     };
     let suite = |random: &mut Rng| (0..random.usize(1..6)).map(|at| test(random, at)).collect();
     let suites = (0..random.usize(1..4)).map(|_| suite(random)).collect();
     let endings = [Ending::HitLimit, Ending::TimeLimit, Ending::Crashed("signal 11".into())];
     let stuck = some_of(random, &all, 1).into_iter();
     let endings = stuck.map(|switch| (switch, random.choice(&endings).unwrap().clone())).collect();
-    Script { suites, endings, unplaced: some_of(random, &all, 1), ..Script::default() }
+    let unplaced = some_of(random, &all, 1);
+    Script { suites, endings, unplaced, watches: random.bool(), ..Script::default() }
 }
 
 fn implied(script: &Script, switch: Switch, engine: Engine) -> Status {

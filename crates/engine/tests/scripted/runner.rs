@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
 use incisor_host::{Workspace, lock};
-use incisor_model::{Ending, Failure, Observation, Switch, TestRun};
+use incisor_model::{Ending, Failure, Observation, Switch, TestRun, WarmRun, Watch};
 use incisor_protocol::{
     Attempt, Capabilities, Dependencies, Outline, Placement, PlainRun, Runner, Session, Step,
     Target, Trial,
@@ -22,6 +22,8 @@ pub struct Test {
     pub spoils: Vec<Switch>,
     /// It fails unless the suite's first test has run before it.
     pub needs_the_first: bool,
+    /// What it does to shared state without a mutant, as a watch reports it.
+    pub change: Option<Option<String>>,
 }
 
 /// One run of tests, as a fault sees it.
@@ -32,7 +34,9 @@ pub struct Call {
     pub repeat: usize,
     /// The mutants that its process has run before.
     pub history: Vec<Option<Switch>>,
+    pub tests: Option<Vec<u32>>,
     pub is_plain: bool,
+    pub is_warm: bool,
     pub has_company: bool,
     pub time_limit: std::time::Duration,
 }
@@ -49,6 +53,10 @@ pub struct Script {
     pub fault: Option<Box<Fault>>,
     /// Each run takes this long, so that two workers' runs overlap.
     pub pause: std::time::Duration,
+    /// And each test this long, so that running fewer pays.
+    pub pause_per_test: std::time::Duration,
+    /// It reports changes to shared state, and has a warm process.
+    pub watches: bool,
     pub calls: Mutex<Vec<Call>>,
     pub running: AtomicUsize,
 }
@@ -72,10 +80,12 @@ impl Script {
             TestRun { file, name, ms: 50.0, ..TestRun::default() }
         };
         let mut runs: Vec<TestRun> = (0..tests.len()).map(unrun).collect();
-        let mut is_spoiled = false;
+        let (mut is_spoiled, mut watch, mut warm) = (false, Watch::default(), WarmRun::default());
         for (step, &at) in chosen.iter().enumerate() {
             let (test, run) = (&tests[at as usize], &mut runs[at as usize]);
+            std::thread::sleep(self.pause_per_test);
             if has(&test.covers) {
+                watch.reaching.push(at);
                 seen.reached = Some(true);
                 let ending = self.endings.iter().find(|(switch, _)| has(&[*switch]));
                 if let Some((_, ending)) = ending {
@@ -86,6 +96,9 @@ impl Script {
             run.passed = !(has(&test.kills) || is_spoiled || is_unprepared);
             run.covers.clone_from(&test.covers);
             is_spoiled |= has(&test.spoils);
+            let change = has(&test.spoils).then(|| Some("spoiled".into())).or(test.change.clone());
+            warm = WarmRun { ran: step + 1, left_traces: warm.left_traces || change.is_some() };
+            watch.changes.extend(change.map(|change| (at, change)));
             if run.passed {
                 *seen.passed.get_or_insert(0) += 1;
             } else {
@@ -95,6 +108,8 @@ impl Script {
                 }
             }
         }
+        seen.watch = (self.watches && trial.watch).then_some(watch);
+        seen.warm = trial.warm.then_some(warm);
         seen.tests.extend(runs.into_iter().filter(|_| trial.record));
     }
 
@@ -114,8 +129,10 @@ impl Script {
         }
         let mut calls = lock(&self.calls);
         let repeat = calls.iter().filter(|call| call.mutant == trial.mutant).count();
-        let Trial { mutant, time_limit, .. } = *trial;
-        let call = Call { mutant, repeat, history, is_plain, has_company, time_limit };
+        let Trial { mutant, time_limit, warm: is_warm, .. } = *trial;
+        let tests = trial.tests.map(Vec::from);
+        let call =
+            Call { mutant, repeat, history, tests, is_plain, is_warm, has_company, time_limit };
         self.fault.iter().for_each(|fault| fault(&call, &mut seen));
         calls.push(call);
         seen
@@ -138,15 +155,11 @@ impl Runner for Scripted {
     fn run_plain(&self, copy: &Workspace, run: &PlainRun<'_>) -> Step<Observation> {
         let source = std::fs::read_to_string(copy.on_disk(&self.root.join(SOURCE))).unwrap();
         let trial = Trial {
-            suite: "",
-            tests: None,
             mutant: source.find('1').map(|at| at as Switch),
-            record: false,
             bail: run.bail,
             fresh: true,
-            hit_limit: None,
-            loop_limit: None,
             time_limit: run.time_limit,
+            ..Trial::default()
         };
         Ok(Observation { reached: None, ..self.script.run(&trial, Vec::new()) })
     }

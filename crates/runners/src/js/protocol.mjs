@@ -8,6 +8,8 @@
  * @property {boolean} record Whether to report each test and what it covers.
  * @property {boolean} bail
  * @property {boolean} fresh Whether it needs a process that has run nothing yet.
+ * @property {boolean} watch Whether to report changes to shared state, if they can be seen.
+ * @property {boolean} warm Only for a shim that has reported a watch.
  * @property {number | null} hitLimit
  * @property {{ laps: number, patienceMs: number } | null} loopLimit For the mutant's own switch.
  * @property {{ secs: number, nanos: number }} timeLimit incisor ends the process after it.
@@ -26,6 +28,8 @@
  * @property {boolean} [fresh]
  * @property {boolean} [dirty] The shim must be restarted before the next trial.
  * @property {boolean} [contained] The mutant is known to have left no state behind.
+ * @property {{ changes: [number, string | null][], reaching: number[], early: number[] }} [watch]
+ * @property {{ ran: number, leftTraces: boolean }} [warm]
  * @property {TestRun[]} [tests]
  * @property {number[]} [covers] Reached outside any test: while loading, or in a suite's hook.
  * @property {boolean} [readsSource] A test read instrumented code as text.

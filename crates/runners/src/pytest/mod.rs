@@ -38,9 +38,9 @@ macro_rules! shims {
     };
 }
 const SHIMS: &[(&str, &str)] = shims!(
-    "__init__" "bytecode" "containment" "effects" "forkability" "freezing" "imports" "plugin" "leftovers"
+    "__init__" "bytecode" "effects" "forkability" "freezing" "imports" "plugin" "leftovers"
     "messages" "objects" "observer" "plain" "probe" "recorder" "server" "setup"
-    "spool" "start" "state" "fork_point" "warm_process" "warm_runner"
+    "spool" "start" "state" "fork_point" "warm_process" "protocol"
 );
 
 pub(crate) const FACTORY: Factory = Factory {

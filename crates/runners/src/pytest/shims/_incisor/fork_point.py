@@ -154,7 +154,7 @@ class ForkPoint:
                 return outcome
         except (OSError, EOFError):
             why = "the test process ended early"
-        return Outcome({"crash": why}, left_traces=True)
+        return Outcome({"crash": why, "warm": {"ran": 0, "leftTraces": True}})
 
     def close(self) -> None:
         """Gives the project's hooks time to tidy up."""

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import Any
+
+from .protocol import Result
 
 
 class Stage(IntEnum):
@@ -58,22 +59,9 @@ class Order:
 
 @dataclass
 class Outcome:
-    observation: dict[str, Any]
+    observation: Result
     names: list[str] = field(default_factory=list)
-    changes: dict[int, str] = field(default_factory=dict)
-    """By test, a digest of what it changed in shared state, if it changed anything."""
-    reaching: set[int] = field(default_factory=set)
-    """The tests that reached the mutant."""
-    watched: bool = False
-    ran: list[int] = field(default_factory=list)
-    """The tests that a warm process got to."""
-    left_traces: bool = False
-    """The warm process is no longer as it was."""
 
     @property
     def is_pass(self) -> bool:
         return not any(self.observation.get(key) for key in ("failures", "crash", "runaway"))
-
-
-UNKNOWN = "unknown"
-"""In place of a digest, for a change that cannot be compared."""

@@ -8,6 +8,7 @@ from typing import Any
 import pytest
 from _pytest.nodes import Node
 
+from .protocol import Failure
 from .setup import CACHE, PROJECT, give_up
 
 OLDEST_PYTEST = 7
@@ -21,7 +22,7 @@ Wrapper = Generator[None, Any, None]
 class Observer:
     def __init__(self) -> None:
         self.passed = 0
-        self.failures: list[dict[str, str]] = []
+        self.failures: list[Failure] = []
         self.bail = False
         self._root = PROJECT
         self._session: pytest.Session | None = None
@@ -40,10 +41,10 @@ class Observer:
         """They would take longer than most tests."""
         Node._repr_failure_py = _brief  # type: ignore[method-assign, assignment]
 
-    def identify(self, nodeid: str) -> dict[str, str]:
+    def identify(self, nodeid: str) -> tuple[str, str]:
         path, _, name = nodeid.partition("::")
         file = os.path.relpath(os.path.join(self._root, path), PROJECT) if path else ""
-        return {"file": file, "name": name or "(collection)"}
+        return file, name or "(collection)"
 
     def plugins_loaded(self) -> None:
         """Called before the first conftest is read."""
@@ -98,7 +99,8 @@ class Observer:
         message = str(crash.message if crash else report.longrepr)
         if report.when == "collect":
             message = message.rstrip().rpartition("\nE ")[2].strip()
-        self.failures.append({**self.identify(report.nodeid), "message": message[:LONGEST_MESSAGE]})
+        file, name = self.identify(report.nodeid)
+        self.failures.append(Failure(file=file, name=name, message=message[:LONGEST_MESSAGE]))
         if self.bail and self._session:
             self._session.shouldfail = "stopping after the first failure"
 

@@ -16,6 +16,7 @@ from .fork_point import Child
 from .imports import escaped, file_of
 from .messages import Order, Outcome, Readiness, Stage
 from .observer import Observer, Wrapper
+from .protocol import Failure
 from .recorder import Recorder, observation
 from .setup import is_own
 from .state import State
@@ -173,9 +174,9 @@ class Plugin(Observer):
             seen["escaped"] = escaped()
             seen["covers"] = list(probe.outside)
             outcome.names = [item.nodeid for item in self._items]
-            runs = zip(outcome.names, self._recorder.runs, strict=False)
-            seen["tests"] = [{**self.identify(name), **run} for name, run in runs]
-        self._recorder.complete(outcome)
+            runs = zip(map(self.identify, outcome.names), self._recorder.runs, strict=False)
+            seen["tests"] = [{**run, "file": file, "name": name} for (file, name), run in runs]
+        self._recorder.complete(seen)
         self._child.leave(outcome)
 
 
@@ -202,5 +203,5 @@ def _names(order: Order) -> list[str]:
     return [order.names[at] for at in order.tests or () if at < len(order.names)]
 
 
-def _general_failure(message: str) -> dict[str, str]:
+def _general_failure(message: str) -> Failure:
     return {"file": "", "name": "(the test command)", "message": message}

@@ -7,13 +7,14 @@ import pytest
 
 from . import probe
 from .effects import Effects
-from .messages import UNKNOWN, Order, Outcome
+from .messages import Order
 from .observer import Observer, Wrapper
-from .state import State
+from .protocol import Result, TestRun
+from .state import UNKNOWN, State
 
 
-def observation(observer: Observer, order: Order) -> dict[str, Any]:
-    seen: dict[str, Any] = {
+def observation(observer: Observer, order: Order) -> Result:
+    seen: Result = {
         "passed": observer.passed,
         "failures": observer.failures,
         "hits": probe.hits,
@@ -26,12 +27,12 @@ def observation(observer: Observer, order: Order) -> dict[str, Any]:
 
 class Recorder:
     def __init__(self, effects: Effects) -> None:
-        self.runs: list[dict[str, Any]] = []
+        self.runs: list[TestRun] = []
         self._effects = effects
         self._positions: dict[int, int] = {}
         self._record = False
         self._state: State | None = None
-        self._changes: dict[int, str] = {}
+        self._changes: dict[int, str | None] = {}
         self._reaching: set[int] = set()
         self._failed = False
 
@@ -42,12 +43,12 @@ class Recorder:
         if self._state:
             self._state.after_fork()
         if order.record:
-            self.runs = [{"ms": 0, "passed": False, "covers": []} for _ in items]
+            self.runs = [TestRun(file="", name="", ms=0, passed=False, covers=[]) for _ in items]
 
-    def complete(self, outcome: Outcome) -> None:
-        outcome.watched = self._state is not None and self._state.is_legible
-        outcome.changes = self._changes
-        outcome.reaching = self._reaching
+    def complete(self, seen: Result) -> None:
+        if self._state and self._state.is_legible:
+            changes, reaching = list(self._changes.items()), list(self._reaching)
+            seen["watch"] = {"changes": changes, "reaching": reaching, "early": []}
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Wrapper:
@@ -65,7 +66,7 @@ class Recorder:
         if self._record:
             probe.covers = probe.outside
             ms = (probe.now() - began) * 1000
-            self.runs[at] = {"ms": ms, "passed": not self._failed, "covers": list(covers)}
+            self.runs[at].update({"ms": ms, "passed": not self._failed, "covers": list(covers)})
         if probe.reached > reached:
             self._reaching.add(at)
         if self._state and not self._failed:
@@ -73,7 +74,7 @@ class Recorder:
             if effects.went_out or len(sys._current_frames()) > 1:
                 change = UNKNOWN
             if change:
-                self._changes[at] = change
+                self._changes[at] = None if change == UNKNOWN else change
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         self._failed |= report.failed

@@ -4,20 +4,16 @@ import json
 import os
 from dataclasses import replace
 from multiprocessing.connection import Pipe
-from typing import Any
 
 from . import probe
-from .containment import Baseline
 from .fork_point import Child, ForkPoint, fork
 from .leftovers import empty_temp
 from .messages import Open, Order, Outcome, Readiness, Stage
+from .protocol import Outline, Result, Trial
 from .setup import CACHE, SPOOL, TEMP, send
-from .warm_runner import WarmRunner
 
 # Ending a hung trial before incisor does keeps the fork points alive.
 HEAD_START_SECONDS = 0.2
-# So many of the likeliest killers run before the tests are put in their normal order.
-LEADING_TESTS = 6
 
 
 def serve(channel: int) -> None:
@@ -29,12 +25,14 @@ def serve(channel: int) -> None:
         _start(Child(Open(Stage.BARE), theirs))
     theirs.close()
     server = Server(ForkPoint(pid, ours))
-    send(channel, {"suites": ["pytest"]})
+    send(channel, Outline(suites=["pytest"]))
     with open(channel, "rb", closefd=False) as lines:
         for line in lines:
             if not (trial := json.loads(line)):
                 break
-            send(channel, {"fresh": True, **server.answer(trial)})
+            result = server.answer(trial)
+            result.setdefault("fresh", True)
+            send(channel, result)
     server.close()
     os._exit(0)
 
@@ -54,12 +52,12 @@ class Server:
         self._tried: set[Stage] = set()
         self._collection = Readiness(forkable=False, asked=set())
         self._names: list[str] = []
-        self._baseline: Baseline | None = None
-        self._warm_runner: WarmRunner | None = None
+        self._has_passed = False
+        self._warm: ForkPoint | None = None
         self._temp: set[str] = set()
         self._deadline = 0.0
 
-    def answer(self, trial: dict[str, Any]) -> dict[str, Any]:
+    def answer(self, trial: Trial) -> Result:
         limit = trial["timeLimit"]
         self._deadline = probe.now() + limit["secs"] + limit["nanos"] / 1e9 - HEAD_START_SECONDS
         if not self._tried:
@@ -70,17 +68,18 @@ class Server:
             record=trial["record"],
             bail=trial["bail"],
             hit_limit=trial["hitLimit"],
+            watch=trial["watch"],
         )
         stage = self._stage_for(order, trial["fresh"])
         if stage == Stage.COLLECTED and order.record and order.tests is None:
             return self._record(order).observation
-        if stage == Stage.COLLECTED and self._baseline:
-            return self._try(order, self._baseline).observation
+        if stage == Stage.COLLECTED and trial["warm"]:
+            return self._run_warm(order).observation
         return self._run(stage, order).observation
 
     def close(self) -> None:
-        if self._warm_runner:
-            self._warm_runner.dismiss()
+        if self._warm:
+            self._warm.end()
         for stage in sorted(self._fork_points, reverse=True):
             self._fork_points[stage].close()
 
@@ -134,15 +133,10 @@ class Server:
         return outcome
 
     def _record(self, order: Order) -> Outcome:
-        is_first = self._baseline is None
-        outcome = self._run(Stage.COLLECTED, replace(order, watch=is_first))
-        if outcome.is_pass:
-            self._baseline = self._baseline or Baseline(outcome)
-            self._baseline.add_coverage(outcome)
-            if is_first and self._baseline.watched:
-                home = self._fork_points[Stage.COLLECTED]
-                self._warm_runner = WarmRunner(home, self._baseline.costs, self._baseline.changes)
-        elif is_first:
+        outcome = self._run(Stage.COLLECTED, order)
+        if watch := outcome.observation.get("watch"):
+            watch["early"] = list(self._collection.asked)
+        if not (outcome.is_pass or self._has_passed):
             # If the tests pass when they collect for themselves, they mind being forked.
             fork_point = self._fork_points.pop(Stage.COLLECTED)
             outcome = self._run(self._stage_for(order, fresh=True), order)
@@ -150,40 +144,18 @@ class Server:
                 fork_point.close()
             else:
                 self._fork_points[Stage.COLLECTED] = fork_point
+        self._has_passed |= outcome.is_pass
         return outcome
 
-    def _try(self, order: Order, baseline: Baseline) -> Outcome:
-        if order.tests is None or order.record:
-            return self._run(Stage.COLLECTED, order)
-        witnesses = baseline.witnesses(order)
-        tried, found = self._try_warm(order, order.tests)
-        if found and (not found.is_pass or (tried == order.tests and witnesses is None)):
-            return found
-        if witnesses is None:
-            return self._run(Stage.COLLECTED, order)
-        leading = [test for test in order.tests[:LEADING_TESTS] if test not in tried]
-        if not set(witnesses[: len(leading)]) >= set(leading):
-            outcome = self._run(Stage.COLLECTED, replace(order, tests=leading))
-            if not outcome.is_pass:
-                return outcome
-        outcome = self._run(Stage.COLLECTED, replace(order, tests=witnesses, watch=True))
-        outcome.observation["contained"] = baseline.contains(order, outcome)
-        return outcome
-
-    def _try_warm(self, order: Order, tests: list[int]) -> tuple[list[int], Outcome | None]:
-        """The tests that a warm process has tried, and what it found."""
-        # The start of the suite is a replay, in which tests have to share their fixtures.
-        is_search = order.bail and order.mutant is not None and tests != list(range(len(tests)))
-        if not (self._warm_runner and (is_search or len(tests) == 1)):
-            return [], None
-        if not (share := self._warm_runner.share_of(tests)):
-            return [], None
-        outcome = self._warm_runner.run(replace(order, tests=share), self._deadline)
+    def _run_warm(self, order: Order) -> Outcome:
+        self._warm = self._warm or self._fork_points[Stage.COLLECTED].open(Open(Stage.WARM))
+        outcome = self._warm.ask(order, self._deadline)
+        if outcome.observation["warm"]["leftTraces"]:
+            self._warm.end()
+            self._warm = None
         empty_temp(keep=self._temp)
-        if not outcome:
-            return [], None
         outcome.observation["fresh"] = False
-        return share, outcome
+        return outcome
 
 
 def _spooled() -> set[int]:

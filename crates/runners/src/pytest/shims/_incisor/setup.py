@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Mapping
 from typing import Any, NoReturn
 
 HOME = os.path.dirname(os.path.dirname(__file__))
@@ -32,7 +33,7 @@ def is_own(path: object) -> bool:
     return isinstance(path, str) and is_within(path, ROOT) and not is_installed(path)
 
 
-def send(channel: int, message: dict[str, Any], encode: Any = json.JSONEncoder) -> None:
+def send(channel: int, message: Mapping[str, object], encode: Any = json.JSONEncoder) -> None:
     # A lone surrogate, as in a test's name, has no UTF-8 form.
     line = encode(ensure_ascii=False).encode(message).encode("utf-8", "replace") + b"\n"
     while line:

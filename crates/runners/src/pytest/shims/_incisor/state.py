@@ -16,12 +16,13 @@ from typing import Any
 import pytest
 
 from .imports import file_of
-from .messages import UNKNOWN
 from .objects import ATOMS, Kind, classify, contents, label, process_settings, read_hidden, visible
 from .setup import is_own
 
 # Past this, watching costs more than it saves.
 MOST_OBJECTS = 300_000
+UNKNOWN = "unknown"
+"""In place of a digest, for a change that cannot be compared."""
 
 
 class State:

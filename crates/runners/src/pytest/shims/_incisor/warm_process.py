@@ -35,21 +35,24 @@ class WarmProcess:
         probe.begin(order.mutant, order.hit_limit, record=False)
         effects.reset()
         effects.listening = True
-        ran = []
+        ran = 0
         for at in order.tests or ():
-            ran.append(at)
+            ran += 1
             _run_anew(self._items[at])
             if observer.failures or probe.runaway:
                 break
         effects.listening = False
-        outcome = Outcome(observation(observer, order), ran=ran)
-        outcome.left_traces = bool(
+        left_traces = bool(
             probe.runaway
+            # No later trial could be told from this one.
+            or (observer.failures and order.mutant is None)
             or effects.went_out
             or len(sys._current_frames()) > 1
             or self._state.take_change()
         )
-        return outcome
+        seen = observation(observer, order)
+        seen["warm"] = {"ran": ran, "leftTraces": left_traces}
+        return Outcome(seen)
 
 
 def _run_anew(item: pytest.Item) -> None:

@@ -1,0 +1,72 @@
+"""The messages between incisor and a shim: one JSON document a line.
+
+A test holds these keys to the Rust types of the same names, which say what each one means.
+"""
+
+from typing import TypedDict
+
+
+class Outline(TypedDict, total=False):
+    suites: list[str]
+    serial: bool
+    shared: bool
+    incomplete: str
+
+
+class Trial(TypedDict):
+    suite: str
+    tests: list[int] | None
+    mutant: int | None
+    record: bool
+    bail: bool
+    fresh: bool
+    watch: bool
+    warm: bool
+    hitLimit: int | None
+    loopLimit: dict[str, int] | None
+    timeLimit: dict[str, int]
+
+
+class Failure(TypedDict):
+    file: str
+    name: str
+    message: str
+
+
+class TestRun(TypedDict):
+    file: str
+    name: str
+    ms: float
+    passed: bool
+    covers: list[int]
+
+
+class Watch(TypedDict):
+    changes: list[tuple[int, str | None]]
+    reaching: list[int]
+    early: list[int]
+
+
+class WarmRun(TypedDict):
+    ran: int
+    leftTraces: bool
+
+
+class Result(TypedDict, total=False):
+    passed: int | None
+    failures: list[Failure]
+    reached: bool
+    runaway: bool
+    crash: str
+    hits: int
+    busy: list[tuple[int, int]]
+    fresh: bool
+    dirty: bool
+    contained: bool
+    watch: Watch
+    warm: WarmRun
+    tests: list[TestRun]
+    covers: list[int]
+    readsSource: bool
+    modules: list[str]
+    escaped: list[str]
