@@ -161,3 +161,55 @@ pub(crate) fn footprint(switches: &[u32]) -> u64 {
     let hasher = BuildHasherDefault::<DefaultHasher>::default();
     switches.iter().fold(0, |sum, switch| sum.wrapping_add(hasher.hash_one(switch)))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn ms(count: u64) -> Duration {
+        Duration::from_millis(count)
+    }
+
+    /// Four tests that were timed alike, in a suite that takes `whole` ms.
+    fn suite(each: f64, whole: u64, overhead: Option<u64>) -> Suite {
+        let tests = (0..4).map(|at| SuiteTest::new(TestId(at), each, true, 0)).collect();
+        Suite { tests, overhead: overhead.map(ms), ..Suite::new("", ms(whole)) }
+    }
+
+    #[test]
+    fn a_narrow_trial_pays_if_it_takes_clearly_less_than_half_as_long() {
+        // One test costs the overhead and a quarter of the rest, however the tests were timed.
+        for each in [1.0, 25.0, 900.0] {
+            let pays = |overhead: u64| {
+                suite(each, 100 + overhead, Some(overhead)).narrowing_pays(&[0], None)
+            };
+            assert!(pays(46) && !pays(48), "{each}");
+        }
+        assert!(!suite(25.0, 100, None).narrowing_pays(&[0], None));
+        let cheap = suite(25.0, 100, Some(0));
+        assert!(
+            cheap.narrowing_pays(&[0], Some(&[0, 1, 2]))
+                && !cheap.narrowing_pays(&[0], Some(&[0, 1]))
+        );
+    }
+
+    #[test]
+    fn a_suite_keeps_its_quickest_and_its_slowest_time() {
+        let mut suite = Suite::new("", ms(20));
+        [10, 30, 20].into_iter().for_each(|took| suite.timed(ms(took)));
+        assert_eq!((suite.quickest, suite.slowest, suite.runs_within(ms(45))), (ms(10), ms(30), 4));
+    }
+
+    #[test]
+    fn care_grows_from_a_new_process_to_an_idle_machine() {
+        assert_eq!(Care::NONE.more(), Care { fresh: true, alone: false });
+        assert_eq!(Care::NONE.more().more(), Care::FULL);
+        assert_eq!(Care { fresh: false, alone: true }.more(), Care::FULL);
+    }
+
+    #[test]
+    fn a_footprint_tells_sets_apart_but_not_their_order() {
+        assert_eq!(footprint(&[1, 2]), footprint(&[2, 1]));
+        assert_ne!(footprint(&[1, 2]), footprint(&[0, 3]));
+    }
+}

@@ -17,13 +17,13 @@ mod flags;
 mod floors;
 mod formats;
 mod fuzz_readers;
-mod fuzz_sources;
 #[path = "../common/git.rs"]
 mod git;
 mod html_report;
 mod init;
 mod journal;
 mod limits;
+#[path = "../../../syntax/tests/syntax/mangle.rs"]
 mod mangle;
 mod manual;
 mod model_bands;

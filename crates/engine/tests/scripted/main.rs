@@ -1,8 +1,15 @@
 //! The engine and the journal, on a runner that follows a script and starts no process.
 
+mod controls;
+mod declared;
 mod faults;
+mod hand_over;
 mod journal;
+mod limits;
+mod matrix;
 mod property;
+mod reporting;
+mod reuse;
 mod runner;
 mod shared_state;
 mod stage;

@@ -7,8 +7,8 @@ use std::sync::{Arc, Mutex};
 use incisor_host::{Workspace, lock};
 use incisor_model::{Ending, Failure, Observation, Switch, TestRun, WarmRun, Watch};
 use incisor_protocol::{
-    Attempt, Capabilities, Dependencies, Outline, Placement, PlainRun, Runner, Session, Step,
-    Target, Trial,
+    Attempt, Capabilities, Dependencies, LeftOut, LoopLimit, Outline, Placement, PlainRun, Runner,
+    Session, Step, Target, Trial,
 };
 
 /// It has a `0` for each mutant, which that mutant turns into a `1`.
@@ -39,9 +39,19 @@ pub struct Call {
     pub is_warm: bool,
     pub has_company: bool,
     pub time_limit: std::time::Duration,
+    /// Empty in a plain run, which has `files` instead.
+    pub suite: String,
+    pub files: Vec<PathBuf>,
+    pub bail: bool,
+    pub record: bool,
+    pub fresh: bool,
+    pub hit_limit: Option<u64>,
+    pub loop_limit: Option<LoopLimit>,
 }
 
 type Fault = dyn Fn(&Call, &mut Observation) + Send + Sync;
+/// Is told how many starts there have been before.
+type Start = dyn Fn(usize, Outline) -> Attempt<Outline> + Send + Sync;
 
 #[derive(Default)]
 pub struct Script {
@@ -49,6 +59,12 @@ pub struct Script {
     /// How the tests end with these mutants, if they reach them.
     pub endings: Vec<(Switch, Ending)>,
     pub unplaced: Vec<Switch>,
+    /// In place of `unplaced`.
+    pub placement: Option<fn() -> Attempt<Placement>>,
+    pub strays: Vec<Switch>,
+    /// Changes what a start reports.
+    pub start: Option<Box<Start>>,
+    pub starts: AtomicUsize,
     /// Changes what a run has seen.
     pub fault: Option<Box<Fault>>,
     /// Each run takes this long, so that two workers' runs overlap.
@@ -71,6 +87,10 @@ pub fn failure(suite: usize, test: usize, message: &str) -> Failure {
 }
 
 impl Script {
+    pub fn with(self, fault: impl Fn(&Call, &mut Observation) + Send + Sync + 'static) -> Self {
+        Self { fault: Some(Box::new(fault)), ..self }
+    }
+
     fn run_suite(&self, suite: usize, trial: &Trial<'_>, seen: &mut Observation) {
         let tests = &self.suites[suite];
         let has = |switches: &[Switch]| trial.mutant.is_some_and(|it| switches.contains(&it));
@@ -113,26 +133,58 @@ impl Script {
         seen.tests.extend(runs.into_iter().filter(|_| trial.record));
     }
 
-    fn run(&self, trial: &Trial<'_>, history: Vec<Option<Switch>>) -> Observation {
+    fn run(
+        &self,
+        trial: &Trial<'_>,
+        history: Vec<Option<Switch>>,
+        files: &[PathBuf],
+    ) -> Observation {
         let (is_plain, fresh) = (trial.suite.is_empty(), history.is_empty());
         let others = self.running.fetch_add(1, Ordering::SeqCst);
         std::thread::sleep(self.pause);
         let has_company = others + self.running.fetch_sub(1, Ordering::SeqCst) > 1;
         let mut seen =
             Observation { passed: Some(0), reached: Some(false), fresh, ..Observation::default() };
-        for suite in
-            (0..self.suites.len()).filter(|it| is_plain || trial.suite == format!("{it}.test"))
-        {
+        let is_chosen = |name: String| match files {
+            [] => is_plain || trial.suite == name,
+            _ => files.iter().any(|file| file.ends_with(&name)),
+        };
+        for suite in (0..self.suites.len()).filter(|it| is_chosen(format!("{it}.test"))) {
             if seen.ending == Ending::Finished && (seen.failures.is_empty() || !trial.bail) {
                 self.run_suite(suite, trial, &mut seen);
             }
         }
         let mut calls = lock(&self.calls);
         let repeat = calls.iter().filter(|call| call.mutant == trial.mutant).count();
-        let Trial { mutant, time_limit, warm: is_warm, .. } = *trial;
+        let Trial {
+            mutant,
+            time_limit,
+            warm: is_warm,
+            bail,
+            record,
+            fresh,
+            hit_limit,
+            loop_limit,
+            ..
+        } = *trial;
         let tests = trial.tests.map(Vec::from);
-        let call =
-            Call { mutant, repeat, history, tests, is_plain, is_warm, has_company, time_limit };
+        let call = Call {
+            mutant,
+            repeat,
+            history,
+            tests,
+            is_plain,
+            is_warm,
+            has_company,
+            time_limit,
+            suite: trial.suite.into(),
+            files: files.into(),
+            bail,
+            record,
+            fresh,
+            hit_limit,
+            loop_limit,
+        };
         self.fault.iter().for_each(|fault| fault(&call, &mut seen));
         calls.push(call);
         seen
@@ -161,24 +213,47 @@ impl Runner for Scripted {
             time_limit: run.time_limit,
             ..Trial::default()
         };
-        Ok(Observation { reached: None, ..self.script.run(&trial, Vec::new()) })
+        Ok(Observation { reached: None, ..self.script.run(&trial, Vec::new(), run.files) })
     }
 
     fn instrument(&self, _: &mut [Workspace], _: &[Target<'_>]) -> Step<Attempt<Placement>> {
+        if let Some(placement) = self.script.placement {
+            return Ok(placement());
+        }
         let unplaced = self.script.unplaced.iter().map(|&it| (it, "no place".into())).collect();
         Ok(Ok(Placement { unplaced, ..Placement::default() }))
     }
 
-    fn start(&self, _: &Workspace) -> Step<Attempt<(Box<dyn Session>, Outline)>> {
+    fn left_out(&self, _: &dyn Fn() -> Step<Workspace>, _: &[Target<'_>]) -> Step<Vec<LeftOut>> {
+        let placement = self.script.placement.and_then(|placement| placement().ok());
+        Ok(placement.unwrap_or_default().ignored)
+    }
+
+    fn strays(&self, _: &Workspace) -> Vec<Switch> {
+        self.script.strays.clone()
+    }
+
+    fn start(&self, copy: &Workspace) -> Step<Attempt<(Box<dyn Session>, Outline)>> {
         let suites = (0..self.script.suites.len()).map(|suite| format!("{suite}.test")).collect();
-        let process =
-            Process { script: Arc::clone(&self.script), history: Vec::new(), is_alive: true };
-        Ok(Ok((Box::new(process), Outline { suites, ..Outline::default() })))
+        let process = Process {
+            script: Arc::clone(&self.script),
+            root: copy.locate(&self.root),
+            history: Vec::new(),
+            is_alive: true,
+        };
+        let outline = Outline { suites, ..Outline::default() };
+        let outline = match &self.script.start {
+            Some(start) => start(self.script.starts.fetch_add(1, Ordering::SeqCst), outline),
+            None => Ok(outline),
+        };
+        Ok(outline.map(|outline| (Box::new(process) as Box<dyn Session>, outline)))
     }
 }
 
 struct Process {
     script: Arc<Script>,
+    /// In its copy.
+    root: PathBuf,
     history: Vec<Option<Switch>>,
     is_alive: bool,
 }
@@ -187,7 +262,10 @@ impl Session for Process {
     fn run(&mut self, trial: &Trial<'_>) -> Step<Observation> {
         assert!(self.is_alive, "a trial went to a process that had ended");
         assert!(!trial.fresh || self.history.is_empty(), "a fresh trial went to a used process");
-        let seen = self.script.run(trial, self.history.clone());
+        let mut seen = self.script.run(trial, self.history.clone(), &[]);
+        for module in &mut seen.modules {
+            *module = self.root.join(&module).display().to_string();
+        }
         self.history.push(trial.mutant);
         self.is_alive = matches!(seen.ending, Ending::Finished | Ending::HitLimit);
         Ok(seen)

@@ -2,12 +2,12 @@
 
 use std::fs;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use incisor_engine::{Clock, Job, Journal, Options, RunContext, Verdict};
+use incisor_engine::{Clock, Job, Journal, Options, Progress, RunContext, Verdict};
 use incisor_host::{Tree, lock};
-use incisor_model::{Engine, Kind, LineIndex, Mutant, Mutation, Span, Status};
+use incisor_model::{Engine, Kind, LineIndex, Mutant, Mutation, Span, Status, Timings};
 use incisor_protocol::{SourceFile, Stop, Target};
 
 use crate::runner::{Call, SOURCE, Script, Scripted, Test};
@@ -16,9 +16,13 @@ pub const ENGINES: [Engine; 2] = [Engine::Fast, Engine::Reference];
 
 pub struct Stage {
     dir: tempfile::TempDir,
-    file: SourceFile,
+    pub file: SourceFile,
+    /// The project's, from the root.
+    pub folder: &'static str,
     pub options: Options,
     pub keeps_journal: bool,
+    /// What is done to the journal after the run.
+    pub closing: fn(&Journal),
 }
 
 #[derive(Debug)]
@@ -30,11 +34,25 @@ pub struct Ended {
     /// The names of the tests, as `0.test test 1`.
     pub killers: Vec<Option<String>>,
     pub flaky: Vec<String>,
+    pub idle: Option<Vec<String>>,
+    pub covered_by: Vec<Vec<String>>,
+    /// What the user is told meanwhile, a line each.
+    pub progress: Vec<String>,
+    pub timings: Timings,
 }
 
 impl Ended {
     pub fn statuses(&self) -> Vec<Status> {
         self.verdicts.iter().map(|it| it.as_ref().map_or(Status::Pending, |it| it.status)).collect()
+    }
+
+    pub fn verdict(&self, switch: usize) -> &Verdict {
+        self.verdicts[switch].as_ref().unwrap()
+    }
+
+    /// The runs with this mutant, or with none.
+    pub fn calls_with(&self, mutant: Option<u32>) -> Vec<&Call> {
+        self.calls.iter().filter(|call| call.mutant == mutant).collect()
     }
 
     pub fn tells(&self, text: &str) -> bool {
@@ -49,6 +67,16 @@ pub fn usual() -> Script {
         suites: vec![vec![killing, Test { covers: vec![0, 1], ..Test::default() }]],
         ..Script::default()
     }
+}
+
+/// A test that reaches these mutants, and kills those.
+pub fn test(covers: &[u32], kills: &[u32]) -> Test {
+    Test { covers: covers.into(), kills: kills.into(), ..Test::default() }
+}
+
+/// On the fast engine, with two mutants and one worker.
+pub fn fast(script: Script) -> Ended {
+    Stage::new(2, 1).run(Engine::Fast, script)
 }
 
 impl Stage {
@@ -86,7 +114,14 @@ impl Stage {
             timings: false,
         };
         let file = SourceFile { path: SOURCE.into(), language: "text".into(), text, mutants };
-        let stage = Self { dir: tempfile::tempdir().unwrap(), file, options, keeps_journal: false };
+        let stage = Self {
+            dir: tempfile::tempdir().unwrap(),
+            file,
+            options,
+            folder: "",
+            keeps_journal: false,
+            closing: |_| {},
+        };
         stage.write(SOURCE, &stage.file.text);
         stage
     }
@@ -105,28 +140,44 @@ impl Stage {
         let tree = Tree::containing(&root, &[]).unwrap();
         let targets: Vec<_> =
             self.file.mutants.iter().map(|mutant| Target { file: &self.file, mutant }).collect();
+        let progress = Mutex::new(Vec::new());
+        let tell = |event| {
+            lock(&progress).push(match event {
+                Progress::Phase(text) | Progress::Notice(text) | Progress::Trace(text) => text,
+                Progress::Started { mutants } => format!("started {mutants}"),
+                Progress::Judged { status } => format!("judged {status:?}"),
+            });
+        };
         let context =
-            RunContext::new(&root, &self.options, &tree, &clock, &targets, &drop).unwrap();
+            RunContext::new(&root, &self.options, &tree, &clock, &targets, &tell).unwrap();
         let journal = self.keeps_journal.then(|| {
             let files = std::slice::from_ref(&self.file);
             Journal::open(&context, &tree.snapshot().unwrap(), files, &self.options.timeout, false)
                 .unwrap()
         });
         let cache = journal.as_ref().map(|journal| journal.project("", &runner, &context.tests));
+        cache.iter().for_each(|cache| cache.recall_flaky());
         let recall = |target| cache.as_ref().and_then(|cache| cache.recall(target));
         let (verdicts, stop) = match targets.iter().map(recall).collect::<Option<Vec<_>>>() {
             Some(recalled) => (recalled.into_iter().map(Some).collect(), None),
             None => {
-                let job = Job::new(&context, "", &runner, &targets).with_journal(cache.as_ref());
+                let job =
+                    Job::new(&context, self.folder, &runner, &targets).with_journal(cache.as_ref());
                 let stop = job.run(engine).err();
                 (job.into_verdicts(), stop)
             }
         };
+        journal.iter().for_each(self.closing);
         let name = |test| {
             let (file, name) = context.tests.name(test);
             format!("{file} {name}")
         };
+        let covering = |verdict: &Verdict| verdict.covered_by.iter().copied().map(name).collect();
         Ended {
+            idle: context.tests.idle().map(|tests| tests.into_iter().map(name).collect()),
+            covered_by: verdicts.iter().flatten().map(covering).collect(),
+            progress: lock(&progress).clone(),
+            timings: clock.timings(),
             killers: verdicts.iter().map(|it| it.as_ref()?.killed_by.map(name)).collect(),
             flaky: context.tests.flaky().into_iter().map(name).collect(),
             notices: context.notices(),

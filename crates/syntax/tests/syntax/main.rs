@@ -2,8 +2,10 @@
 
 mod components;
 mod differential;
+mod fuzz;
 mod ignoring;
 mod input;
+mod mangle;
 mod operators;
 mod placement;
 mod rewrites;

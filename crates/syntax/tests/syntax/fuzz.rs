@@ -1,13 +1,13 @@
 //! Damaged source never makes the code that reads or rewrites it panic, and what is instrumented parses.
 
 use std::panic::catch_unwind;
+use std::path::Path;
 
 use incisor_model::{LineIndex, Mutation, source_text};
 use incisor_syntax::outline::Module;
 use incisor_syntax::{Options, instrument, mutations, rewrites, security_mutations};
 
 use crate::mangle::{mangled, rounds};
-use crate::project::repository;
 
 const VUE: &str = "<template><p>{{ a }}</p></template>\n<script setup lang=\"ts\">\n\
     const props = defineProps({ a: { default: 1 } });\nlet b = props.a > 1 ? 'x' : `y${1 + 2}`;\n</script>\n";
@@ -16,7 +16,9 @@ const SVELTE: &str =
 
 /// Short stretches of the sample files, since most damage to a long one is a syntax error.
 fn samples(files: &[&str]) -> Vec<String> {
-    let read = |file| std::fs::read_to_string(repository().join("crates/syntax/tests").join(file));
+    let read = |file| {
+        std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests").join(file))
+    };
     let text: String = files.iter().map(|file| read(file).unwrap() + "\n\n").collect();
     let parts = text.split("\n===").flat_map(|part| part.split("\n\n"));
     let code = parts.map(|it| {

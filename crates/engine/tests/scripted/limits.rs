@@ -1,0 +1,156 @@
+//! The limits that a trial is given, and the tests that it is narrowed to.
+
+use std::time::Duration;
+
+use incisor_model::Status::{Killed, Survived, Timeout};
+use incisor_model::{Ending, Engine};
+
+use crate::runner::{Script, Test, failure};
+use crate::stage::{Ended, Stage, fast, test, usual};
+
+#[test]
+fn the_limits_on_steps_grow_with_what_the_baseline_took() {
+    for (hits, hit_limit, laps) in [(1, 10_000, 100_000), (5_000, 500_000, 500_000)] {
+        let run = fast(
+            usual().with(move |_, seen| (seen.hits, seen.busy) = (hits, Some(vec![(1, hits)]))),
+        );
+        let trial = run.calls_with(Some(1))[0];
+        assert_eq!((trial.hit_limit, trial.loop_limit.unwrap().laps), (Some(hit_limit), laps));
+        assert!(trial.bail && !trial.record && !trial.fresh);
+        let is_free = |it: &&crate::runner::Call| it.hit_limit.is_none() && !it.bail;
+        assert!(run.calls_with(None).iter().all(is_free));
+    }
+    assert!(fast(usual()).calls.iter().all(|call| call.loop_limit.is_none()));
+}
+
+#[test]
+fn the_time_limits_grow_with_the_slowest_baseline() {
+    let run = fast(usual().with(|call, _| {
+        if call.mutant.is_none() && call.repeat == 1 {
+            std::thread::sleep(Duration::from_millis(100));
+        }
+    }));
+    let limit = run.calls_with(Some(1))[0].time_limit;
+    assert!((6_300..12_000).contains(&limit.as_millis()), "{limit:?}");
+    assert_eq!(run.calls[0].time_limit.as_secs(), 600);
+    assert_eq!(run.calls_with(None).last().unwrap().time_limit, limit * 10);
+}
+
+#[test]
+fn a_stall_is_timed_anew_against_a_control_on_the_idle_machine() {
+    let script = Script { endings: vec![(0, Ending::TimeLimit)], ..usual() };
+    let run = Stage::new(1, 1).run(
+        Engine::Fast,
+        script.with(|call, _| {
+            std::thread::sleep(Duration::from_millis(if call.fresh && call.mutant.is_none() {
+                300
+            } else {
+                0
+            }));
+        }),
+    );
+    assert_eq!(run.statuses(), [Timeout]);
+    let [first, last] = run.calls_with(Some(0))[..] else { panic!("{run:#?}") };
+    assert!(
+        last.fresh && last.time_limit.as_millis() >= 6_900 && first.time_limit < last.time_limit
+    );
+}
+
+/// A suite that is long enough for a part of it to be worth running.
+fn long(special: &[(usize, Test)]) -> Script {
+    let mut tests = vec![Test::default(); 20];
+    for (at, test) in special {
+        tests[*at] = test.clone();
+    }
+    Script { suites: vec![tests], pause_per_test: Duration::from_millis(8), ..Script::default() }
+}
+
+fn trials(run: &Ended, mutant: u32) -> Vec<String> {
+    let tests = run.calls_with(Some(mutant)).into_iter().map(|call| call.tests.as_ref());
+    tests.map(|tests| tests.map_or("all".into(), |it| format!("{it:?}"))).collect()
+}
+
+#[test]
+fn the_killer_of_a_neighbour_is_tried_first_and_alone() {
+    let mut special = Vec::from_iter((2..7).map(|at| (at, test(&[0, 1], &[]))));
+    special.push((9, test(&[0, 1], &[0, 1])));
+    let run = fast(long(&special));
+    assert_eq!(trials(&run, 0), ["[2, 3, 4, 5, 6, 9]", "[9]"]);
+    assert_eq!(trials(&run, 1), ["[9]", "[9]"]);
+}
+
+#[test]
+fn the_covering_tests_speak_for_a_suite_only_if_the_mutant_was_contained() {
+    for (contained, expected) in [(true, &["[5]"][..]), (false, &["[5]", "all"])] {
+        let run =
+            fast(long(&[(5, test(&[0], &[]))]).with(move |_, seen| seen.contained = contained));
+        assert_eq!(run.statuses()[0], Survived);
+        assert_eq!(trials(&run, 0), expected);
+    }
+}
+
+#[test]
+fn a_test_that_needs_an_earlier_one_kills_only_in_its_place() {
+    let dependent = Test { needs_the_first: true, ..test(&[0, 1], &[1]) };
+    let run = fast(long(&[(3, dependent)]));
+    assert_eq!(run.statuses(), [Survived, Killed]);
+    assert_eq!(trials(&run, 1), ["[3]", "all", "[0, 1, 2, 3]"]);
+}
+
+#[test]
+fn endless_code_and_stalls_in_a_few_tests_are_confirmed_without_more_waiting_than_needed() {
+    let endings = vec![(0, Ending::HitLimit), (1, Ending::TimeLimit)];
+    let run = fast(Script { endings, ..long(&[(5, test(&[0, 1], &[]))]) });
+    assert_eq!(run.statuses(), [Timeout, Timeout]);
+    assert_eq!(
+        (trials(&run, 0), trials(&run, 1)),
+        (vec!["[5]".into()], vec!["[5]".into(), "all".into()])
+    );
+}
+
+#[test]
+fn a_port_in_use_in_a_few_tests_is_left_to_the_whole_suite() {
+    let run = fast(long(&[(5, test(&[0], &[]))]).with(|call, seen| {
+        if call.mutant.is_some() && call.tests.is_some() {
+            seen.failures.push(failure(0, 5, "EADDRINUSE"));
+        }
+    }));
+    assert_eq!((run.statuses()[0], trials(&run, 0)), (Survived, vec!["[5]".into(), "all".into()]));
+}
+
+#[test]
+fn code_that_runs_outside_any_test_meets_the_whole_suite() {
+    let script = long(&[(5, test(&[0], &[]))]).with(|call, seen| {
+        (seen.contained, seen.reached) = (true, Some(true));
+        seen.covers = if call.record { vec![0, 1] } else { vec![] };
+    });
+    let run = fast(script);
+    assert_eq!(
+        (trials(&run, 0), trials(&run, 1)),
+        (vec!["[5]".into(), "all".into()], vec!["all".into()])
+    );
+    assert_eq!(run.covered_by[1], ["0.test (imports, hooks and child processes)"]);
+}
+
+#[test]
+fn a_list_of_tests_that_varies_is_not_picked_from() {
+    let run = fast(long(&[(5, test(&[0], &[]))]).with(|call, seen| {
+        seen.contained = true;
+        if call.repeat == 1 && call.record {
+            seen.tests.remove(0);
+        }
+    }));
+    assert_eq!(trials(&run, 0).last().unwrap(), "all");
+}
+
+#[test]
+fn the_suite_that_has_killed_nearby_goes_first() {
+    let suites = vec![vec![test(&[0, 1], &[])], vec![test(&[0, 1], &[0])]];
+    let run = fast(Script { suites, ..Script::default() });
+    let suites = Vec::from_iter(run.calls_with(Some(1)).into_iter().map(|call| &call.suite));
+    assert_eq!(suites, ["1.test", "0.test"]);
+    assert_eq!(
+        (run.verdict(1).tests_completed, &run.verdict(0).suites[..]),
+        (Some(2), &["1.test".into()][..])
+    );
+}
