@@ -134,7 +134,7 @@ fn a_red_baseline_says_what_went_wrong() {
     for (ending, said, runs) in [
         (
             Ending::BuildFailed("no".into()),
-            "the build fails with no mutant in place.\n\nprinted",
+            "the build fails with no mutant in place.\n\n$ scripted\nprinted",
             2,
         ),
         (Ending::MemoryLimit, "with no mutant in place, the tests ran past their memory", 2),
