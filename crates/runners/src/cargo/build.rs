@@ -60,8 +60,10 @@ pub(super) fn instrument(
 
     let units = Units::read(&build_folder);
     // A build script may write into the copy, or put its path anywhere.
-    let mut crates = build_folder.metadata.packages.iter().flat_map(|it| &it.targets);
-    let shareable = !crates.any(|it| it.is_custom_build()) && !units.bake_paths_in(&suites.base);
+    let members = &build_folder.metadata.workspace_members;
+    let mut crates = messages.artifacts.iter().filter(|it| members.contains(&it.package_id));
+    let shareable =
+        !crates.any(|it| it.target.is_custom_build()) && !units.bake_paths_in(&suites.base);
     let followed = each::<_, _, Stop>(others, |copy| {
         for (path, text) in &build.texts {
             copy.write(path, text.as_bytes())?;
