@@ -74,7 +74,7 @@ pub trait Runner: Sync {
         &self,
         _copy: &dyn Fn() -> Step<Workspace>,
         _targets: &[Target<'_>],
-    ) -> Step<Vec<(Switch, String)>> {
+    ) -> Step<Vec<LeftOut>> {
         Ok(Vec::new())
     }
 
@@ -120,10 +120,17 @@ pub struct Placement {
     pub unplaced: Vec<(Switch, String)>,
     /// Refused by the compiler, each with its message.
     pub unbuildable: Vec<(Switch, String)>,
-    /// Left out of the build, each with the reason.
-    pub ignored: Vec<(Switch, String)>,
+    pub ignored: Vec<LeftOut>,
     /// These did get a switch, but count as undetected only after a plain run, for this reason.
     pub unconfirmed: Vec<(Switch, String)>,
+}
+
+/// A target in code that the build leaves out.
+pub struct LeftOut {
+    pub switch: Switch,
+    pub reason: String,
+    /// If other settings would build it here: what is missing from the run, and the remedy.
+    pub gap: Option<String>,
 }
 
 /// The tests as a runner lists them.
@@ -141,7 +148,7 @@ pub struct Outline {
 }
 
 /// One run of one suite. The field names are those of the shims' protocol.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Trial<'a> {
     pub suite: &'a str,
@@ -154,6 +161,10 @@ pub struct Trial<'a> {
     pub bail: bool,
     /// Use a process that has run nothing yet.
     pub fresh: bool,
+    /// Report what each test does to shared state, if that can be seen.
+    pub watch: bool,
+    /// Use the process that stays between trials. Only a runner that has reported a watch is asked.
+    pub warm: bool,
     pub hit_limit: Option<u64>,
     pub loop_limit: Option<LoopLimit>,
     pub time_limit: Duration,

@@ -4,51 +4,31 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use cargo_metadata::Metadata;
 use incisor_host::{Exit, Launch, Workspace};
 use incisor_model::Error;
 use incisor_protocol::{Attempt, Step, Stop};
-use serde::Deserialize;
+use incisor_syntax::rust::Runtime;
 
-use super::Cargo;
 use super::cache::TargetDir;
 use super::download::{download, may_install_a_toolchain};
+use super::{Cargo, Tool, nextest};
 use crate::shim::{install, scratch_error};
 
 const RELAY: &str = include_str!("shims/relay.rs");
 const PROBE: &str = include_str!("shims/probe.rs");
-/// What instrumented code calls.
-pub(super) const RUNTIME: &str = "incisor_probe::pick";
-
-#[derive(Deserialize)]
-pub(super) struct Metadata {
-    pub workspace_root: PathBuf,
-    /// The members of the workspace.
-    pub packages: Vec<Package>,
-}
-
-#[derive(Deserialize)]
-pub(super) struct Package {
-    pub name: String,
-    pub manifest_path: PathBuf,
-    pub dependencies: Vec<Dependency>,
-    pub targets: Vec<CargoTarget>,
-}
-
-#[derive(Deserialize)]
-pub(super) struct Dependency {
-    pub name: String,
-    pub rename: Option<String>,
-    pub kind: Option<String>,
-    pub optional: bool,
-    pub path: Option<PathBuf>,
-}
-
-#[derive(Deserialize)]
-pub(super) struct CargoTarget {
-    pub name: String,
-    pub kind: Vec<String>,
-    pub src_path: PathBuf,
-}
+/// A snapshot library that writes what it sees would pass under any mutant. A value also outranks
+/// the library's config file and cargo's `[env]`; `None` is for those that take any value for yes.
+const SNAPSHOTS_FIXED: [(&str, Option<&str>); 8] = [
+    ("INSTA_UPDATE", Some("no")),
+    ("INSTA_FORCE_PASS", Some("0")),
+    ("INSTA_FORCE_UPDATE", Some("0")),
+    ("INSTA_FORCE_UPDATE_SNAPSHOTS", Some("0")),
+    ("UPDATE_EXPECT", None),
+    ("SNAPSHOTS", Some("verify")),
+    ("TRYCMD", Some("fail")),
+    ("TRYBUILD", Some("wip")),
+];
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Lints {
@@ -60,6 +40,7 @@ pub(super) enum Lints {
 pub(super) struct BuildFolder {
     /// Holds the relay and the probe, and what the relay writes down.
     pub dir: PathBuf,
+    /// Of the workspace's members only.
     pub metadata: Metadata,
     target: TargetDir,
     is_offline: bool,
@@ -105,7 +86,7 @@ impl BuildFolder {
         };
         let local = metadata.packages.iter().flat_map(|package| {
             let by_path = package.dependencies.iter().filter(|it| it.path.is_some());
-            by_path.map(|it| it.name.clone()).chain([package.name.clone()])
+            by_path.map(|it| it.name.clone()).chain([package.name.to_string()])
         });
         target.clear_of(local.collect())?;
 
@@ -120,12 +101,29 @@ impl BuildFolder {
     }
 
     /// From now on every crate of the workspace can call the probe.
-    pub fn add_probe(&self, cargo: &Cargo<'_>, copy: &Workspace, strays: &Path) -> Step<()> {
-        let flags = ["--crate-name=incisor_probe", "--crate-type=rlib", "-Copt-level=1"];
-        let mut launch = rustc(cargo, copy, &self.dir, "probe.rs", &flags);
-        launch.env.push(("INCISOR_STRAYS".into(), Some(strays.into())));
-        let mut process = copy.spawn(launch)?;
-        compiled(process.wait(cargo.baseline_deadline()), &process.take_output())
+    pub fn add_probe(
+        &self,
+        cargo: &Cargo<'_>,
+        copy: &Workspace,
+        strays: &Path,
+    ) -> Step<Runtime<'static>> {
+        let build = |is_const: bool| {
+            let flags = ["--crate-name=incisor_probe", "--crate-type=rlib", "-Copt-level=1"];
+            let mut launch = rustc(cargo, copy, &self.dir, "probe.rs", &flags);
+            launch.env.push(("INCISOR_STRAYS".into(), Some(strays.into())));
+            if is_const {
+                launch.args.push("--cfg=const_probe".into());
+                launch.env.push(("RUSTC_BOOTSTRAP".into(), Some("incisor_probe".into())));
+            }
+            let mut process = copy.spawn(launch)?;
+            compiled(process.wait(cargo.baseline_deadline()), &process.take_output())?;
+            Ok(Runtime { path: "incisor_probe::pick", is_const })
+        };
+        // To be a `const fn` it needs an unstable intrinsic, which some compilers may lack.
+        match build(true) {
+            Err(Stop::Failed(_)) => build(false),
+            built => built,
+        }
     }
 
     /// What the test programs may write to once all is built. Other workers run them too.
@@ -142,7 +140,7 @@ impl BuildFolder {
     ) -> Launch {
         let mut launch = cargo.project.launch(copy, &cargo.program);
         let offline = self.is_offline.then_some(&"--config=net.offline=true");
-        let own = ["test"].iter().chain(offline).chain(flags).copied();
+        let own = cargo.tool.words().iter().chain(offline).chain(flags).copied();
         let args = own.chain(cargo.args.iter().map(String::as_str));
         launch.args = args.map(OsString::from).collect();
         let mut set = |name: &str, value: Option<OsString>| launch.env.push((name.into(), value));
@@ -157,6 +155,14 @@ impl BuildFolder {
         for name in ["CARGO_PROFILE_DEV_DEBUG", "CARGO_PROFILE_TEST_DEBUG", "RUST_BACKTRACE"] {
             set(name, Some("0".into()));
         }
+        for (name, value) in SNAPSHOTS_FIXED {
+            set(name, value.map(OsString::from));
+        }
+        if cargo.tool == Tool::Nextest {
+            for (name, value) in nextest::OUTPUT {
+                set(name, Some(value.into()));
+            }
+        }
         launch
     }
 
@@ -164,8 +170,11 @@ impl BuildFolder {
     pub fn capture(&self, cargo: &Cargo<'_>, copy: &Workspace) -> Launch {
         let relay = toml::Value::from(self.dir.join("relay-test").to_string_lossy().as_ref());
         let runner = format!("--config=target.'cfg(all())'.runner=[{relay}]");
-        let flags = ["--message-format=json", "--no-fail-fast", &runner];
-        let mut launch = self.cargo_test(cargo, copy, &flags, Lints::Capped);
+        let flags: &[&str] = match cargo.tool {
+            Tool::Test => &["--message-format=json", "--no-fail-fast", &runner],
+            Tool::Nextest => &["--cargo-message-format=json", &runner],
+        };
+        let mut launch = self.cargo_test(cargo, copy, flags, Lints::Capped);
         launch.memory_limit = None;
         launch.env.extend([
             ("RUSTDOC".into(), Some(self.dir.join("relay-rustdoc").into())),
