@@ -75,7 +75,16 @@ impl<'a> RunContext<'a> {
     }
 
     /// Runs `work`, and again on other terms if its unmutated tests turn out to need the outside.
-    pub fn confined<T>(&self, mut work: impl FnMut() -> Step<T>) -> Step<T> {
+    pub fn confined<T>(&self, work: impl FnMut() -> Step<T>) -> Step<T> {
+        self.confined_with(&|_| false, work)
+    }
+
+    /// `is_divided` tells whether each worker has a part of its own of some service.
+    pub(crate) fn confined_with<T>(
+        &self,
+        is_divided: &dyn Fn(&str) -> bool,
+        mut work: impl FnMut() -> Step<T>,
+    ) -> Step<T> {
         self.workers.store(self.options.jobs, Ordering::Relaxed);
         self.policy.begin(self.options.jobs == 1);
         loop {
@@ -87,9 +96,10 @@ impl<'a> RunContext<'a> {
             let Some(need) = self.policy.widen(has_failed) else {
                 return outcome.map_err(|stop| stop.explained(|why| self.policy.explain(why)));
             };
-            if let Some(shared) = need.shared
-                && !sharing::tells_workers_apart(self.root)?
-            {
+            let Some(shared) = need.shared else { continue };
+            if is_divided(&shared) {
+                self.policy.allow_only(shared);
+            } else if !sharing::tells_workers_apart(self.root)? {
                 self.workers.store(1, Ordering::Relaxed);
                 self.notice(format!(
                     "Using one worker, as the tests use {shared}, which all would share. To use more, give each its own through {WORKER_VARIABLE}."

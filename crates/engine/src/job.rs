@@ -46,7 +46,7 @@ impl<'a> Job<'a> {
     }
 
     pub fn run(&self, engine: Engine) -> Step<()> {
-        self.context.confined(|| {
+        self.context.confined_with(&|service| self.runner.divides(service), || {
             let rest = match engine {
                 Engine::Fast if self.runner.capabilities().switches => fast::run(self)?,
                 Engine::Fast | Engine::Reference => reference::Batch::of_all(self, None)?,

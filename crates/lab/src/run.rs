@@ -56,7 +56,6 @@ pub fn run(
     let mut is_broken = false;
     for project in &assignment.projects {
         let folder = if project.folder.is_empty() { "." } else { &project.folder };
-        project.notice.iter().for_each(|notice| context.notice(notice.clone()));
         facts.test_commands.entry(folder.into()).or_insert_with(|| project.runner.test_command());
         let cache = journal.as_ref().map(|journal| {
             journal.project(&project.folder, project.runner.as_ref(), &context.tests)

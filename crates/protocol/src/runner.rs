@@ -60,6 +60,11 @@ pub trait Runner: Sync {
     /// Builds the copy as it stands, and runs its tests in a fresh process.
     fn run_plain(&self, copy: &Workspace, run: &PlainRun<'_>) -> Step<Observation>;
 
+    /// Whether it has been seen to give each worker a part of its own of the server at this address.
+    fn divides(&self, _service: &str) -> bool {
+        false
+    }
+
     /// Finds the targets that a type checker refuses, where the user or the toolchain asks for one.
     fn ill_typed(
         &self,

@@ -8,7 +8,7 @@ mod js;
 mod options;
 mod payloads;
 mod process;
-mod pytest;
+mod python;
 mod registry;
 mod shim;
 mod spool;

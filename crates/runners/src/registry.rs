@@ -1,7 +1,7 @@
 //! Every runner. Of two that a project shows equal signs of, the earlier one is taken.
 
 use crate::factory::{Factory, Sign};
-use crate::{cargo, command, js, pytest};
+use crate::{cargo, command, js, python};
 
 macro_rules! runners {
     ($($kind:ident: $factory:path,)*) => {
@@ -24,7 +24,9 @@ runners! {
     Mocha: js::mocha::FACTORY,
     Node: js::node::FACTORY,
     Bun: js::bun::FACTORY,
-    Pytest: pytest::FACTORY,
+    Pytest: python::pytest::FACTORY,
+    Unittest: python::unittest::FACTORY,
+    Django: python::django::FACTORY,
     Cargo: cargo::FACTORY,
     Command: command::FACTORY,
 }

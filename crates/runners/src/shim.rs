@@ -242,7 +242,7 @@ mod tests {
 
     /// The keys of a type that the Python shims are checked against.
     fn keys(name: &str) -> Names {
-        let text = include_str!("pytest/shims/_incisor/protocol.py");
+        let text = include_str!("python/shims/protocol.py");
         let (_, rest) = text.split_once(&format!("class {name}(TypedDict")).unwrap();
         let lines = rest.lines().skip(1).map_while(|line| line.strip_prefix("    "));
         lines.filter_map(|line| Some(line.split_once(": ")?.0)).collect()

@@ -2,6 +2,7 @@
 
 mod cargo;
 mod confinement;
+mod django;
 mod fixture;
 #[path = "../common/git.rs"]
 mod git;
@@ -14,5 +15,6 @@ mod secrets;
 mod security;
 mod several;
 mod typed;
+mod unittest;
 mod verdicts;
 mod vitest;

@@ -20,9 +20,13 @@ fn environment(major: &str) -> PathBuf {
 }
 
 pub fn fixture(name: &str, major: &str) -> Fixture {
-    let mut fixture = Fixture::new(&format!("pytest/{name}"));
+    python_fixture(&format!("pytest/{name}"), major)
+}
+
+pub fn python_fixture(name: &str, packages: &str) -> Fixture {
+    let mut fixture = Fixture::new(name);
     fixture.write("incisor.toml", LEAN_CONFIG);
-    fixture.env.push(("VIRTUAL_ENV", environment(major).into()));
+    fixture.env.push(("VIRTUAL_ENV", environment(packages).into()));
     fixture
 }
 
@@ -67,7 +71,7 @@ fn a_resident_process_finds_kills_and_makes_none_of_its_own() {
     let run = fixture.mutate("");
     let survivors = ["app.py:9", "app.py:9", "app.py:17", "app.py:17"];
     run.agrees_with(&fixture.reference()).misses(&survivors).hands_over(0).notices(&[]);
-    let is_warm_kill = |line: &str| line.contains("Failed") && !line.contains("fresh");
+    let is_warm_kill = |line: &str| line.contains("Failed") && line.contains("warm");
     assert!(run.trace.lines().any(is_warm_kill), "{}", run.trace);
 }
 
@@ -138,16 +142,21 @@ fn a_missing_pytest_or_interpreter_is_an_input_error_with_a_remedy() {
 }
 
 #[test]
-fn a_django_project_without_pytest_is_tested_by_its_own_runner() {
-    let mut fixture = Fixture::new("django");
-    fixture.env.push(("VIRTUAL_ENV", environment("django").into()));
-    let run = fixture.mutate_on(1, "shop");
-    run.misses(&["shop/rules.py:2"]).notices(&["manage.py test"]);
-    assert_eq!(run.places(|it| it.status == Status::Killed), ["shop/rules.py:1"]);
+fn a_copy_of_a_package_from_an_unusual_folder_is_passed_over_in_an_environment_of_any_name() {
+    let (mut fixture, packages) = with_environment("installed", "py");
+    fixture.write("incisor.toml", LEAN_CONFIG);
+    fixture.env.push(("VIRTUAL_ENV", "".into()));
+    std::fs::rename(fixture.path("src"), fixture.path("python")).unwrap();
+    std::fs::create_dir(packages.join("shop")).unwrap();
+    std::fs::copy(fixture.path("python/shop/__init__.py"), packages.join("shop/__init__.py"))
+        .unwrap();
+    fixture.mutate("").misses(&["python/shop/__init__.py:6"]).hands_over(0).notices(&[]);
+}
 
-    fixture.write("shop/tests.py", "");
-    fixture.mutate_on(1, "shop").is_void("no test ran");
-    fixture.write("shop/test_rules.py", "\ndef test_for_pytest(): pass\n");
-    let refused = fixture.command("mutate shop").output().unwrap();
-    assert!(String::from_utf8_lossy(&refused.stderr).contains("the tests need pytest"));
+#[test]
+fn snapshots_are_never_updated_and_those_of_other_tests_fail_no_run() {
+    let fixture = fixture("snapshots", "snapshots");
+    let run = fixture.mutate("");
+    run.agrees_with(&fixture.reference()).misses(&["app.py:10"]).hands_over(0).notices(&[]);
+    assert!(!run.trace.contains("(the test command)"), "{}", run.trace);
 }

@@ -77,6 +77,8 @@ pub struct Policy {
 struct State {
     has_host_network: bool,
     may_share: bool,
+    /// Services of which each worker has a part of its own.
+    divided: HashSet<String>,
     used: HashSet<Resource>,
     /// Set from the moment that the unmutated tests were stopped.
     need: Option<Need>,
@@ -164,6 +166,13 @@ impl Policy {
         Some(need)
     }
 
+    /// Narrows what `widen` has just granted to that one service, so that another is news again.
+    pub fn allow_only(&self, service: String) {
+        let mut state = self.state();
+        state.may_share = false;
+        state.divided.insert(service);
+    }
+
     /// What confinement may have to do with a failure of the unmutated tests, which printed `output`.
     pub fn explain(&self, output: &str) -> Option<String> {
         let state = self.state();
@@ -249,6 +258,7 @@ impl Policy {
             && !state.has_host_network
             && resource.needs_host_network();
         let shared = (resource.holds_state() && !state.may_share).then(|| resource.to_string());
+        let shared = shared.filter(|service| !state.divided.contains(service));
         if !is_hidden && shared.is_none() {
             state.used.insert(resource);
             return Ok(());
@@ -355,6 +365,15 @@ mod tests {
         assert_eq!(policy.request(database(), true), Ok(()));
         policy.begin(false);
         assert!(policy.request(database(), true).is_err() && !policy.has_host_network());
+    }
+
+    #[test]
+    fn a_service_that_is_divided_among_the_workers_excuses_no_other() {
+        let policy = policy(Confinement::Landlock);
+        assert_eq!(policy.request(address("127.0.0.1:5432"), false), Err(None));
+        policy.allow_only(policy.widen(false).unwrap().shared.unwrap());
+        assert_eq!(policy.request(address("127.0.0.1:5432"), false), Ok(()));
+        assert_eq!(policy.request(address("127.0.0.1:6379"), false), Err(None));
     }
 
     #[test]

@@ -3,7 +3,7 @@
 mod python;
 mod rust;
 
-use std::cell::OnceCell;
+use std::cell::RefCell;
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
@@ -11,10 +11,9 @@ use std::path::{Path, PathBuf};
 use incisor_model::{Error, Result};
 use incisor_protocol::{Runner, SourceFile, Target};
 
-use crate::command::{CommandRunner, TestCommand};
 use crate::factory::Ecosystem;
 use crate::process::ProjectFolder;
-use crate::{Options, RunnerKind, js, pytest};
+use crate::{Options, RunnerKind, js};
 
 pub struct Project<'a> {
     /// From the root, with `/`. Empty for the root itself.
@@ -23,7 +22,6 @@ pub struct Project<'a> {
     pub options: &'a Options,
     pub runner: Box<dyn Runner + 'a>,
     pub targets: Vec<Target<'a>>,
-    pub notice: Option<String>,
 }
 
 pub struct Assignment<'a> {
@@ -46,13 +44,12 @@ enum Tester {
     Known(RunnerKind),
     /// Whatever the `test` scripts start.
     Scripts,
-    Django,
 }
 
 struct Search<'a> {
     root: &'a Path,
     options: &'a Options,
-    shows_pytest: OnceCell<bool>,
+    python: RefCell<python::Search<'a>>,
 }
 
 pub fn assign<'a>(
@@ -60,7 +57,7 @@ pub fn assign<'a>(
     files: &'a [SourceFile],
     options: &'a Options,
 ) -> Result<Assignment<'a>> {
-    let search = Search { root, options, shows_pytest: OnceCell::new() };
+    let search = Search { root, options, python: python::Search::new(root, options).into() };
     let mut found = HashMap::new();
     let mut groups = BTreeMap::<ProjectRoot, Vec<Target<'a>>>::new();
     let mut orphans = Vec::new();
@@ -126,23 +123,11 @@ impl Search<'_> {
             Ecosystem::JavaScript => js::detect::find(root, folder, configured)?
                 .or(at_the_root.map(|(dir, _)| dir))
                 .map(|dir| with(dir, Tester::Scripts)),
-            Ecosystem::Python => match python::find_django(root, folder) {
-                Some(dir) if configured.is_none() && !self.shows_pytest() => {
-                    Some(with(dir, Tester::Django))
-                }
-                _ => python::find(root, folder)
-                    .map(|dir| (dir, RunnerKind::Pytest))
-                    .or(at_the_root)
-                    .map(known),
-            },
+            Ecosystem::Python => {
+                self.python.borrow_mut().find(folder, configured)?.or(at_the_root).map(known)
+            }
             Ecosystem::Rust => rust::find(root, folder)?.map(|dir| known((dir, RunnerKind::Cargo))),
         })
-    }
-
-    fn shows_pytest(&self) -> bool {
-        *self
-            .shows_pytest
-            .get_or_init(|| python::shows_pytest(self.root, &self.options.runner_args))
     }
 }
 
@@ -157,24 +142,13 @@ impl ProjectRoot {
         let options = all.at(&self.part);
         let project = ProjectFolder { root, dir, options };
         let folder = self.dir.to_string_lossy().into();
-        let (line, command) = match self.tester {
-            Tester::Known(kind) => {
-                let runner = (kind.factory().create)(project)?;
-                return Ok(Project { folder, options, runner, targets, notice: None });
-            }
+        let runner = match self.tester {
+            Tester::Known(kind) => (kind.factory().create)(project)?,
             Tester::Scripts => {
                 let whole = ProjectFolder { options: all, ..project.clone() }.at(&project.dir);
-                let runner = js::detect::open(whole, &targets)?;
-                return Ok(Project { folder, options, runner, targets, notice: None });
-            }
-            Tester::Django => {
-                ("manage.py test", TestCommand::Django(pytest::interpreter::find(&project)?))
+                js::detect::open(whole, &targets)?
             }
         };
-        let notice = Some(format!(
-            "Running `{line}` whole for each mutant, as the fast engine does not know this runner. To use another command, set `command` in incisor.toml."
-        ));
-        let runner = Box::new(CommandRunner { project, command });
-        Ok(Project { folder, options, runner, targets, notice })
+        Ok(Project { folder, options, runner, targets })
     }
 }

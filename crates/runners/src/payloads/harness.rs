@@ -15,7 +15,7 @@ use super::loaders::Loaders;
 use super::{Guards, Loader, Payloads};
 use crate::Options;
 use crate::process::ProjectFolder;
-use crate::pytest::Pytest;
+use crate::python::Python;
 use crate::spool::Spool;
 
 pub struct Harness<'a> {
@@ -29,7 +29,7 @@ pub struct Harness<'a> {
 
 enum Toolchain<'a> {
     JavaScript(Loaders<'a>),
-    Python(Pytest<'a>, &'a str),
+    Python(Python<'a>, &'a str),
     Command(&'a str),
 }
 
@@ -53,8 +53,8 @@ impl<'a> Harness<'a> {
                 Toolchain::JavaScript(Loaders::new(project, root.join(file), *loader)?)
             }
             Guards::Python { file } => {
-                let project = package_of(file, &crate::pytest::MANIFESTS)?;
-                Toolchain::Python(Pytest::new(project)?, file)
+                let project = package_of(file, crate::factory::Ecosystem::Python.manifests())?;
+                Toolchain::Python(Python::for_harness(project)?, file)
             }
             Guards::Command(line) => Toolchain::Command(line),
         };

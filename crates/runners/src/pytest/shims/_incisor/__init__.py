@@ -1,1 +1,0 @@
-"""Runs pytest for incisor, inside the interpreter of the project."""

@@ -1,0 +1,1 @@
+"""What incisor runs inside a project's own interpreter. It is installed as `_incisor`."""

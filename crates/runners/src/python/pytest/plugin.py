@@ -1,0 +1,102 @@
+"""The fast engine's pytest plugin: tells the driver of each stage, and runs the order's tests."""
+
+from typing import Any, NoReturn
+
+import pytest
+from _pytest.config import default_plugins
+
+from ..shims import freezing
+from ..shims.driver import Driver
+from ..shims.fork_point import Child
+from ..shims.imports import file_of
+from ..shims.setup import is_own
+from .follower import Follower
+from .observer import Observer, Wrapper
+
+
+class Plugin(Observer):
+    def __init__(self, child: Child) -> None:
+        super().__init__()
+        self._driver = Driver(child, self)
+        self._items: list[pytest.Item] = []
+        self._wanted: set[str] | None = None
+
+    def run_pytest(self) -> NoReturn:
+        self._driver.before_configuration(f"_pytest.{name}" for name in default_plugins)
+        self._driver.run(self.run)
+
+    def plugins_loaded(self) -> None:
+        self._driver.before_project()
+        order = self._driver.order
+        if order.names and not order.record:
+            paths = (name.partition("[")[0].split("::") for name in order.wanted_names)
+            self._wanted = {"::".join(it[: at + 1]) for it in paths for at in range(len(it))}
+
+    @pytest.hookimpl(tryfirst=True, specname="pytest_load_initial_conftests")
+    def pytest_before_conftests(self) -> None:
+        self._driver.begin_collection()
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_pycollect_makeitem(self, collector: pytest.Collector, name: str) -> list[Any] | None:
+        """Every test module is imported, but only the tests of the order are built."""
+        is_wanted = self._wanted is None or f"{collector.nodeid}::{name}" in self._wanted
+        return None if is_wanted else []
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> Wrapper:
+        driver, items = self._driver, session.items
+        self._items = items
+        freezing.speed_up(for_forks=driver.is_collecting_for_forks)
+        if driver.is_collecting_for_forks:
+            self._stop_after_collection(session.config)
+        session.items = [items[at] for at in driver.choose(self._names, len(items))]
+        if driver.order.tests is not None:
+            # syrupy would fail the run for the snapshots of the other tests.
+            session.config.option.warn_unused_snapshots = True
+        if recorder := driver.start_recorder(lambda: list(map(self.identify, self._names()))):
+            session.config.pluginmanager.register(Follower(recorder, items))
+        yield
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_sessionfinish(self) -> None:
+        self._driver.after_teardown()
+
+    def _names(self) -> list[str]:
+        return [item.nodeid for item in self._items]
+
+    def _stop_after_collection(self, config: pytest.Config) -> None:
+        for item in self._items:
+            _ = item.location  # Cached, so that no fork has to look for it.
+        _print_no_progress(config)
+        effects, hooks = self._driver.effects, config.hook
+        endings = hooks.pytest_sessionfinish.get_hookimpls()
+        endings = endings + hooks.pytest_unconfigure.get_hookimpls()
+        # Each trial ends its session, which must not stop a service that the next one needs.
+        stops_service = (effects.started or effects.connected) and any(
+            is_own(file_of(ending.plugin)) for ending in endings
+        )
+        given = [it.callspec.params for it in self._items if hasattr(it, "callspec")]
+        parameters = [value for params in given for value in params.values()]
+        self._driver.stop_after_collection(
+            self._names(), not stops_service, parameters, self._run_anew
+        )
+
+    def _run_anew(self, at: int) -> None:
+        """With no next test, every fixture is torn down afterwards."""
+        item = self._items[at]
+        if getattr(item, "cls", None):
+            # pytest keeps the instance of the test's class, and the method bound to it.
+            vars(item).pop("_instance", None)
+            vars(item)["_obj"] = None
+        item._report_sections.clear()
+        self.render_no_tracebacks()
+        item.config.hook.pytest_runtest_protocol(item=item, nextitem=None)
+
+
+def _print_no_progress(config: pytest.Config) -> None:
+    """Nobody reads it. The plugin itself has to stay, as others ask it for its writer."""
+    terminal = config.pluginmanager.get_plugin("terminalreporter")
+    for name in ("logstart", "logreport", "logfinish"):
+        for hook in getattr(config.hook, f"pytest_runtest_{name}").get_hookimpls():
+            if hook.plugin is terminal:
+                hook.function = lambda *_: None

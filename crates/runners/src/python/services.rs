@@ -1,0 +1,60 @@
+//! The servers on which each worker keeps to a part of its own, as the shim has seen to.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+
+use incisor_host::{Workspace, lock};
+use incisor_model::Observation;
+use incisor_protocol::{Session, Step, Trial};
+
+/// The endings of their addresses. The shim writes them to a file before it connects, since its
+/// first attempt is the last thing that it does.
+#[derive(Clone, Default)]
+pub(super) struct Services(Arc<Mutex<BTreeSet<String>>>);
+
+/// Reads that file when it is dropped, however the tests have ended.
+pub(super) struct Reading {
+    services: Services,
+    file: PathBuf,
+}
+
+impl Services {
+    pub fn file(copy: &Workspace) -> PathBuf {
+        copy.private_dir().join("services")
+    }
+
+    pub fn reading(&self, copy: &Workspace) -> Reading {
+        Reading { services: self.clone(), file: Self::file(copy) }
+    }
+
+    pub fn has(&self, address: &str) -> bool {
+        lock(&self.0).iter().any(|ending| address.ends_with(ending))
+    }
+}
+
+impl Drop for Reading {
+    fn drop(&mut self) {
+        let text = super::read(&self.file);
+        lock(&self.services.0).extend(text.split_whitespace().map(String::from));
+    }
+}
+
+pub(super) struct ReadSession {
+    pub session: Box<dyn Session>,
+    pub _reading: Reading,
+}
+
+impl Session for ReadSession {
+    fn run(&mut self, trial: &Trial<'_>) -> Step<Observation> {
+        self.session.run(trial)
+    }
+
+    fn is_usable(&self) -> bool {
+        self.session.is_usable()
+    }
+
+    fn can_be_fresh(&self) -> bool {
+        self.session.can_be_fresh()
+    }
+}

@@ -1,0 +1,1 @@
+"""The fork server, and all else that the runners share."""

@@ -1,0 +1,185 @@
+"""Takes a fork through a test run: it stops at the stage it was sent to, or carries out its order.
+
+A runner calls these methods as its run gets to each stage.
+"""
+
+import atexit
+import os
+import sys
+import threading
+from collections.abc import Callable, Iterable
+from importlib import import_module
+from typing import NoReturn
+
+from . import forkability, probe
+from .effects import Effects
+from .fork_point import Child
+from .imports import escaped, file_of
+from .messages import Order, Outcome, Readiness, Stage
+from .recorder import Recorder
+from .setup import is_own
+from .state import State
+from .tally import NO_TESTS_CODE, Tally
+from .warm_process import WarmProcess
+
+# These patch the standard library, and have to come before whatever uses it.
+ORDER_MATTERS = {"gevent", "eventlet"}
+
+
+class Driver:
+    def __init__(self, child: Child, tally: Tally) -> None:
+        self.effects = Effects()
+        self.is_late_fork = False
+        """It was forked after collection, to run tests."""
+        self.may_preload = True
+        self._child = child
+        self._tally = tally
+        self._resources = forkability.shared_resources()
+        self._modules: set[str] = set()
+        self._environment: dict[str, str] = {}
+        self._names: list[str] = []
+        self._state: State | None = None
+        self._recorder: Recorder | None = None
+        self._take_order()
+
+    @property
+    def order(self) -> Order:
+        """A fork point that is dismissed ends its run with no tests."""
+        return self._child.order or Order(tests=[])
+
+    @property
+    def is_collecting_for_forks(self) -> bool:
+        return self._is_bound_for(Stage.COLLECTED)
+
+    def run(self, command: Callable[[], int]) -> NoReturn:
+        tally = self._tally
+        try:
+            code = command()
+        except BaseException as error:
+            tally.fail("", "(the test command)", repr(error))
+        else:
+            # A mutant may rename the only tests that were to run.
+            lost_its_tests = self.order.tests is not None and code == NO_TESTS_CODE
+            if code and not (tally.failures or lost_its_tests):
+                tally.fail("", "(the test command)", f"the runner exited with code {code}")
+        if not tally.failures:
+            threading._shutdown()  # type: ignore[attr-defined]
+        atexit._run_exitfuncs()
+        self._leave()
+
+    def before_configuration(self, modules: Iterable[str]) -> None:
+        """`modules` are parts of the runner that it would import anyway."""
+        if self._is_bound_for(Stage.IMPORTED):
+            for name in modules:
+                import_module(name)
+            self._stop(Readiness(self._is_forkable(), probe.outside))
+            self._end_if_dismissed()
+
+    def before_project(self) -> None:
+        if self._is_bound_for(Stage.CONFIGURED):
+            self._stop(Readiness(self._is_forkable(), probe.outside))
+        if self._child.goal and self._is_bound_for(Stage.PRELOADED):
+            for name in self._child.goal.preload:
+                import_module(name)
+            is_clean = not any(is_own(file_of(it)) for it in list(sys.modules.values()))
+            self._stop(Readiness(is_clean and self._is_forkable(), probe.outside))
+        self._end_if_dismissed()
+
+    def begin_collection(self) -> None:
+        """By now the runner has opened its own files, and the project has not been imported."""
+        if self.is_collecting_for_forks:
+            self._resources = forkability.shared_resources()
+            self._modules = set(sys.modules)
+            self._environment = dict(os.environ)
+            self.effects.listening = True
+
+    def stop_after_collection(
+        self,
+        names: list[str],
+        is_sound: bool,
+        parameters: list[object] | None,
+        run_anew: Callable[[int], None],
+    ) -> None:
+        """`parameters` are what tests hold besides their modules; `None` to watch no state."""
+        self.effects.listening = False
+        is_sound = is_sound and not (self._tally.failures or self.effects.wrote)
+        forkable = is_sound and self._is_forkable()
+        libraries = self._libraries() if self.may_preload else []
+        self._state = State(parameters) if forkable and parameters is not None else None
+        self._stop(Readiness(forkable, probe.outside, names, libraries))
+        if self._state and self._is_bound_for(Stage.WARM):
+            warm = WarmProcess(self._tally, run_anew, self._state, self.effects)
+            self._child.stay_warm(warm.carry_out)
+        if self._child.order:
+            self.is_late_fork = True
+            # They are the fork point's to run, once.
+            atexit._clear()
+
+    def choose(self, names: Callable[[], list[str]], count: int) -> list[int]:
+        """The positions of the order's tests among the `count` that were collected."""
+        order = self.order
+        if order.record or order.names:
+            self._names = names()
+        if order.tests is None:
+            return list(range(count))
+        if (
+            not order.names
+            or order.names == self._names
+            or (order.record and len(order.names) == count)
+        ):
+            return [at for at in order.tests if at < count]
+        # A mutant may change the list of tests.
+        positions = {name: at for at, name in enumerate(self._names)}
+        return [positions[name] for name in order.wanted_names if name in positions]
+
+    def start_recorder(self, tests: Callable[[], list[tuple[str, str]]]) -> Recorder | None:
+        order = self.order
+        if order.record or order.watch:
+            listed = tests() if order.record else []
+            self._recorder = Recorder(listed, order, self._tally, self.effects, self._state)
+        return self._recorder
+
+    def after_teardown(self) -> None:
+        """Nothing that follows can undo a failure."""
+        if self.is_late_fork and self._tally.failures and self._tally.bail:
+            self._leave()
+
+    def _take_order(self) -> None:
+        if self.order.bail:
+            self._tally.stop_at_first_failure()
+
+    def _stop(self, readiness: Readiness) -> None:
+        self._child.stop(readiness)
+        if self._child.goal:
+            # Its line to the server is new.
+            self._resources = forkability.shared_resources()
+        self._take_order()
+
+    def _is_bound_for(self, stage: Stage) -> bool:
+        return self._child.goal is not None and self._child.goal.stage == stage
+
+    def _is_forkable(self) -> bool:
+        holds_more = not forkability.shared_resources() <= self._resources
+        return not (holds_more or forkability.has_threads() or forkability.has_children())
+
+    def _end_if_dismissed(self) -> None:
+        if not (self._child.goal or self._child.order):
+            os._exit(0)
+
+    def _libraries(self) -> list[str]:
+        """What collecting has imported, unless the project may have prepared the ground for it."""
+        changed = {name for name, _ in os.environ.items() ^ self._environment.items()}
+        if changed - {"PYTEST_VERSION"} or ORDER_MATTERS & sys.modules.keys():
+            return []
+        new = {name: file_of(it) for name, it in sys.modules.items() if name not in self._modules}
+        own = {name.partition(".")[0] for name, path in new.items() if is_own(path)}
+        return [name for name, path in new.items() if path and name.partition(".")[0] not in own]
+
+    def _leave(self) -> NoReturn:
+        seen = self._tally.observation(self.order.mutant)
+        if self.order.record:
+            seen["escaped"] = escaped()
+            seen["covers"] = list(probe.outside)
+        if self._recorder:
+            self._recorder.complete(seen)
+        self._child.leave(Outcome(seen, self._names if self.order.record else []))

@@ -1,0 +1,15 @@
+//! The fork server, and the other shims that every Python runner needs.
+
+use super::Shims;
+
+pub(super) const SHARED: [Shims; 2] = [
+    &[
+        ("main.py", include_str!("../main.py")),
+        ("_incisor/__init__.py", include_str!("../__init__.py")),
+    ],
+    shims!("shims":
+        "__init__" "bytecode" "driver" "effects" "fork_point" "forkability" "freezing" "imports"
+        "leftovers" "messages" "objects" "probe" "protocol" "recorder" "server" "setup" "spool"
+        "start" "state" "tally" "warm_process"
+    ),
+];

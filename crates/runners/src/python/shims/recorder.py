@@ -1,0 +1,72 @@
+"""Follows each test: what it covers, costs, and does to shared state."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from . import probe
+from .effects import Effects
+from .messages import Order
+from .protocol import Result, TestRun
+from .state import UNKNOWN, State
+from .tally import Tally
+
+
+class Recorder:
+    def __init__(
+        self,
+        tests: list[tuple[str, str]],
+        order: Order,
+        tally: Tally,
+        effects: Effects,
+        state: State | None,
+    ) -> None:
+        """`tests` gives each one's file and name, if they are to be recorded."""
+        self.effects = effects
+        self.state = state if order.watch else None
+        self._tally = tally
+        self._record = order.record
+        self._runs = [
+            TestRun(file=file, name=name, ms=0, passed=False, covers=[]) for file, name in tests
+        ]
+        self._changes: dict[int, str | None] = {}
+        self._reaching: set[int] = set()
+        if self.state:
+            self.state.after_fork()
+
+    def complete(self, seen: Result) -> None:
+        if self._record:
+            seen["tests"] = self._runs
+        if self.state and self.state.is_legible:
+            changes, reaching = list(self._changes.items()), list(self._reaching)
+            seen["watch"] = {"changes": changes, "reaching": reaching, "early": []}
+
+    @contextmanager
+    def following(self, at: int) -> Iterator[None]:
+        covers: set[int] = set()
+        if self._record:
+            probe.covers = covers
+        effects = self.effects
+        effects.reset()
+        effects.in_test = effects.listening = self.state is not None
+        failures, reached, began = len(self._tally.failures), probe.reached, probe.now()
+        yield
+        effects.listening = False
+        passed = len(self._tally.failures) == failures
+        if self._record:
+            probe.covers = probe.outside
+            ms = (probe.now() - began) * 1000
+            self._runs[at].update({"ms": ms, "passed": passed, "covers": list(covers)})
+        if probe.reached > reached:
+            self._reaching.add(at)
+        if self.state and passed:
+            change = self.state.take_change()
+            if effects.went_out or len(sys._current_frames()) > 1:
+                change = UNKNOWN
+            if change:
+                self._changes[at] = None if change == UNKNOWN else change
+
+    def go_outside(self) -> None:
+        """What runs next serves more tests than the current one."""
+        if self._record:
+            probe.covers = probe.outside

@@ -1,0 +1,167 @@
+"""Takes incisor's trials, and sends each to the latest fork point that can run its mutant."""
+
+import json
+import os
+from collections.abc import Callable
+from dataclasses import replace
+from multiprocessing.connection import Pipe
+
+from . import probe
+from .fork_point import Child, ForkPoint, fork
+from .leftovers import empty_temp
+from .messages import Open, Order, Outcome, Readiness, Stage
+from .protocol import Outline, Result, Trial
+from .setup import CACHE, SPOOL, TEMP, send
+
+# Ending a hung trial before incisor does keeps the fork points alive.
+HEAD_START_SECONDS = 0.2
+
+
+def serve(channel: int, suite: str, run: Callable[[Child], None]) -> None:
+    probe.install()
+    ours, theirs = Pipe()
+    if not (pid := fork()):
+        os.close(channel)
+        ours.close()
+        _start(Child(Open(Stage.BARE), theirs), run)
+    theirs.close()
+    server = Server(ForkPoint(pid, ours))
+    send(channel, Outline(suites=[suite]))
+    with open(channel, "rb", closefd=False) as lines:
+        for line in lines:
+            if not (trial := json.loads(line)):
+                break
+            result = server.answer(trial)
+            result.setdefault("fresh", True)
+            send(channel, result)
+    server.close()
+    os._exit(0)
+
+
+def _start(child: Child, run: Callable[[Child], None]) -> None:
+    child.stop(Readiness(forkable=True, asked=set()))
+    if child.goal or child.order:
+        run(child)
+    os._exit(0)
+
+
+class Server:
+    def __init__(self, bare: ForkPoint) -> None:
+        self._fork_points = {Stage.BARE: bare}
+        self._tried: set[Stage] = set()
+        self._collection = Readiness(forkable=False, asked=set())
+        self._names: list[str] = []
+        self._has_passed = False
+        self._warm: ForkPoint | None = None
+        self._temp: set[str] = set()
+        self._deadline = 0.0
+
+    def answer(self, trial: Trial) -> Result:
+        limit = trial["timeLimit"]
+        self._deadline = probe.now() + limit["secs"] + limit["nanos"] / 1e9 - HEAD_START_SECONDS
+        if not self._tried:
+            self._start()
+        order = Order(
+            tests=trial["tests"],
+            mutant=trial["mutant"],
+            record=trial["record"],
+            bail=trial["bail"],
+            hit_limit=trial["hitLimit"],
+            watch=trial["watch"],
+        )
+        stage = self._stage_for(order, trial["fresh"])
+        if stage == Stage.COLLECTED and order.record and order.tests is None:
+            return self._record(order).observation
+        if stage == Stage.COLLECTED and trial["warm"]:
+            return self._run_warm(order).observation
+        return self._run(stage, order).observation
+
+    def close(self) -> None:
+        if self._warm:
+            self._warm.end()
+        for stage in sorted(self._fork_points, reverse=True):
+            self._fork_points[stage].close()
+
+    def _start(self) -> None:
+        self._open(Open(Stage.IMPORTED))
+        self._open(Open(Stage.CONFIGURED))
+        self._collection = self._open(Open(Stage.COLLECTED))
+        self._names = self._collection.tests
+
+    def _open(self, goal: Open) -> Readiness:
+        self._tried.add(goal.stage)
+        start = max(stage for stage in self._fork_points if stage <= Stage.CONFIGURED)
+        fork_point = self._fork_points[start].open(goal)
+        fork_point.readiness.asked |= _spooled()
+        if fork_point.readiness.forkable:
+            self._fork_points[goal.stage] = fork_point
+            self._temp = set(os.listdir(TEMP)) - {os.path.basename(CACHE)}
+        else:
+            fork_point.close()
+            empty_temp(keep=self._temp)
+        return fork_point.readiness
+
+    def _stage_for(self, order: Order, fresh: bool) -> Stage:
+        def latest() -> Stage:
+            return max(
+                stage
+                for stage, fork_point in self._fork_points.items()
+                if order.mutant not in fork_point.readiness.asked
+                and not (fresh and stage > Stage.CONFIGURED)
+            )
+
+        if latest() == Stage.CONFIGURED and not fresh and Stage.PRELOADED not in self._tried:
+            self._preload()
+        return latest()
+
+    def _preload(self) -> None:
+        """Keeps the fork point only if collecting from there goes just as it did without it."""
+        self._tried.add(Stage.PRELOADED)
+        known = self._collection
+        if known.preloadable and self._open(Open(Stage.PRELOADED, known.preloadable)).forkable:
+            check = self._run(Stage.PRELOADED, Order(tests=[], record=True))
+            same = check.is_pass and check.names == known.tests
+            if not (same and set(check.observation["covers"]) == known.asked):
+                self._fork_points.pop(Stage.PRELOADED).close()
+
+    def _run(self, stage: Stage, order: Order) -> Outcome:
+        if stage != Stage.COLLECTED and order.tests:
+            order = replace(order, names=self._names)
+        outcome = self._fork_points[stage].run(order, self._deadline)
+        empty_temp(keep=self._temp)
+        return outcome
+
+    def _record(self, order: Order) -> Outcome:
+        outcome = self._run(Stage.COLLECTED, order)
+        if watch := outcome.observation.get("watch"):
+            watch["early"] = list(self._collection.asked)
+        if not (outcome.is_pass or self._has_passed):
+            # If the tests pass when they collect for themselves, they mind being forked.
+            fork_point = self._fork_points.pop(Stage.COLLECTED)
+            outcome = self._run(self._stage_for(order, fresh=True), order)
+            if outcome.is_pass:
+                fork_point.close()
+            else:
+                self._fork_points[Stage.COLLECTED] = fork_point
+        self._has_passed |= outcome.is_pass
+        return outcome
+
+    def _run_warm(self, order: Order) -> Outcome:
+        self._warm = self._warm or self._fork_points[Stage.COLLECTED].open(Open(Stage.WARM))
+        outcome = self._warm.ask(order, self._deadline)
+        if outcome.observation["warm"]["leftTraces"]:
+            self._warm.end()
+            self._warm = None
+        empty_temp(keep=self._temp)
+        outcome.observation["fresh"] = False
+        return outcome
+
+
+def _spooled() -> set[int]:
+    """What child processes have reached in the current trial."""
+    with open(os.path.join(SPOOL, "trial")) as file:
+        path = os.path.join(SPOOL, "hits-" + file.read().split()[0])
+    if not os.path.exists(path):
+        return set()
+    with open(path) as file:
+        return set(map(int, file.read().split()))
