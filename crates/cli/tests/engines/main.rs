@@ -2,6 +2,7 @@
 
 mod cargo;
 mod confinement;
+mod django;
 mod fixture;
 #[path = "../common/git.rs"]
 mod git;
@@ -15,5 +16,6 @@ mod secrets;
 mod security;
 mod several;
 mod typed;
+mod unittest;
 mod verdicts;
 mod vitest;
