@@ -54,7 +54,7 @@ impl<'a> Commit<'a> {
         let since: HashMap<String, String> = self.paths_changed(&[&self.id])?.into_iter().collect();
         let blob = |commit: &str, path: &str| {
             let bytes = run(self.dir, ["cat-file", "blob", &format!("{commit}:./{path}")]).ok()?;
-            String::from_utf8(bytes).ok()
+            Some(incisor_model::source_text(&bytes))
         };
         let change = |(old, new): (String, String)| Change {
             before: blob(&parent, &old),

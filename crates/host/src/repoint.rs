@@ -27,7 +27,7 @@ impl Repointer {
             path.symlink_metadata()
                 .ok()
                 .filter(|file| file.is_file() && file.len() <= LARGEST_CONFIG)?;
-            let text = std::fs::read_to_string(&path).ok()?;
+            let text = incisor_model::source_text(&std::fs::read(&path).ok()?);
             let offsets = mentions(&text, root);
             (!offsets.is_empty()).then_some((path, text, offsets))
         });
@@ -44,7 +44,7 @@ impl Repointer {
             for &offset in offsets.iter().rev() {
                 text.replace_range(offset..offset + old.len(), &new.to_string_lossy());
             }
-            copy.write(path, text.as_bytes())?;
+            copy.write_text(path, &text)?;
         }
         copy.settle()
     }

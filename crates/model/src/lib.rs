@@ -11,6 +11,7 @@ mod finding;
 mod floors;
 mod gate;
 mod globs;
+mod merge;
 pub mod minimatch;
 mod mutant;
 mod observation;
@@ -36,6 +37,7 @@ pub use finding::{Band, Finding, Severity, Step};
 pub use floors::{Area, DEFAULT_AREA, Floors};
 pub use gate::{Gate, NOTHING_CHANGED, counted, is_too_inconclusive};
 pub use globs::Globs;
+pub use merge::merge;
 pub use mutant::{
     Expectation, FileEdit, Kind, Mutant, MutantIds, Mutation, REVERT_OPERATOR, Switch,
 };
@@ -49,7 +51,7 @@ pub use report::{
 };
 pub use scan::{Class, DetectorRow, DetectorState, NotCovered, Scan, ScanStatus, Suppressed};
 pub use score::{Score, Status, Tallies};
-pub use shard::{Shard, Share, merge};
+pub use shard::{Shard, Share};
 pub use summary::{Fingerprint, Summary, tidy_path};
 pub use text::{LineIndex, Location, Position, Span};
 pub use timings::{Cost, Stage, Timings};

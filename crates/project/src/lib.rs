@@ -5,13 +5,13 @@ mod ecosystem;
 mod files;
 pub mod graph;
 mod layout;
+mod packages;
 pub mod path;
 mod root;
-mod workspace;
 
 pub use ecosystem::Ecosystem;
 pub use files::{Files, Reader, decode};
 pub use graph::Graph;
 pub use layout::{Layout, Role};
+pub use packages::Packages;
 pub use root::{CONFIG_FILE, find_root};
-pub use workspace::Workspace;

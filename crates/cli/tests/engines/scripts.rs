@@ -65,7 +65,7 @@ fn a_build_runs_on_the_instrumented_code_and_refuses_what_its_compiler_refuses()
 #[test]
 fn a_step_that_is_no_known_runner_is_never_dropped() {
     let executes = shop(json!({ "test": "mocha test/total.js && node test/refund.js" }));
-    on_both_engines(&executes).misses(&UNCHECKED).hands_over(1);
+    on_both_engines(&executes).misses(&UNCHECKED);
 
     let reads = shop(json!({ "test": "mocha && grep -q 'net / heads' src/price.js" }));
     on_both_engines(&reads).misses(&UNCHECKED[..1]);
@@ -80,7 +80,7 @@ fn a_runner_finds_the_files_as_they_were_when_the_script_started_it() {
         "test": "echo STORE=a >.env && WANTED_STORE=a node --env-file=.env --test test/total.js \
                  && echo STORE=b >.env && node --test test/refund.js",
     }));
-    let notices = ["runs node", "the script changes .env between its runners"];
+    let notices = ["the script changes .env between its runners"];
     on_both_engines(&fixture).misses(&UNCHECKED).notices(&notices);
 }
 

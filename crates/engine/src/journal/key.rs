@@ -56,7 +56,7 @@ fn is_own_result(path: &Path) -> bool {
 fn paths_out(root: &Path, file: &str) -> Vec<PathBuf> {
     let path = root.join(file);
     let is_small = fs::metadata(&path).is_ok_and(|it| it.is_file() && it.len() <= LARGEST_SEARCHED);
-    let text = is_small.then(|| fs::read_to_string(&path).ok()).flatten().unwrap_or_default();
+    let text = is_small.then(|| incisor_host::read_text(&path).ok()).flatten().unwrap_or_default();
     let quoted = text.split(['"', '\'', '`']).filter(|it| it.len() < 300);
     let relative =
         quoted.map(|it| it.trim_start_matches("file:")).filter(|it| it.starts_with("../"));

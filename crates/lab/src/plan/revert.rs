@@ -30,7 +30,7 @@ pub(super) fn resolve(root: &Path, layout: &Layout<'_>, revision: &str) -> Resul
     let mut edits = Vec::new();
     let mut obstacles = Vec::new();
     for change in &changes {
-        let today = std::fs::read_to_string(root.join(&change.path)).ok();
+        let today = super::read_source(root, &change.path).ok();
         match undo(
             root,
             today.as_deref(),
@@ -58,7 +58,7 @@ pub(super) fn resolve(root: &Path, layout: &Layout<'_>, revision: &str) -> Resul
     };
     if invalid.is_some() {
         let path = obstacles.first().map_or(first.path.clone(), |&path| path.to_owned());
-        let text = std::fs::read_to_string(root.join(&path)).unwrap_or_default();
+        let text = super::read_source(root, &path).unwrap_or_default();
         edits = vec![FileEdit { path, before: text.clone(), after: text }];
     }
 

@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use incisor_model::Result;
-use incisor_project::{Ecosystem, Files, Workspace};
+use incisor_project::{Ecosystem, Files, Packages};
 use incisor_protocol::{Runner, Target};
 
 use crate::RunnerKind;
-use crate::js::script::{Layout, Script, Scripts};
+use crate::js::script::{Script, ScriptChoice, Scripts};
 use crate::js::{Manifest, Sign};
 use crate::process::ProjectFolder;
 
@@ -61,7 +61,7 @@ fn has_scripts(root: &Path, top: &Path) -> Result<bool> {
             .flatten()
             .is_some_and(|it| it.test_script(None).is_some())
     };
-    Ok(Workspace::new(&files).members().iter().any(has_script))
+    Ok(Packages::new(&files).members().iter().any(has_script))
 }
 
 /// A mutant meets the scripts of the project's own folder, of its package, and of all that load it.
@@ -78,27 +78,29 @@ pub(crate) fn open<'a>(
     let detected = runner_of(root, first, wanted)?;
     let detected = detected.map(|(dir, kind)| (root.join(dir).components().collect(), kind));
     let detected = detected.filter(|(dir, _): &(PathBuf, _)| dir.starts_with(&project.dir));
-    let mut layout = Layout {
+    let mut choice = ScriptChoice {
         detected: detected.or(wanted.map(|it| (project.dir.clone(), it))),
-        ..Layout::default()
+        ..ScriptChoice::default()
     };
 
     let mut folders = vec![project.dir.clone()];
-    if Workspace::is_at(&project.dir) {
+    if Packages::is_workspace(&project.dir) {
         let files = Files::list(&project.dir)?;
-        let workspace = Workspace::new(&files);
+        let workspace = Packages::new(&files);
         let inside = mutated.iter().filter_map(|it| it.strip_prefix(&project.dir).ok()?.to_str());
         let related = workspace.loading(&inside.collect::<Vec<_>>());
+        let needed = workspace.needed_by(&related);
         for member in workspace.members() {
-            let list = if related.contains(member) { &mut folders } else { &mut layout.unrelated };
+            choice.unneeded.extend((!needed.contains(member)).then(|| project.dir.join(member)));
+            let list = if related.contains(member) { &mut folders } else { &mut choice.unrelated };
             list.push(project.dir.join(member));
         }
     }
     for dir in folders {
         let named = project.at(&dir).options.runner.map(RunnerKind::name);
-        layout.scripts.extend(Script::find(&dir, named)?);
+        choice.scripts.extend(Script::find(&dir, named)?);
     }
-    Ok(Box::new(Scripts::new(project, layout)?))
+    Ok(Box::new(Scripts::new(project, choice)?))
 }
 
 /// The runner that a package shows signs of, and that package.

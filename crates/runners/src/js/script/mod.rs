@@ -28,7 +28,7 @@ pub(crate) use command::Script;
 pub(super) use pass::exactly;
 use pass::{Findings, Pass, note};
 use record::Recording;
-use session::{Kind, Member, Members};
+use session::{Member, MemberKind, Members};
 pub(crate) use start::{Start, VALUED_NODE_FLAGS};
 use step::Part;
 
@@ -48,13 +48,15 @@ struct Call {
     driven: Option<(RunnerKind, Invocation)>,
 }
 
-/// What a project consists of.
+/// What is to run for some mutants.
 #[derive(Default)]
-pub(crate) struct Layout {
+pub(crate) struct ScriptChoice {
     /// In order. One is passed over if an earlier one has started a runner in its folder.
     pub scripts: Vec<Script>,
     /// The packages of a workspace that load no mutated code.
     pub unrelated: Vec<PathBuf>,
+    /// Those of them that no other needs built either.
+    pub unneeded: Vec<PathBuf>,
     /// The runner to start, and where, if no script starts one.
     pub detected: Option<(PathBuf, RunnerKind)>,
 }
@@ -63,6 +65,7 @@ pub(crate) struct Scripts<'a> {
     project: ProjectFolder<'a>,
     scripts: Vec<Script>,
     unrelated: Vec<PathBuf>,
+    unneeded: Vec<PathBuf>,
     detected: Option<(PathBuf, RunnerKind)>,
     findings: Findings,
     /// By each instrumented copy's private folder.
@@ -75,13 +78,14 @@ pub(crate) struct Scripts<'a> {
 }
 
 impl<'a> Scripts<'a> {
-    pub fn new(project: ProjectFolder<'a>, layout: Layout) -> Result<Self> {
-        let Layout { scripts, unrelated, detected } = layout;
+    pub fn new(project: ProjectFolder<'a>, choice: ScriptChoice) -> Result<Self> {
+        let ScriptChoice { scripts, unrelated, unneeded, detected } = choice;
         let (findings, recordings, only_calls, runs_whole, has_passed) = Default::default();
         let all = Self {
             project,
             scripts,
             unrelated,
+            unneeded,
             detected,
             findings,
             recordings,
@@ -100,7 +104,8 @@ impl<'a> Scripts<'a> {
     }
 
     fn watcher(&self, copy: &Launcher, deadline: Instant, is_instrumented: bool) -> Pass<'_> {
-        Pass { copy: copy.clone(), findings: &self.findings, deadline, is_instrumented }
+        let (findings, unneeded) = (&self.findings, &self.unneeded);
+        Pass { copy: copy.clone(), findings, unneeded, deadline, is_instrumented }
     }
 
     fn pass(
@@ -255,17 +260,17 @@ impl<'a> Scripts<'a> {
         let of_script = |script: &Script| {
             let launch = self.launch(script, &copy.launcher(), &[]);
             let (name, folder) = (script.words().join(" "), self.folder_of(&script.dir));
-            Member { name, folder, launch, kind: Kind::Script }
+            Member { name, folder, launch, kind: MemberKind::Script }
         };
         let of_call = |call: &Call| {
             let (launch, kind) = match self.open(call)? {
-                Some(runner) => (runner.host(copy)?, Kind::Shim),
+                Some(runner) => (runner.host(copy)?, MemberKind::Shim),
                 None => {
                     let mut launch = pass::replay(&call.start);
                     launch.args.extend(self.runner_args(&call.dir).iter().map(Into::into));
                     (
                         Launch { memory_limit: Some(self.project.options.memory_limit), ..launch },
-                        Kind::Program,
+                        MemberKind::Program,
                     )
                 }
             };
@@ -365,7 +370,8 @@ impl Runner for Scripts<'_> {
             .map(|it| (it.calls.clone(), it.checks_source));
         let (calls, checks_source) = recorded.unwrap_or_default();
         let limit = self.project.options.baseline_timeout;
-        let mut started = Members::start(copy.launcher(), self.members(copy, &calls)?, limit)?;
+        let mut started =
+            Members::start(copy.launcher(), self.members(copy, &calls)?, &self.unneeded, limit)?;
         if let (Ok((_, outline)), true) = (&mut started, checks_source) {
             outline.incomplete = Some("another step of the `test` script reads the source".into());
         }

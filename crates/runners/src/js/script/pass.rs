@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
@@ -13,7 +13,7 @@ use incisor_protocol::{Step, telling_line};
 
 use super::start::Start;
 use super::step::{Part, part_of};
-use super::watch::{Event, Order, Watch};
+use super::watch::{Event, Order, WatchedRun};
 use crate::process::{ending_of, with_exit};
 
 /// What the passes of one project have learnt.
@@ -30,6 +30,8 @@ pub(super) struct Findings {
 pub(super) struct Pass<'a> {
     pub copy: Launcher,
     pub findings: &'a Findings,
+    /// The packages whose `test` scripts are passed over, in the owner's tree.
+    pub unneeded: &'a [PathBuf],
     pub deadline: Instant,
     /// Switches widen types, so a compiler's complaints about instrumented code mean nothing.
     pub is_instrumented: bool,
@@ -43,12 +45,16 @@ impl Pass<'_> {
         launch: Launch,
         mut decide: impl FnMut(&Start, &Part) -> Step<Option<Order>>,
     ) -> Step<Observation> {
-        let mut watch = Watch::begin(self.copy.clone(), launch, self.deadline)?;
+        let mut watch = WatchedRun::begin(self.copy.clone(), launch, self.deadline)?;
         let exit = loop {
             let start = match watch.next()? {
                 Event::Started(start) => start,
                 Event::Ended(exit) => break exit,
             };
+            if self.is_unneeded(&start) {
+                watch.order(&start, Order::Exit(0))?;
+                continue;
+            }
             let part = self.part_of(&start)?;
             let decided =
                 if matches!(part, Part::LeftOut(_)) { None } else { decide(&start, &part)? };
@@ -74,6 +80,14 @@ impl Pass<'_> {
             return Ok(Observation { ending, output, fresh: true, ..Observation::default() });
         }
         with_exit(Observation::default(), exit, output)
+    }
+
+    fn is_unneeded(&self, start: &Start) -> bool {
+        matches!(start.variable("npm_lifecycle_event"), Some("pretest" | "test" | "posttest"))
+            && start
+                .variable("npm_package_json")
+                .is_none_or(|it| start.dir.join("package.json") == Path::new(it))
+            && self.unneeded.iter().any(|dir| self.copy.locate(dir) == start.dir)
     }
 
     fn part_of(&self, start: &Start) -> Step<Part> {

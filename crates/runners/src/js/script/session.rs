@@ -1,6 +1,7 @@
 //! Takes the trials for several runners as one, and for those that only an exit status speaks for.
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use incisor_host::{Launch, Launcher};
@@ -21,11 +22,11 @@ pub(super) struct Member {
     /// From the project's folder, with a closing `/` unless it is that folder.
     pub folder: String,
     pub launch: Launch,
-    pub kind: Kind,
+    pub kind: MemberKind,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(super) enum MemberKind {
     /// A shim that takes trials.
     Shim,
     /// A program that runs all its tests and exits.
@@ -42,6 +43,7 @@ pub(super) struct Members {
     /// The one that was used last comes last.
     open: Vec<(usize, Box<dyn Session>)>,
     start_limit: Duration,
+    unneeded: Vec<PathBuf>,
     findings: Findings,
 }
 
@@ -49,14 +51,16 @@ impl Members {
     pub fn start(
         copy: Launcher,
         members: Vec<Member>,
+        unneeded: &[PathBuf],
         start_limit: Duration,
     ) -> Step<Attempt<(Box<dyn Session>, Outline)>> {
         let (suites, open, findings) = Default::default();
-        let mut all = Self { copy, members, suites, open, start_limit, findings };
+        let mut all =
+            Self { copy, members, suites, open, start_limit, unneeded: unneeded.into(), findings };
         let mut whole = Outline::default();
         for at in 0..all.members.len() {
             let outline = match all.members[at].kind {
-                Kind::Shim => match all.open_anew(at)? {
+                MemberKind::Shim => match all.open_anew(at)? {
                     Ok(outline) => outline,
                     Err(reason) => return Ok(Err(reason)),
                 },
@@ -114,9 +118,10 @@ impl Members {
         spool.begin(trial.mutant)?;
         let (began, launch) = (Instant::now(), member.launch.clone());
         let deadline = began + trial.time_limit;
-        let mut seen = if member.kind == Kind::Script {
-            let (copy, findings) = (self.copy.clone(), &self.findings);
-            Pass { copy, findings, deadline, is_instrumented: true }.run(launch, |_, _| Ok(None))?
+        let mut seen = if member.kind == MemberKind::Script {
+            let (copy, findings, unneeded) = (self.copy.clone(), &self.findings, &self.unneeded);
+            Pass { copy, findings, unneeded, deadline, is_instrumented: true }
+                .run(launch, |_, _| Ok(None))?
         } else {
             let mut process = self.copy.spawn(launch)?;
             let exit = process.wait(deadline);
@@ -145,7 +150,7 @@ impl Session for Members {
         let (at, suite) = self.suites[trial.suite].clone();
         let trial = Trial { suite: &suite, ..trial.clone() };
         let seen = match self.members[at].kind {
-            Kind::Shim => self.ask_shim(at, &trial)?,
+            MemberKind::Shim => self.ask_shim(at, &trial)?,
             _ => self.run_whole(&self.members[at], &trial)?,
         };
         Ok(from_folder(&self.members[at].folder, seen))

@@ -36,12 +36,12 @@ pub(super) enum Order {
 }
 
 pub(super) enum Event {
-    /// To be answered with [`Watch::order`].
+    /// To be answered with [`WatchedRun::order`].
     Started(Start),
     Ended(Exit),
 }
 
-pub(super) struct Watch {
+pub(super) struct WatchedRun {
     process: Process,
     copy: Launcher,
     home: PathBuf,
@@ -50,7 +50,7 @@ pub(super) struct Watch {
     waiting: PathBuf,
 }
 
-impl Watch {
+impl WatchedRun {
     pub fn begin(copy: Launcher, mut launch: Launch, deadline: Instant) -> Result<Self> {
         let home = copy.private_dir().join("script");
         shim::install(copy.private_dir(), PRELOADS)?;

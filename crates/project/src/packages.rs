@@ -1,6 +1,6 @@
 //! The packages of an npm, pnpm or Yarn workspace, and which of them load which.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
 use serde_json::Value;
@@ -12,13 +12,15 @@ use crate::{Ecosystem, Files, Graph};
 const DEPENDENCY_LISTS: [&str; 4] =
     ["dependencies", "devDependencies", "peerDependencies", "optionalDependencies"];
 
-pub struct Workspace<'a> {
+pub struct Packages<'a> {
     files: &'a Files,
     members: Vec<&'a str>,
+    /// Those of the members and of the top.
+    manifests: HashMap<&'a str, Value>,
 }
 
-impl<'a> Workspace<'a> {
-    pub fn is_at(dir: &Path) -> bool {
+impl<'a> Packages<'a> {
+    pub fn is_workspace(dir: &Path) -> bool {
         member_globs(dir).is_some()
     }
 
@@ -28,7 +30,13 @@ impl<'a> Workspace<'a> {
         let is_member = |it: &&str| {
             !it.is_empty() && Ecosystem::JavaScript.has_member(files.root(), &files.root().join(it))
         };
-        Self { files, members: packages.map(|(folder, _)| folder).filter(is_member).collect() }
+        let members: Vec<_> = packages.map(|(folder, _)| folder).filter(is_member).collect();
+        let read = |folder| {
+            let text = files.text(&join(folder, "package.json")).unwrap_or_default();
+            (folder, serde_json::from_str(text).unwrap_or_default())
+        };
+        let manifests = members.iter().copied().chain([""]).map(read).collect();
+        Self { files, members, manifests }
     }
 
     /// Their folders, without the top.
@@ -42,13 +50,8 @@ impl<'a> Workspace<'a> {
         let mut found: BTreeSet<&str> = paths.iter().map(|path| self.owner(path)).collect();
         let mut pending = Vec::from_iter(found.iter().copied());
         while let Some(package) = pending.pop() {
-            let manifest = self.manifest(package);
-            let called = manifest["name"].as_str().unwrap_or(name(package));
-            let depends = |member: &&str| {
-                let manifest = self.manifest(member);
-                DEPENDENCY_LISTS.iter().any(|list| manifest[list].get(called).is_some())
-            };
-            let dependents = self.members.iter().copied().filter(depends);
+            let called = self.name_of(package);
+            let dependents = self.members.iter().copied().filter(|it| self.depends(it, package));
             pending.extend(dependents.filter(|member| found.insert(member)));
             // Hoisting and relative paths let a package use what it does not declare.
             for path in
@@ -67,14 +70,29 @@ impl<'a> Workspace<'a> {
         found
     }
 
+    /// These packages, and all that they depend on.
+    pub fn needed_by(&self, packages: &BTreeSet<&'a str>) -> BTreeSet<&'a str> {
+        let mut found = packages.clone();
+        let mut pending = Vec::from_iter(packages.iter().copied());
+        while let Some(package) = pending.pop() {
+            let needed = self.members.iter().copied().filter(|it| self.depends(package, it));
+            pending.extend(needed.filter(|member| found.insert(member)));
+        }
+        found
+    }
+
+    fn depends(&self, package: &str, on: &str) -> bool {
+        let manifest = &self.manifests[package];
+        DEPENDENCY_LISTS.iter().any(|list| manifest[list].get(self.name_of(on)).is_some())
+    }
+
+    fn name_of<'b>(&'b self, package: &'b str) -> &'b str {
+        self.manifests[package]["name"].as_str().unwrap_or(name(package))
+    }
+
     fn owner(&self, path: &str) -> &'a str {
         let member = |folder| self.members.iter().find(|it| **it == folder).copied();
         ancestors(path).find_map(member).unwrap_or_default()
-    }
-
-    fn manifest(&self, package: &str) -> Value {
-        let text = self.files.text(&join(package, "package.json")).unwrap_or_default();
-        serde_json::from_str(text).unwrap_or_default()
     }
 }
 
@@ -103,7 +121,10 @@ import "../money/index.js"
 === p/apart/a.js
 // Knows nothing of money."#;
         with_project(text, |files| {
-            let loading = Workspace::new(files).loading(&["p/money/index.js"]);
+            let workspace = Packages::new(files);
+            let needed = workspace.needed_by(&["p/web"].into());
+            assert_eq!(Vec::from_iter(needed), ["p/api", "p/money", "p/web"]);
+            let loading = workspace.loading(&["p/money/index.js"]);
             assert_eq!(Vec::from_iter(loading), ["p/api", "p/money", "p/sly", "p/web"]);
         });
     }
