@@ -10,10 +10,9 @@ use crate::js::Manifest;
 use crate::process::{ProjectFolder, path_with_local_tools};
 
 /// They keep the tools that run scripts from installing, calling home, or answering from a cache.
-const QUIET: [(&str, &str); 14] = [
+const QUIET: [(&str, &str); 13] = [
     ("npm_config_update_notifier", "false"),
     ("npm_config_logs_max", "0"),
-    ("npm_config_verify_deps_before_run", "false"),
     ("pnpm_config_verify_deps_before_run", "false"),
     ("YARN_ENABLE_TELEMETRY", "0"),
     ("TURBO_FORCE", "true"),
@@ -72,6 +71,9 @@ impl Script {
         launch.args = args.chain(more.iter().cloned()).map(Into::into).collect();
         launch.env.push(path_with_local_tools(&self.dir));
         launch.env.extend(QUIET.map(|(name, value)| (name.into(), Some(value.into()))));
+        // The name that pnpm 10 reads, of which npm would warn.
+        let older = ("npm_config_verify_deps_before_run".into(), Some("false".into()));
+        launch.env.extend((self.manager == "pnpm").then_some(older));
         launch
     }
 }

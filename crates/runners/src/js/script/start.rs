@@ -1,6 +1,5 @@
 //! How a program of a package script was really started.
 
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 /// Node's flags whose value may be the next word.
@@ -78,7 +77,9 @@ impl Start {
         const ANY_PACKAGE: [&str; 7] = ["bin", "cli", "cmd", "index", "main", "run", "test"];
         let entry = self.entry()?;
         let stem = entry.file_stem()?.to_str()?;
-        let parts: Vec<&str> = entry.iter().filter_map(OsStr::to_str).collect();
+        // pnpm's commands lead out of `.bin` with `..`.
+        let path = incisor_project::path::join("", entry.to_str()?);
+        let parts: Vec<&str> = path.split('/').collect();
         let installed = parts.iter().rposition(|part| *part == "node_modules");
         let package =
             installed.and_then(|at| parts[at + 1..].iter().find(|it| !it.starts_with('@')));
@@ -121,6 +122,7 @@ mod tests {
             ("node /app/node_modules/.bin/jest a", Some("jest")),
             ("node -r x --expose-gc node_modules/jest/bin/jest.js a", Some("jest")),
             ("node /app/node_modules/.bin/../typescript/bin/tsc a", Some("tsc")),
+            ("node /app/node_modules/.bin/../ava/entrypoints/cli.mjs a", Some("ava")),
             ("node /c/x.zip/node_modules/@vitest/eslint/dist/cli.js a", Some("eslint")),
             ("PATH=/usr/bin node /usr/bin/npm a", Some("npm")),
             ("node /lib/node_modules/npm/bin/npm-cli.js a", Some("npm")),

@@ -14,8 +14,8 @@ const CHECKING_SCRIPTS: &str = "lint prelint postlint eslint prettier typecheck 
 const COVERAGE: &str = "c8 nyc";
 const OTHER_RUNNERS: &str = "ava borp cucumber-js cypress jasmine karma lab playwright qunit tap \
     tape uvu web-test-runner wtr zora";
-const BUILDERS: &str = "babel bunchee esbuild microbundle nest next pkgroll rollup rolldown swc \
-    svelte-package tsc tsdown tshy tsup unbuild vite webpack";
+const BUILDERS: &str = "babel bunchee esbuild microbundle pkgroll rollup rolldown swc \
+    svelte-package tsc tsdown tshy tsup unbuild webpack";
 const MANAGERS: &str = "npm npx pnpm pnpx yarn corepack";
 /// They hash every package's files, and run its scripts.
 const ORCHESTRATORS: &str = "turbo nx lerna wireit";
@@ -83,6 +83,7 @@ pub(super) fn part_of(start: &Start, is_installed: bool) -> Part {
         (name, _) if among(ORCHESTRATORS, name) => Part::Orchestrator,
         (name, _) if among(OTHER_RUNNERS, name) => Part::OtherRunner(tool),
         (name, _) if among(BUILDERS, name) => Part::Builder(tool),
+        ("nest" | "next" | "vite", "build") => Part::Builder(tool),
         _ => Part::Unknown(tool),
     }
 }
@@ -117,6 +118,7 @@ mod tests {
             ("bun run unit", "passes on"),
             ("node BIN/ava", "other ava"),
             ("node BIN/tsup", "build tsup"),
+            ("node BIN/vite preview", "unknown vite"),
             ("node BIN/eslint .", "without eslint"),
             ("npm_lifecycle_script=./e2e.sh node BIN/eslint .", "unknown eslint"),
             ("npm_lifecycle_event=lint:css sh -c x", "without lint:css"),

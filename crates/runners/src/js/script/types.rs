@@ -49,6 +49,7 @@ impl Scripts<'_> {
         let mut made = copies()?;
         made[0].settle()?;
         let steps = self.run_steps(&made[0])?;
+        let may_build = steps.may_build || !made[0].written().is_empty();
         let mut configs = BTreeSet::new();
         for call in
             steps.calls.iter().cloned().chain(self.direct_call().filter(|_| steps.calls.is_empty()))
@@ -59,7 +60,7 @@ impl Scripts<'_> {
         made[0].restore()?;
         let made = std::cell::RefCell::new(Some(made));
         let copies = || made.take().map_or_else(copies, Ok);
-        let build = (steps.may_build && steps.failure.is_none()).then_some(self as &dyn Build);
+        let build = (may_build && steps.failure.is_none()).then_some(self as &dyn Build);
         let mut configs = configs.iter();
         let mut refusals = typecheck::ill_typed(
             &project,
