@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use incisor_model::Result;
+use incisor_model::{Error, Result};
 
 use crate::python::read;
 
@@ -34,7 +34,7 @@ pub(super) fn arguments(dir: &Path, given: &[String]) -> Result<Vec<String>> {
     let stated = stated(dir);
     let found = match stated.first() {
         Some(only) if stated.len() == 1 => only.clone(),
-        _ => by_layout(&incisor_host::list_files(dir)?),
+        _ => by_layout(dir, &incisor_host::list_files(dir)?)?,
     };
     let is_bare = found.is_empty() && given.is_empty();
     let discover = (!is_bare).then(|| "discover".to_owned());
@@ -52,7 +52,10 @@ pub(crate) fn stated(dir: &Path) -> BTreeSet<Vec<String>> {
     let files = RECIPES.iter().map(|name| dir.join(name)).chain(workflows.map(|it| it.path()));
     let texts: Vec<String> = files.map(|file| read(&file)).collect();
     let tails = texts.iter().flat_map(|text| text.lines()).filter_map(|it| it.split_once(COMMAND));
-    tails.filter_map(|(_, tail)| places(dir, tail)).collect()
+    tails
+        .filter(|(head, _)| !head.contains("cd "))
+        .filter_map(|(_, tail)| places(dir, tail))
+        .collect()
 }
 
 /// `None` for a command that names tests, or whose meaning depends on more than its line.
@@ -84,7 +87,7 @@ fn short(flag: &str) -> String {
 }
 
 /// Discovery enters only packages, so it has to start where the tests' imports do.
-fn by_layout(files: &[String]) -> Vec<String> {
+fn by_layout(project: &Path, files: &[String]) -> Result<Vec<String>> {
     let is_package = |dir: &Path| files.iter().any(|it| Path::new(it) == dir.join("__init__.py"));
     let matching = |is_test: fn(&str) -> bool| -> Vec<&Path> {
         let named = |file: &&Path| file.file_name().and_then(|it| it.to_str()).is_some_and(is_test);
@@ -104,8 +107,24 @@ fn by_layout(files: &[String]) -> Vec<String> {
     starts.sort_unstable();
     let most = starts.chunk_by(|a, b| a == b).rev().max_by_key(|same| same.len());
     let start = most.and_then(|same| same[0].to_str()).filter(|it| !it.is_empty());
+    let is_beside = |other: &&&Path| {
+        start.is_some_and(|it| {
+            let (parent, is_other) = (Path::new(it).parent(), **other != Path::new(it));
+            is_other && parent == other.parent() && parent != Some(Path::new(""))
+        })
+    };
+    if let Some((start, other)) = start.zip(starts.iter().find(is_beside)) {
+        return Err(Error::input(
+            format!(
+                "{}: unittest cannot find the tests in both {start} and {}",
+                project.display(),
+                other.display()
+            ),
+            "Add an __init__.py to each, install pytest, or set `runner-args` under [mutate] in incisor.toml to what follows `python -m unittest`.",
+        ));
+    }
     let options = [start.map(|it| ["-s", it]), pattern.map(|it| ["-p", it])];
-    options.into_iter().flatten().flatten().map(String::from).collect()
+    Ok(options.into_iter().flatten().flatten().map(String::from).collect())
 }
 
 #[cfg(test)]
@@ -126,6 +145,13 @@ mod tests {
         assert_eq!(command("=== src/a/__init__.py\n=== src/a/tests.py", ""), "discover -s src");
         assert_eq!(command("=== a_test.py", "-k x"), "discover -p *_test.py -k x");
         assert_eq!(command("=== tests/test_a.py", "-v tests.test_a"), "-v tests.test_a");
+    }
+
+    #[test]
+    fn folders_that_no_one_discovery_reaches_are_not_passed_over_in_silence() {
+        let dir = project("=== tests/api/test_a.py\n=== tests/unit/test_b.py");
+        let error = arguments(dir.path(), &[]).unwrap_err();
+        assert!(error.message.contains("both tests/api and tests/unit"), "{error:?}");
     }
 
     #[test]
