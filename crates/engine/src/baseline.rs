@@ -154,11 +154,12 @@ fn overhead(worker: &mut Worker<'_>, suite: &Suite) -> Step<Option<Duration>> {
     let Some((at, _)) = quickest.filter(|_| suite.tests.len() > 1) else { return Ok(None) };
     let only = [at];
     let trial = Trial { tests: Some(&only), ..worker.control(suite) };
-    let mut time = || worker.run_some(suite, trial.clone(), suite.care()).map(|run| run.took);
-    let first = time()?;
-    // A runner may have had to prepare for small trials.
-    let is_cheap = first < Duration::from_millis(50);
-    Ok(Some(if is_cheap { first.min(time()?) } else { first }))
+    let first = worker.run_some(suite, trial.clone(), suite.care())?;
+    // A runner may have had to prepare for small trials, as by starting its warm process.
+    if first.seen.warm.is_none() && first.took >= Duration::from_millis(50) {
+        return Ok(Some(first.took));
+    }
+    Ok(Some(first.took.min(worker.run_some(suite, trial, suite.care())?.took)))
 }
 
 fn tests_of(worker: &Worker<'_>, first: &Observation, runs: &[&Run]) -> Vec<SuiteTest> {

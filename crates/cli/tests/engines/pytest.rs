@@ -130,7 +130,7 @@ fn failed_imports_endless_loops_and_crashes_are_noticed_and_leave_nothing_runnin
 
 #[test]
 fn a_missing_pytest_or_interpreter_is_an_input_error_with_a_remedy() {
-    let fixture = fixture("threads", "none");
+    let fixture = fixture("state", "none");
     let complaint = || {
         let output = fixture.command("mutate").output().unwrap();
         assert_eq!(output.status.code(), Some(2), "{output:?}");
