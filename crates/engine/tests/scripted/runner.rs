@@ -69,7 +69,7 @@ pub struct Script {
     pub fault: Option<Box<Fault>>,
     /// Each run takes this long, so that two workers' runs overlap.
     pub pause: std::time::Duration,
-    /// And each test this long, so that running fewer pays.
+    /// And each test of a whole run this long, so that running fewer pays even on a busy machine.
     pub pause_per_test: std::time::Duration,
     /// It reports changes to shared state, and has a warm process.
     pub watches: bool,
@@ -103,7 +103,9 @@ impl Script {
         let (mut is_spoiled, mut watch, mut warm) = (false, Watch::default(), WarmRun::default());
         for (step, &at) in chosen.iter().enumerate() {
             let (test, run) = (&tests[at as usize], &mut runs[at as usize]);
-            std::thread::sleep(self.pause_per_test);
+            if trial.tests.is_none() {
+                std::thread::sleep(self.pause_per_test);
+            }
             if has(&test.covers) {
                 watch.reaching.push(at);
                 seen.reached = Some(true);
