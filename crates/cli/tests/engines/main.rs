@@ -2,6 +2,7 @@
 
 mod cargo;
 mod confinement;
+mod django;
 mod fixture;
 #[path = "../common/git.rs"]
 mod git;
@@ -10,9 +11,11 @@ mod js_runners;
 mod payloads;
 mod pytest;
 mod reuse;
+mod scripts;
 mod secrets;
 mod security;
 mod several;
 mod typed;
+mod unittest;
 mod verdicts;
 mod vitest;
