@@ -12,13 +12,13 @@ pub(crate) struct Factory {
     pub name: &'static str,
     /// `None` for one that can test anything.
     pub ecosystem: Option<Ecosystem>,
-    pub sign: Sign,
-    pub create: for<'a> fn(ProjectFolder<'a>) -> Result<Box<dyn Runner + 'a>>,
+    pub source: Source,
 }
 
-pub(crate) enum Sign {
-    /// It is one that a package's `test` script may start.
-    JavaScript(Driver),
-    /// Its ecosystem knows how to tell it, or it has to be asked for.
-    None,
+/// How a runner comes to be.
+pub(crate) enum Source {
+    /// incisor starts it.
+    Own(for<'a> fn(ProjectFolder<'a>) -> Result<Box<dyn Runner + 'a>>),
+    /// A package's `test` script starts it.
+    Script(Driver),
 }

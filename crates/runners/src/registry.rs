@@ -1,6 +1,6 @@
 //! Every runner. Of two that a project shows equal signs of, the earlier one is taken.
 
-use crate::factory::{Factory, Sign};
+use crate::factory::{Factory, Source};
 use crate::{cargo, command, js, python};
 
 macro_rules! runners {
@@ -39,9 +39,9 @@ impl RunnerKind {
     }
 
     pub(crate) fn driver(self) -> Option<&'static js::Driver> {
-        match &self.factory().sign {
-            Sign::JavaScript(driver) => Some(driver),
-            Sign::None => None,
+        match &self.factory().source {
+            Source::Script(driver) => Some(driver),
+            Source::Own(_) => None,
         }
     }
 }

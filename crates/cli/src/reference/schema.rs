@@ -112,6 +112,7 @@ fn allows(schema: &Value, value: &Value) -> bool {
 
 fn read(text: &str) -> Result<Config, String> {
     let root = tempfile::tempdir().unwrap();
+    fs::create_dir_all(root.path().join("packages/api")).unwrap();
     Config::parse(Path::new("incisor.toml"), text, root.path()).map_err(|error| error.message)
 }
 
@@ -154,7 +155,8 @@ fn edges(shape: &Shape) -> Vec<Value> {
 #[test]
 fn the_schema_and_the_reader_agree_on_every_type_range_and_choice() {
     // These are about a key's company, or the form of its text. The schema says nothing of either.
-    const BEYOND_THE_SCHEMA: [&str; 6] = [
+    const BEYOND_THE_SCHEMA: [&str; 7] = [
+        "is not a folder",
         "has no `",
         "needs a `command`",
         "names no symbol",

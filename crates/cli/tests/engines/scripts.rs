@@ -48,7 +48,7 @@ fn a_build_runs_on_the_instrumented_code_and_refuses_what_its_compiler_refuses()
     let fixture = shop(json!({
         "pretest": "tsc",
         "test": "FROM=dist mocha test/total.js",
-        "posttest": "rm -r dist",
+        "posttest": "rm -r dist && cp -r src packed",
     }));
     std::fs::remove_file(fixture.path("src/price.js")).unwrap();
     let code = "export const total = (a: number, b: number) => a + b;\n\
@@ -58,7 +58,7 @@ fn a_build_runs_on_the_instrumented_code_and_refuses_what_its_compiler_refuses()
     let config = json!({ "compilerOptions": options, "include": ["src"] });
     fixture.write("tsconfig.json", &config.to_string());
     let run = on_both_engines(&fixture);
-    run.misses(&[]).hands_over(0);
+    run.misses(&[]).hands_over(0).notices(&["runs tsc, mocha"]);
     assert_eq!(run.places(|it| it.status == Status::CompileError), ["src/price.ts:2"]);
 }
 

@@ -38,7 +38,7 @@ use session::CargoSession;
 use suites::Suites;
 use units::Units;
 
-use crate::factory::{Ecosystem, Factory, Sign};
+use crate::factory::{Ecosystem, Factory, Source};
 use crate::process::ProjectFolder;
 use crate::spool::Spool;
 
@@ -47,13 +47,12 @@ const PACKAGE_FLAGS: [&str; 4] = ["-p", "--package", "--workspace", "--manifest-
 pub(crate) const FACTORY: Factory = Factory {
     name: "cargo",
     ecosystem: Some(Ecosystem::Rust),
-    sign: Sign::None,
-    create: |project| Ok(Box::new(Cargo::new(project, Tool::Test)?)),
+    source: Source::Own(|project| Ok(Box::new(Cargo::new(project, Tool::Test)?))),
 };
 
 pub(crate) const NEXTEST: Factory = Factory {
     name: "nextest",
-    create: |project| Ok(Box::new(Cargo::new(project, Tool::Nextest)?)),
+    source: Source::Own(|project| Ok(Box::new(Cargo::new(project, Tool::Nextest)?))),
     ..FACTORY
 };
 

@@ -7,15 +7,14 @@ use incisor_host::{Launch, Workspace};
 use incisor_model::{Error, Observation};
 use incisor_protocol::{ANY_FILE, Capabilities, Dependencies, PlainRun, Runner, Step};
 
-use crate::factory::{Factory, Sign};
+use crate::factory::{Factory, Source};
 use crate::process::ProjectFolder;
 use crate::process::{path_with_local_tools, shell_args, with_exit};
 
 pub(crate) const FACTORY: Factory = Factory {
     name: "command",
     ecosystem: None,
-    sign: Sign::None,
-    create: |project| {
+    source: Source::Own(|project| {
         let line = project.options.command.clone().ok_or_else(|| {
             Error::input(
                 "incisor.toml: runner = \"command\" needs a command",
@@ -23,7 +22,7 @@ pub(crate) const FACTORY: Factory = Factory {
             )
         })?;
         Ok(Box::new(CommandRunner { project, line }))
-    },
+    }),
 };
 
 pub(crate) struct CommandRunner<'a> {

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use incisor_model::{Error, Result};
 use incisor_protocol::{Runner, SourceFile, Target};
 
-use crate::factory::Ecosystem;
+use crate::factory::{Ecosystem, Source};
 use crate::process::ProjectFolder;
 use crate::{Options, RunnerKind, js};
 
@@ -146,8 +146,10 @@ impl ProjectRoot {
         let project = ProjectFolder { root, dir, options };
         let folder = self.dir.to_string_lossy().into();
         let runner = match self.tester {
-            Tester::Known(kind) => (kind.factory().create)(project)?,
-            Tester::Scripts => {
+            Tester::Known(kind) if let Source::Own(create) = kind.factory().source => {
+                create(project)?
+            }
+            Tester::Known(_) | Tester::Scripts => {
                 let whole = ProjectFolder { options: all, ..project.clone() }.at(&project.dir);
                 js::detect::open(whole, &targets)?
             }

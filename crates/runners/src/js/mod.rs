@@ -34,8 +34,7 @@ macro_rules! factory {
         crate::factory::Factory {
             name: $name,
             ecosystem: Some(incisor_project::Ecosystem::JavaScript),
-            sign: crate::factory::Sign::JavaScript($driver),
-            create: |project| crate::js::detect::open(project, &[]),
+            source: crate::factory::Source::Script($driver),
         }
     };
 }

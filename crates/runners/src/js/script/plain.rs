@@ -71,7 +71,7 @@ impl Scripts<'_> {
                     is_counted = false;
                     return Ok(Some(Order::Release(self.runner_args(&call.dir))));
                 }
-                if !(run.bail && !passes(&all)) {
+                if !run.bail || passes(&all) {
                     let seen = self.start_plain(copy, &call, run, deadline)?;
                     seen.into_iter().for_each(|seen| add(&mut all, seen));
                     calls.push(call);

@@ -72,7 +72,8 @@ impl Scripts<'_> {
                 break;
             }
         }
-        state.note_reads(copy, false);
+        let has_written = !copy.written().is_empty();
+        state.note_reads(copy, has_written);
         copy.restore()?;
         Ok(state.recording)
     }

@@ -57,7 +57,8 @@ pub(super) fn part_of(start: &Start, is_installed: bool) -> Part {
     let (tool, args) = match (&*start.name, start.tool()) {
         ("node", Some(tool)) => (tool, start.args()),
         ("node", None) => {
-            let entry = start.words.get(start.node_flags().len());
+            // A full path is one that some tool has made up.
+            let entry = start.words.get(start.node_flags().len()).filter(|it| !it.starts_with('/'));
             return Part::Unknown(entry.map_or("node".into(), |it| format!("node {it}")));
         }
         ("bun", _) => ("bun".into(), &start.words[..]),

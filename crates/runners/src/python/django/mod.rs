@@ -1,13 +1,12 @@
 //! Django's own runner, as `python manage.py test` runs it.
 
 use super::{Naming, Python, Shims, Tool};
-use crate::factory::{Ecosystem, Factory, Sign};
+use crate::factory::{Ecosystem, Factory, Source};
 
 pub(crate) const FACTORY: Factory = Factory {
     name: TOOL.name,
     ecosystem: Some(Ecosystem::Python),
-    sign: Sign::None,
-    create: |project| {
+    source: Source::Own(|project| {
         if !project.dir.join("manage.py").is_file() {
             return Err(incisor_model::Error::input(
                 format!("{}: runner = \"django\" needs a manage.py here", project.dir.display()),
@@ -16,7 +15,7 @@ pub(crate) const FACTORY: Factory = Factory {
         }
         let args = project.options.runner_args.clone();
         Ok(Box::new(Python::new(project, &TOOL, args)?))
-    },
+    }),
 };
 
 pub(super) const SHIMS: Shims = shims!("django": "__init__" "databases" "forked");

@@ -1,16 +1,15 @@
 //! pytest, as `python -m pytest` runs it.
 
 use super::{Naming, Python, Tool};
-use crate::factory::{Ecosystem, Factory, Sign};
+use crate::factory::{Ecosystem, Factory, Source};
 
 pub(crate) const FACTORY: Factory = Factory {
     name: TOOL.name,
     ecosystem: Some(Ecosystem::Python),
-    sign: Sign::None,
-    create: |project| {
+    source: Source::Own(|project| {
         let args = project.options.runner_args.clone();
         Ok(Box::new(Python::new(project, &TOOL, args)?))
-    },
+    }),
 };
 
 pub(super) const TOOL: Tool = Tool {

@@ -3,16 +3,15 @@
 pub(crate) mod discovery;
 
 use super::{Naming, Python, Shims, Tool};
-use crate::factory::{Ecosystem, Factory, Sign};
+use crate::factory::{Ecosystem, Factory, Source};
 
 pub(crate) const FACTORY: Factory = Factory {
     name: TOOL.name,
     ecosystem: Some(Ecosystem::Python),
-    sign: Sign::None,
-    create: |project| {
+    source: Source::Own(|project| {
         let args = discovery::arguments(&project.dir, &project.options.runner_args)?;
         Ok(Box::new(Python::new(project, &TOOL, args)?))
-    },
+    }),
 };
 
 pub(super) const SHIMS: Shims = shims!("unittest": "__init__" "forked" "observer" "plain");
