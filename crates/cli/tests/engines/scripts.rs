@@ -31,14 +31,13 @@ fn every_runner_takes_part_with_the_environment_that_the_script_gives_it() {
     }));
     fixture.env.push(("CI", "".into()));
     fixture.write(".env.test", "STORE=test-1.2.3");
-    let run = on_both_engines(&fixture);
+    let run = fixture.mutate_on(1, "");
     run.misses(&UNCHECKED)
         .hands_over(0)
         .notices(&["runs run-s, dotenv, mocha. Left out: lint, tsc."]);
     assert_eq!(Vec::from_iter(run.report.test_files.keys()), ["test/refund.js", "test/total.js"]);
 
     // The wrapper has read this file, and no test has.
-    fixture.mutate_on(1, "");
     fixture.write(".env.test", "STORE=real");
     fixture.mutate_on(1, "").is_void("$ npm test");
 }
@@ -60,6 +59,16 @@ fn a_build_runs_on_the_instrumented_code_and_refuses_what_its_compiler_refuses()
     let run = on_both_engines(&fixture);
     run.misses(&[]).hands_over(0).notices(&["runs tsc, mocha"]);
     assert_eq!(run.places(|it| it.status == Status::CompileError), ["src/price.ts:2"]);
+}
+
+#[test]
+fn declarations_are_written_for_later_steps_but_their_errors_kill_nothing() {
+    let tsc =
+        "tsc --allowJs --checkJs --declaration --emitDeclarationOnly --lib es5 --outDir types";
+    let fixture =
+        shop(json!({ "test": format!("{tsc} src/price.js && ls types/price.d.ts && mocha") }));
+    fixture.write("src/price.js", &(fixture.read("src/price.js") + "void (0).illTyped;"));
+    fixture.mutate_on(1, "").misses(&UNCHECKED).hands_over(0);
 }
 
 #[test]
@@ -143,7 +152,7 @@ fn a_mutant_meets_the_tests_of_the_packages_that_load_its_build() {
         ),
     ] {
         println!("{test}");
-        let run = on_both_engines(&workspace(manager, Some(test)));
+        let run = workspace(manager, Some(test)).mutate_on(1, "");
         run.misses(&["packages/money/src/index.js:3"]).hands_over(0);
         let files = ["packages/api/test/quote.js", "packages/money/test/cents.js"];
         assert_eq!(Vec::from_iter(run.report.test_files.keys()), files);

@@ -16,6 +16,8 @@ use super::step::{Part, part_of};
 use super::watch::{Event, Order, WatchedRun};
 use crate::process::{ending_of, with_exit};
 
+const NO_EMIT: &str = "\"noEmit\": true";
+
 /// What the passes of one project have learnt.
 #[derive(Default)]
 pub(super) struct Findings {
@@ -23,8 +25,8 @@ pub(super) struct Findings {
     pub left_out: Mutex<Vec<String>>,
     /// Some program has run that may be a test runner.
     pub has_unknown: AtomicBool,
-    /// Whether a run of `tsc` writes code, by its folder from the copy's root, and its arguments.
-    emits: Mutex<HashMap<(String, Vec<String>), bool>>,
+    /// What each run of `tsc` shows as its config, by its folder and its arguments.
+    tsconfigs: Mutex<HashMap<(String, Vec<String>), String>>,
 }
 
 pub(super) struct Pass<'a> {
@@ -62,6 +64,7 @@ impl Pass<'_> {
                 Part::LeftOut(_) => Order::Exit(0),
                 Part::Runner(..) | Part::OtherRunner(_) => Order::Release(Vec::new()),
                 Part::Builder(name) if name == "tsc" && self.is_instrumented => Order::Forgive,
+                Part::Declarations => Order::Forgive,
                 Part::Builder(_) => Order::Build,
                 Part::Coverage => Order::Unwrap,
                 Part::Orchestrator | Part::Launcher | Part::Unknown(_) => Order::Watch,
@@ -93,7 +96,7 @@ impl Pass<'_> {
     fn part_of(&self, start: &Start) -> Step<Part> {
         let is_installed = self.copy.as_seen_by_us(&start.dir).join("node_modules").is_dir();
         Ok(match part_of(start, is_installed) {
-            Part::Builder(name) if name == "tsc" && !self.emits(start)? => Part::LeftOut(name),
+            Part::Builder(name) if name == "tsc" => self.part_of_tsc(start)?,
             // Its npm package installs without the browser, and the script then fails for everyone.
             Part::OtherRunner(name) if name == "cypress" && self.lacks_cypress(start)? => {
                 Part::LeftOut("cypress (not installed)".into())
@@ -115,22 +118,25 @@ impl Pass<'_> {
         Ok(self.ask(start, &["version".into()])?.contains("binary version: not installed"))
     }
 
-    /// Asks `tsc` itself, as its config may say `noEmit` at any depth.
-    fn emits(&self, start: &Start) -> Step<bool> {
+    /// Asks `tsc` itself what it writes, as its config may say so at any depth.
+    fn part_of_tsc(&self, start: &Start) -> Step<Part> {
         let args = start.args();
-        if args.iter().any(|it| it.eq_ignore_ascii_case("--noEmit")) {
-            return Ok(args.windows(2).any(|it| it == ["--noEmit", "false"]));
-        }
         let key = (self.copy.name_of(&start.dir).unwrap_or_default(), args.to_vec());
-        if let Some(&known) = lock(&self.findings.emits).get(&key) {
-            return Ok(known);
-        }
-        let shown = self.ask(start, &[args, &["--showConfig".into()]].concat())?;
-        let emits = !["\"noEmit\": true", "\"emitDeclarationOnly\": true"]
-            .iter()
-            .any(|it| shown.contains(it));
-        lock(&self.findings.emits).insert(key, emits);
-        Ok(emits)
+        let known = lock(&self.findings.tsconfigs).get(&key).cloned();
+        let config = match known {
+            Some(config) => config,
+            None if args.last().is_some_and(|it| it == "--noEmit") => NO_EMIT.into(),
+            None => self.ask(start, &[args, &["--showConfig".into()]].concat())?,
+        };
+        let part = if config.contains(NO_EMIT) {
+            Part::LeftOut("tsc".into())
+        } else if config.contains("\"emitDeclarationOnly\": true") {
+            Part::Declarations
+        } else {
+            Part::Builder("tsc".into())
+        };
+        lock(&self.findings.tsconfigs).insert(key, config);
+        Ok(part)
     }
 }
 

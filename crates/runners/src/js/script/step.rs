@@ -27,6 +27,8 @@ pub(super) enum Part {
     /// A linter, a check of types alone, or an install of what is there.
     LeftOut(String),
     Builder(String),
+    /// A `tsc` that writes types alone. Later steps may need them, but its errors kill nothing.
+    Declarations,
     Coverage,
     Orchestrator,
     /// A shell or a package manager.
@@ -102,7 +104,7 @@ mod tests {
             Part::LeftOut(name) => format!("without {name}"),
             Part::Builder(name) => format!("build {name}"),
             Part::Unknown(name) => format!("unknown {name}"),
-            Part::Coverage | Part::Orchestrator | Part::Launcher => "passes on".into(),
+            _ => "passes on".into(),
         }
     }
 
