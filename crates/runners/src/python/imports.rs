@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use incisor_model::Result;
+use incisor_model::{Error, Result};
 
 use super::read;
 use crate::factory::Ecosystem;
@@ -62,9 +62,40 @@ impl Imports {
                     }
                 }
             }
+            let own: Vec<_> =
+                files().filter(|it| !is_in(it, &OTHER_COPIES) && !is_in(it, &SAMPLES)).collect();
+            let is_mapped = |module: &Path| {
+                installed_copies.iter().any(|(name, _)| module.with_extension("").starts_with(name))
+            };
+            for module in from_files.iter().filter(|it| !is_mapped(it)) {
+                refuse_renamed(dir, &own, site, module)?;
+            }
         }
         Ok(Self { roots, installed_copies })
     }
+}
+
+/// An installed copy of one of the project's files under another path, as `package_dir` makes,
+/// would be tested in place of the mutant.
+fn refuse_renamed(dir: &Path, own: &[&Path], site: &Path, module: &Path) -> Result<()> {
+    // A shorter file may equal another by chance.
+    const SHORTEST: usize = 24;
+    let is_module = module.extension().is_some_and(|it| it == "py") && !module.starts_with("..");
+    let is_copied = |file: &&&Path| {
+        is_module && file.file_name() == module.file_name() && !file.ends_with(module) && {
+            let text = read(&dir.join(file));
+            text.len() >= SHORTEST && text == read(&site.join(module))
+        }
+    };
+    let Some(file) = own.iter().find(is_copied) else { return Ok(()) };
+    Err(Error::unmeasured(
+        format!(
+            "{}: the tests would load its installed copy, {}, and never a mutant",
+            file.display(),
+            site.join(module).display()
+        ),
+        "Install the package as editable, with `pip install -e .`.",
+    ))
 }
 
 /// The files of whatever was installed from this machine, and not from an index. They are known
@@ -96,5 +127,20 @@ mod tests {
         let found = Imports::of(dir.path(), &[site.path().into()]).unwrap().installed_copies;
         let expected = [("acme", "libs/c"), ("shop", "python")];
         assert_eq!(found, expected.map(|(name, it)| (name.into(), dir.path().join(it))).into());
+    }
+
+    #[test]
+    fn a_copy_under_another_name_is_refused() {
+        let code = "def total(a, b): return a + b";
+        let site = project(&format!(
+            "=== shop/price.py\n{code}\n=== shop.dist-info/direct_url.json\n\"file:///a\"\n\
+             === shop.dist-info/RECORD\nshop/price.py,sha256=x,4"
+        ));
+        let found = |path: &str| {
+            let dir = project(&format!("=== {path}\n{code}\n=== other.txt\n"));
+            Imports::of(dir.path(), &[site.path().into()]).map(drop).map_err(|it| it.message)
+        };
+        assert!(found("code/price.py").unwrap_err().starts_with("code/price.py: the tests would"));
+        assert_eq!(found("code/shop/price.py"), Ok(()));
     }
 }
