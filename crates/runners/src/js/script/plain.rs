@@ -21,7 +21,8 @@ impl Scripts<'_> {
         if let Some(failed) = self.build(copy, deadline)? {
             return Ok(failed);
         }
-        if let Some(call) = lock(&self.only_calls).get(copy.private_dir()).cloned() {
+        let known = lock(&self.only_calls).get(copy.private_dir()).cloned();
+        if let Some(call) = known {
             return Ok(self.start_plain(copy, &call, run, deadline)?.unwrap_or_default());
         }
         let takes_over = !self.runs_whole.load(Ordering::Relaxed);
