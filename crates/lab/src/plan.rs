@@ -84,12 +84,10 @@ pub fn plan(
         let candidates = select::candidates(&layout, &listed, &arguments, settings, notice)?;
         match select::select(&candidates, &listed, &arguments, notice) {
             Ok(selected) => {
-                let is_asked = |path: &str| {
-                    (arguments.is_empty() || arguments.iter().any(|it| it.matches(path)))
-                        && changes.as_ref().is_none_or(|it| it.files.contains_key(path))
-                };
+                let is_changed =
+                    |path: &str| changes.as_ref().is_none_or(|it| it.files.contains_key(path));
                 let rest = candidates.iter().filter(|it| !selected.contains_key(it.path));
-                if let Some(line) = left_out::describe(rest.filter(|it| is_asked(it.path))) {
+                if let Some(line) = left_out::describe(rest.filter(|it| is_changed(it.path))) {
                     notice(line);
                 }
                 plan.generate(select::changed(selected, changes.as_ref()), settings);

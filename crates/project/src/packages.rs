@@ -5,12 +5,9 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use crate::ecosystem::javascript::member_globs;
+use crate::ecosystem::javascript::{DEPENDENCY_LISTS, member_globs};
 use crate::path::{ancestors, join, name, split};
 use crate::{Ecosystem, Files, Graph};
-
-const DEPENDENCY_LISTS: [&str; 4] =
-    ["dependencies", "devDependencies", "peerDependencies", "optionalDependencies"];
 
 pub struct Packages<'a> {
     files: &'a Files,

@@ -30,6 +30,8 @@ pub const FACTS: Facts = Facts {
     guess,
 };
 
+pub const DEPENDENCY_LISTS: [&str; 4] =
+    ["dependencies", "devDependencies", "peerDependencies", "optionalDependencies"];
 const FOLDERS: &Names =
     &[(Role::Example, "bench benchmark benchmarks"), (Role::Generated, "generated")];
 const TOP_FOLDERS: &Names =

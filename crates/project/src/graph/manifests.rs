@@ -6,6 +6,7 @@ use serde_json::{Map, Value};
 
 use super::lookup::wildcard;
 use crate::Files;
+use crate::ecosystem::javascript::DEPENDENCY_LISTS;
 use crate::path::{ancestors, below, join, name as name_of, parent};
 
 const MOST_EXTENSIONS: usize = 16;
@@ -125,10 +126,8 @@ impl<'s> Manifests<'s> {
 
     /// The version that the nearest package asks for, with that package's folder.
     pub fn dependency<'a>(&'a self, name: &str, file: &'a str) -> Option<(&'a str, &'a str)> {
-        const LISTS: [&str; 4] =
-            ["dependencies", "devDependencies", "peerDependencies", "optionalDependencies"];
         self.packages(file).find_map(|(folder, package)| {
-            LISTS.iter().find_map(|list| Some((folder, package[list][name].as_str()?)))
+            DEPENDENCY_LISTS.iter().find_map(|list| Some((folder, package[list][name].as_str()?)))
         })
     }
 }

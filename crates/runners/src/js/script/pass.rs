@@ -140,6 +140,10 @@ impl Pass<'_> {
     }
 }
 
+pub(super) fn passes(seen: &Observation) -> bool {
+    seen.ending == Ending::Finished && seen.failures.is_empty()
+}
+
 /// Adds a name to a list, once.
 pub(super) fn note(list: &Mutex<Vec<String>>, name: &str) {
     let mut list = lock(list);

@@ -8,7 +8,7 @@ use incisor_host::{Workspace, lock};
 use incisor_model::{Ending, Observation};
 use incisor_protocol::{PlainRun, Step};
 
-use super::pass::note;
+use super::pass::{note, passes};
 use super::session::from_folder;
 use super::watch::Order;
 use super::{Call, Scripts};
@@ -119,10 +119,6 @@ fn files_for(scripts: &Scripts<'_>, dir: &Path, run: &PlainRun<'_>) -> Option<Ve
     let inside = run.files.iter().filter_map(|file| file.strip_prefix(&folder).ok());
     Some(inside.map(PathBuf::from).collect::<Vec<_>>())
         .filter(|it| it.is_empty() == run.files.is_empty())
-}
-
-fn passes(seen: &Observation) -> bool {
-    seen.ending == Ending::Finished && seen.failures.is_empty()
 }
 
 fn add(all: &mut Observation, part: Observation) {

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use incisor_host::Workspace;
-use incisor_model::{Ending, Observation};
+use incisor_model::Observation;
 use incisor_protocol::{Step, Target};
 
-use super::pass::note;
+use super::pass::{note, passes};
 use super::step::Part;
 use super::watch::Order;
 use super::{Call, Scripts};
@@ -67,7 +67,7 @@ impl Scripts<'_> {
                 }
                 Ok(Some(Order::Exit(0)))
             })?;
-            if seen.ending != Ending::Finished || !seen.failures.is_empty() {
+            if !passes(&seen) {
                 state.recording.failure = Some(seen);
                 break;
             }

@@ -8,7 +8,7 @@ use incisor_host::{Launch, Launcher};
 use incisor_model::{Ending, Observation, TestRun};
 use incisor_protocol::{Attempt, Outline, Session, Step, Trial};
 
-use super::pass::{Findings, Pass};
+use super::pass::{Findings, Pass, passes};
 use crate::process::with_exit;
 use crate::shim::ShimSession;
 use crate::spool::Spool;
@@ -130,7 +130,7 @@ impl Members {
         let covers = spool.collect();
         let name = format!("(all tests of {})", member.name);
         seen.failures.iter_mut().for_each(|failure| failure.name.clone_from(&name));
-        let passed = seen.ending == Ending::Finished && seen.failures.is_empty();
+        let passed = passes(&seen);
         (seen.passed, seen.reached) =
             (Some(passed.into()), trial.mutant.map(|it| covers.contains(&it)));
         let ms = began.elapsed().as_secs_f64() * 1000.0;

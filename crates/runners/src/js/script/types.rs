@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 use std::time::Instant;
 
 use incisor_host::Workspace;
-use incisor_model::{Ending, Observation, Switch};
+use incisor_model::{Observation, Switch};
 use incisor_protocol::{Step, Target};
 use incisor_syntax::Language;
 use serde_json::{Value, json};
 
+use super::pass::passes;
 use super::step::Part;
 use super::watch::Order;
 use super::{Call, Scripts};
@@ -99,7 +100,7 @@ impl Scripts<'_> {
                 steps.calls.extend(self.takes_part(&call).then_some(call));
                 Ok(Some(Order::Exit(0)))
             })?;
-            if seen.ending != Ending::Finished || !seen.failures.is_empty() {
+            if !passes(&seen) {
                 steps.failure = Some(seen);
                 break;
             }
