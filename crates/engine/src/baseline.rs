@@ -118,7 +118,9 @@ impl Baseline {
         if !repeats.is_empty() {
             suite.overhead = overhead(&mut workers[0], &suite)?;
         }
-        self.passed += first.seen.passed.unwrap_or(0);
+        suite.count = first.count();
+        self.passed += suite.count.unwrap_or(0);
+        workers[0].job.journal.inspect(|journal| journal.note_count(Some(name), suite.count));
         self.coverage.add(
             self.suites.len() as u32,
             suite.tests.len(),

@@ -1,18 +1,21 @@
 //! Tries one mutant on one suite, for both engines, and does not believe a failure until it is shown
 //! to be the mutant's doing: the same tests pass without it, and fail with it again.
 
+use std::path::Path;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use incisor_model::{Expectation, Failure, Judgement, Status, Switch, TestId};
 use incisor_protocol::{Step, Trial};
 
-use crate::health::{allow_for_failure, diagnose};
+use crate::health::{Health, allow_for_failure, broken, diagnose};
 use crate::suite::{Care, Suite, footprint};
 use crate::worker::{Run, Worker};
 use crate::{Verdict, order, warm};
 
 const MOST_ATTEMPTS: usize = 8;
+/// A mutant can be what makes the system end its tests, each time.
+const MOST_CUT_SHORT: usize = 3;
 const MOST_DIAGNOSES: u32 = 3;
 /// Messages of failures that another worker could have caused.
 const CONTENTION: [&str; 5] =
@@ -31,6 +34,8 @@ pub(crate) enum SuiteResult {
         message: String,
     },
     Timeout(String),
+    /// Instrumented code is slower, so it may hang where the plain edit would pass.
+    Stalled(String),
     /// The tests do not pass, but not in the way that the mutant's author expects.
     WrongReason(String),
     Unbuildable(String),
@@ -47,6 +52,9 @@ impl From<SuiteResult> for Verdict {
                 Self { killed_by: Some(by), ..Self::new(Status::Killed, Some(message)) }
             }
             SuiteResult::Timeout(why) => Self::new(Status::Timeout, Some(why)),
+            SuiteResult::Stalled(why) => {
+                Self { has_stalled: true, ..Self::new(Status::RuntimeError, Some(why)) }
+            }
             SuiteResult::WrongReason(why) => Self::new(Status::Survived, Some(why)),
             SuiteResult::Unbuildable(why) => Self::new(Status::CompileError, Some(why)),
             SuiteResult::Unclear(why) => Self::new(Status::RuntimeError, Some(why)),
@@ -61,11 +69,27 @@ pub(crate) struct Confirmation<'r, 'a> {
     care: Care,
     /// What the latest control took.
     lately: Duration,
+    /// The tests have hung or crashed with this mutant before.
+    has_stalled: bool,
 }
 
 impl<'r, 'a> Confirmation<'r, 'a> {
     pub fn new(worker: &'r mut Worker<'a>, suite: &'r Suite, switch: Switch) -> Self {
-        Self { worker, suite, switch, care: suite.care(), lately: Duration::ZERO }
+        Self {
+            worker,
+            suite,
+            switch,
+            care: suite.care(),
+            lately: Duration::ZERO,
+            has_stalled: false,
+        }
+    }
+
+    /// For a mutant that has hung or crashed the instrumented tests, which counts as the first time.
+    pub fn after_a_stall(mut self) -> Self {
+        self.has_stalled = true;
+        self.care.alone |= !self.is_undisturbed();
+        self
     }
 
     /// Runs some of the tests; `covering` says that they are all that reach the mutant. `None` where
@@ -81,12 +105,7 @@ impl<'r, 'a> Confirmation<'r, 'a> {
             Judgement::Failed(ref failure) if !is_contention(failure) => {
                 self.confirm(failure, &run, false)?
             }
-            Judgement::Runaway => self.without_mutant(Some(tests))?.is_sound().then(runaway),
-            // Waiting for the whole suite to hang as well would tell nothing new.
-            Judgement::Stuck(_) => {
-                self.care = Care::FULL;
-                if self.without_mutant(None)?.is_sound() { Some(self.whole()?) } else { None }
-            }
+            Judgement::Runaway | Judgement::Stuck(_) => Some(self.stalled(&run, Some(tests))?),
             _ => None,
         })
     }
@@ -108,36 +127,47 @@ impl<'r, 'a> Confirmation<'r, 'a> {
     }
 
     fn settle(&mut self) -> Step<SuiteResult> {
-        let mut doubt = String::new();
+        let (mut doubt, mut cut_short, mut has_been_refused) = (String::new(), 0, false);
         for _ in 0..MOST_ATTEMPTS {
             let run = self.with_mutant(None)?;
             match &run.judgement {
+                Judgement::Passed | Judgement::Empty if self.skips_tests_anyway(&run)? => {
+                    doubt = "some tests no longer run, also without the mutant".into();
+                    self.care = self.care.more();
+                }
                 Judgement::Passed => return Ok(passed(&run)),
                 // The mutant ran, and what it did was to leave the runner no tests to fail.
                 Judgement::Empty if run.seen.reached == Some(true) => return Ok(passed(&run)),
                 Judgement::Empty => return Ok(SuiteResult::Unclear("no test ran".into())),
+                Judgement::CutShort(why) => {
+                    doubt = format!("something outside the run ended it: {why}");
+                    (self.care, cut_short) = (Care::FULL, cut_short + 1);
+                    if cut_short == MOST_CUT_SHORT {
+                        break;
+                    }
+                }
                 Judgement::Unbuildable(why) if was_cut_short(&run.seen.output) => {
                     doubt = format!("the build was cut short: {why}");
                     self.care = Care::FULL;
                 }
-                Judgement::Unbuildable(why) => return Ok(SuiteResult::Unbuildable(why.clone())),
-                Judgement::Flaked => doubt = "only flaky tests failed".into(),
-                Judgement::Runaway if self.without_mutant(None)?.is_sound() => return Ok(runaway()),
-                Judgement::Runaway => {
-                    doubt = "the tests fail without the mutant too".into();
-                    self.care = self.care.more();
+                Judgement::Unbuildable(why) if has_been_refused || self.is_named_in(why) => {
+                    return Ok(SuiteResult::Unbuildable(why.clone()));
                 }
-                Judgement::Stuck(why) if self.care == Care::FULL && !self.lately.is_zero() => {
-                    return Ok(SuiteResult::Timeout(format!("{why}, also when run alone")));
+                // A build can fail for reasons of its own, as a test can.
+                Judgement::Unbuildable(why) => {
+                    doubt = format!("the build fails without the mutant too: {why}");
+                    has_been_refused = self.is_sound_without_mutant()?;
+                }
+                Judgement::Flaked => doubt = "only flaky tests failed".into(),
+                Judgement::Runaway => return self.stalled(&run, None),
+                Judgement::Stuck(_) if self.worker.is_switched() => {
+                    return self.stalled(&run, None);
                 }
                 Judgement::Stuck(why) => {
-                    doubt.clone_from(why);
-                    self.care = Care::FULL;
-                    if !self.without_mutant(None)?.is_sound() {
-                        return Ok(SuiteResult::Unclear(format!(
-                            "{why}, but they fail without the mutant too"
-                        )));
+                    if self.is_stuck_for_good()? {
+                        return Ok(SuiteResult::Timeout(why.clone()));
                     }
+                    doubt = format!("{why}, but not reliably because of the mutant");
                 }
                 Judgement::Failed(failure) if is_contention(failure) && !self.care.alone => {
                     self.care.alone = true
@@ -161,6 +191,50 @@ impl<'r, 'a> Confirmation<'r, 'a> {
         Ok(SuiteResult::Unclear(doubt))
     }
 
+    /// Only a proof makes a timeout of what instrumented code does.
+    fn stalled(&mut self, run: &Run, tests: Option<&[u32]>) -> Step<SuiteResult> {
+        let Judgement::Stuck(why) = &run.judgement else {
+            let job = self.worker.job;
+            let proof = job.runner.endless_loop(&job.targets[self.switch as usize]);
+            return Ok(match proof.filter(|_| run.seen.reached == Some(true)) {
+                Some(proof) if self.without_mutant(tests)?.is_sound() => {
+                    SuiteResult::Timeout(proof.into())
+                }
+                _ => SuiteResult::Stalled("the code took far more steps than usual".into()),
+            });
+        };
+        Ok(SuiteResult::Stalled(format!("when instrumented, {why}")))
+    }
+
+    /// It is once it has hung twice, the second time undisturbed, and next to a control that passed.
+    fn is_stuck_for_good(&mut self) -> Step<bool> {
+        let is_confirmed = std::mem::replace(&mut self.has_stalled, true) && self.is_undisturbed();
+        if is_confirmed && !self.lately.is_zero() {
+            return Ok(true);
+        }
+        self.care.alone |= !self.is_undisturbed();
+        let limit = self.trial(None).time_limit;
+        // A control that has slowed down a great deal shows that the limit was too short.
+        Ok(self.is_sound_without_mutant()? && is_confirmed && self.lately * 2 < limit)
+    }
+
+    /// No other worker can be holding what the tests wait for.
+    fn is_undisturbed(&self) -> bool {
+        self.care.alone || self.worker.job.context.policy.keeps_workers_apart()
+    }
+
+    /// Tests may skip themselves while a service is down.
+    fn skips_tests_anyway(&mut self, run: &Run) -> Step<bool> {
+        let usual = self.suite.count;
+        let is_short = |run: &Run| run.count().zip(usual).is_some_and(|(ran, usual)| ran < usual);
+        Ok(is_short(run) && is_short(&self.without_mutant(None)?))
+    }
+
+    fn is_named_in(&self, message: &str) -> bool {
+        let file = Path::new(&self.worker.job.targets[self.switch as usize].file.path).file_name();
+        file.is_some_and(|name| message.contains(&*name.to_string_lossy()))
+    }
+
     /// Repeats a failure on the fewest tests that show it. `in_order` says that it came from a whole run.
     fn confirm(
         &mut self,
@@ -168,6 +242,10 @@ impl<'r, 'a> Confirmation<'r, 'a> {
         first: &Run,
         in_order: bool,
     ) -> Step<Option<SuiteResult>> {
+        if self.suite.is_slowed_by(first.seen.hits) {
+            let why = format!("{} failed, but perhaps only as switches are slow", failure.name);
+            return Ok(Some(SuiteResult::Unclear(why)));
+        }
         let test = self.worker.test_id(failure);
         let position = self.suite.position(test);
         let mut selections = Vec::new();
@@ -182,18 +260,10 @@ impl<'r, 'a> Confirmation<'r, 'a> {
         }
         selections.extend(in_order.then_some(None));
 
-        // A process that has run no other mutant cannot have been spoiled, so the baseline stands.
-        let may_be_dirty = !first.seen.fresh || self.care != self.suite.care();
         for selection in selections {
             let tests = selection.as_deref();
             let expected = in_order && tests.is_none_or(|tests| tests.first() == Some(&0));
-            if may_be_dirty && !self.without_mutant(tests)?.is_sound() {
-                if tests.is_none() {
-                    self.explain_failed_control()?;
-                }
-                continue;
-            }
-            let again = self.with_mutant(tests)?;
+            let Some(again) = self.repeat_after_a_control(tests, first)? else { continue };
             let repeated =
                 again.seen.failures.iter().any(|other| self.worker.test_id(other) == test);
             // Side by side, any of several failing tests may be the one that stops the run.
@@ -205,19 +275,45 @@ impl<'r, 'a> Confirmation<'r, 'a> {
                     self.worker.test_id(other)
                 }
                 _ => {
-                    if expected {
+                    if expected && !matches!(again.judgement, Judgement::CutShort(_)) {
                         self.look_for_flakiness()?;
                     }
                     continue;
                 }
             };
-            self.suite.leans_on_baseline.fetch_or(!may_be_dirty, Ordering::Relaxed);
             let message = again.seen.failures.iter().find(|other| self.worker.test_id(other) == by);
             let message = message.map(|failure| failure.message.clone()).unwrap_or_default();
             return Ok((!self.worker.job.context.tests.is_flaky(by))
                 .then_some(SuiteResult::Killed { by, message }));
         }
         Ok(None)
+    }
+
+    /// `None` if the control does not pass.
+    fn repeat_after_a_control(&mut self, tests: Option<&[u32]>, first: &Run) -> Step<Option<Run>> {
+        let mut stalls = first.stalls_before;
+        loop {
+            let is_sound = match tests {
+                Some(_) => {
+                    let control = self.without_mutant(tests)?;
+                    control.is_sound() && control.judgement != Judgement::Empty
+                }
+                None => self.is_sound_without_mutant()?,
+            };
+            if !is_sound {
+                return Ok(None);
+            }
+            let again = self.with_mutant(tests)?;
+            // Two hangs of a neighbour's could each have held a lock, with the control between them.
+            let is_steady = self.worker.job.stalls.load(Ordering::Relaxed) == stalls;
+            if is_steady
+                || self.is_undisturbed()
+                || !matches!(again.judgement, Judgement::Failed(_))
+            {
+                return Ok(Some(again));
+            }
+            stalls = again.stalls_before;
+        }
     }
 
     /// A test that leans on an earlier one fails, or takes another path, when it runs on its own.
@@ -235,25 +331,33 @@ impl<'r, 'a> Confirmation<'r, 'a> {
         Ok(*test.independent.get_or_init(|| same && run.judgement == Judgement::Passed))
     }
 
-    /// A process that a mutant has spoiled fails again when alone. Otherwise the suite is to blame.
-    fn explain_failed_control(&mut self) -> Step<()> {
-        if self.care.alone {
-            return self.look_for_flakiness();
+    /// Runs a control of the whole suite, and looks for the cause if that fails.
+    fn is_sound_without_mutant(&mut self) -> Step<bool> {
+        let control = self.without_mutant(None)?;
+        self.lately = if control.is_sound() { control.took } else { Duration::ZERO };
+        if control.is_sound() {
+            return Ok(true);
         }
-        let alone =
-            self.worker.run(self.worker.control(self.suite), Care { alone: true, ..self.care })?;
-        if alone.is_sound() && self.may_diagnose() {
+        let alone = Care { alone: true, ..self.care };
+        if self.care.alone {
+            self.look_for_flakiness()?;
+        // A process that a mutant has spoiled fails again when alone. Otherwise the suite is to blame.
+        } else if self.worker.run(self.worker.control(self.suite), alone)?.is_sound()
+            && self.may_diagnose()
+        {
             allow_for_failure(self.worker, self.suite)?;
             self.care.alone = self.suite.care().alone;
+        } else {
+            self.care = self.care.more();
         }
-        Ok(())
+        Ok(false)
     }
 
     fn look_for_flakiness(&mut self) -> Step<()> {
-        if self.may_diagnose() {
-            diagnose(self.worker, self.suite)?;
+        match self.may_diagnose().then(|| diagnose(self.worker, self.suite)).transpose()? {
+            Some(Health::Broken(run)) => Err(broken(&run)),
+            _ => Ok(()),
         }
-        Ok(())
     }
 
     fn may_diagnose(&self) -> bool {
@@ -274,6 +378,7 @@ impl<'r, 'a> Confirmation<'r, 'a> {
     where
         'r: 't,
     {
+        let options = self.worker.job.options;
         Trial {
             tests,
             mutant: Some(self.switch),
@@ -281,8 +386,11 @@ impl<'r, 'a> Confirmation<'r, 'a> {
             bail: !self.suite.has_flaky_tests.load(Ordering::Relaxed)
                 && self.expectation().is_none(),
             hit_limit: Some(self.suite.hit_limit()),
-            loop_limit: self.suite.loop_limit(self.switch, self.worker.job.options),
-            time_limit: self.suite.time_limit(self.worker.job.options, self.lately),
+            loop_limit: self.suite.loop_limit(self.switch, options),
+            time_limit: match self.worker.is_switched() {
+                true => self.suite.switched_time_limit(options),
+                false => self.suite.time_limit(options, self.lately),
+            },
             ..self.worker.control(self.suite)
         }
     }
@@ -326,20 +434,12 @@ impl<'r, 'a> Confirmation<'r, 'a> {
 
     fn without_mutant(&mut self, tests: Option<&[u32]>) -> Step<Run> {
         let control = Trial { tests, ..self.worker.control(self.suite) };
-        let run = self.worker.run_some(self.suite, control, self.care)?;
-        if tests.is_none() && self.care == Care::FULL && run.is_sound() {
-            self.lately = run.took;
-        }
-        Ok(run)
+        self.worker.run_some(self.suite, control, self.care)
     }
 }
 
 fn passed(run: &Run) -> SuiteResult {
     SuiteResult::Passed { reached: run.seen.reached, tests: run.seen.passed }
-}
-
-fn runaway() -> SuiteResult {
-    SuiteResult::Timeout("the code ran past its hit limit".into())
 }
 
 fn is_contention(failure: &Failure) -> bool {

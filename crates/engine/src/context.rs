@@ -1,7 +1,7 @@
 //! What all the projects of one run share: the copies' folder, the known tests, the user's ear.
 
-use std::collections::HashSet;
-use std::path::Path;
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, Once, OnceLock};
 
@@ -13,7 +13,10 @@ use incisor_protocol::{SourceFile, Step, Stop, Target};
 
 use crate::TestRegistry;
 use crate::clock::Clock;
-use crate::{Options, Progress, sharing};
+use crate::{Job, Options, Progress, sharing};
+
+/// A project's folder and command, with some of its test files, or with none for all.
+type TestFiles = (String, Vec<String>, Vec<PathBuf>);
 
 pub struct RunContext<'a> {
     pub root: &'a Path,
@@ -32,6 +35,7 @@ pub struct RunContext<'a> {
     original: OnceLock<Result<(Scratch, Option<Repointer>)>>,
     progress: &'a (dyn Fn(Progress) + Sync),
     notices: Mutex<Vec<String>>,
+    plain_counts: Mutex<HashMap<TestFiles, Option<u32>>>,
     mutants: usize,
     judging: Once,
 }
@@ -65,6 +69,7 @@ impl<'a> RunContext<'a> {
             original: OnceLock::new(),
             progress,
             notices: Mutex::default(),
+            plain_counts: Mutex::default(),
             mutants: targets.len(),
             judging: Once::new(),
         })
@@ -142,6 +147,19 @@ impl<'a> RunContext<'a> {
             }
         }
         Ok(())
+    }
+
+    /// `None` until those tests have passed in a plain run, and then how many ran, if that is known.
+    pub(crate) fn plain_count(&self, job: &Job<'_>, files: &[PathBuf]) -> Option<Option<u32>> {
+        lock(&self.plain_counts).get(&Self::tests_of(job, files)).copied()
+    }
+
+    pub(crate) fn note_plain_count(&self, job: &Job<'_>, files: &[PathBuf], count: Option<u32>) {
+        lock(&self.plain_counts).insert(Self::tests_of(job, files), count);
+    }
+
+    fn tests_of(job: &Job<'_>, files: &[PathBuf]) -> TestFiles {
+        (job.folder.into(), job.runner.test_command(), files.into())
     }
 
     pub fn phase(&self, name: &str) {

@@ -11,29 +11,31 @@ use incisor_model::{Stage, Status, Switch};
 use incisor_protocol::{Attempt, Outline, Step, Stop};
 
 use crate::baseline::Baseline;
-use crate::health::check_still_sound;
 use crate::matrix::Matrix;
 use crate::order::Killers;
 use crate::reference::{self, Batch, Fallback};
 use crate::switched::Fast;
+use crate::test_count::TestCount;
 use crate::worker::Worker;
 use crate::{Job, Verdict};
 
-/// Returns what is left for the reference engine.
-pub(crate) fn run(job: &Job<'_>) -> Step<Vec<Batch>> {
-    match attempt(job)? {
-        Ok(batches) => Ok(batches),
+pub(crate) fn run(job: &Job<'_>) -> Step<()> {
+    let (batches, count) = match attempt(job)? {
+        Ok(rest) => rest,
         Err(reason) => {
-            let mut batches = Batch::of_all(job, Some(&reason))?;
             let notice =
                 format!("Using the reference engine, as the fast one cannot serve here: {reason}.");
+            let mut batches = Batch::of_all(job, Some(&reason))?;
             batches.iter_mut().for_each(|batch| batch.notice = Some(notice.clone()));
-            Ok(batches)
+            (batches, None)
         }
-    }
+    };
+    batches.iter().try_for_each(|batch| reference::run(job, batch))?;
+    count.map_or(Ok(()), |count| count.compare(job))
 }
 
-fn attempt(job: &Job<'_>) -> Step<Attempt<Vec<Batch>>> {
+/// Returns what is left for the reference engine.
+fn attempt(job: &Job<'_>) -> Step<Attempt<(Vec<Batch>, Option<TestCount>)>> {
     job.context.phase("Copying and instrumenting");
     let mut copies = job.context.copies(job.targets.len())?;
     job.context.clock.enter(Stage::Instrument);
@@ -63,6 +65,7 @@ fn attempt(job: &Job<'_>) -> Step<Attempt<Vec<Batch>>> {
         workers.iter_mut().for_each(Worker::rest);
         Some(files_for_plain_runs(job, &baseline)?)
     };
+    let count = TestCount::of(job, &outline, baseline.passed, plain_files.as_deref())?;
 
     let mut unswitched: HashMap<Switch, String> = placement.unplaced.into_iter().collect();
     let strays = workers.iter().flat_map(|worker| job.runner.strays(worker.copy()));
@@ -107,9 +110,7 @@ fn attempt(job: &Job<'_>) -> Step<Attempt<Vec<Batch>>> {
         job.context.notice("No test reaches any mutant. If the tests load built output, set `build` in incisor.toml.".into());
     }
     job.context.clock.needed(set_up);
-    let began = Instant::now();
     job.judge_all(&mut workers, &switched, |worker, switch| engine.judge(worker, switch))?;
-    check_still_sound(&mut workers, &engine.baseline.suites, began.elapsed())?;
     if let Some(matrix) = &engine.matrix {
         job.context.tests.add_idle(matrix.idle());
     }
@@ -119,7 +120,7 @@ fn attempt(job: &Job<'_>) -> Step<Attempt<Vec<Batch>>> {
         workers.into_iter().for_each(|worker| drop(scope.spawn(|| drop(worker))))
     });
     let batches = [Some(engine.whole), engine.partial].into_iter().flatten();
-    Ok(Ok(batches.map(|batch| std::mem::take(&mut *lock(&batch))).collect()))
+    Ok(Ok((batches.map(|batch| std::mem::take(&mut *lock(&batch))).collect(), count)))
 }
 
 /// Keeps the workers that start. The others may have lost a race for a port in a global set-up.
@@ -156,7 +157,7 @@ fn files_for_plain_runs(job: &Job<'_>, baseline: &Baseline) -> Step<Vec<PathBuf>
             files.clear();
             reference::check(job, &files)?;
         }
-        checked => checked?,
+        checked => drop(checked?),
     }
     let names: Vec<&str> = baseline.opaque.iter().map(|(name, _)| name.as_str()).collect();
     job.context.notice(format!(

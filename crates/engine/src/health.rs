@@ -8,7 +8,6 @@ use incisor_host::each;
 use incisor_model::{Failure, TestId};
 use incisor_protocol::{Step, Stop, Trial};
 
-use crate::share::share;
 use crate::suite::{Care, Suite};
 use crate::worker::{Run, Worker};
 
@@ -17,8 +16,6 @@ const MOST_STRESS_ROUNDS: usize = 4;
 const TRIES_AFTER_A_PASS: usize = 5;
 const DIAGNOSIS_BUDGET: Duration = Duration::from_secs(4);
 const DIAGNOSIS_RUNS: (usize, usize) = (4, 20);
-/// A baseline counts as recent for this many times the time that it took.
-const BASELINE_LIFE: u32 = 4;
 
 /// Runs a suite on all workers at once, and returns each worker's runs.
 pub(crate) fn stress(
@@ -66,6 +63,8 @@ pub(crate) fn diagnose(worker: &mut Worker<'_>, suite: &Suite) -> Step<Health> {
         if runs.len() == tries {
             return Ok(Health::Broken(Box::new(runs.swap_remove(tries - 1))));
         }
+        // A service that is starting again needs a moment, and the pauses add up to the slack.
+        std::thread::sleep(job.options.timeout * runs.len() as u32 / 10);
         runs.extend(repeat(worker, Care::FULL, 1)?);
     }
     let times = suite.runs_within(DIAGNOSIS_BUDGET).clamp(DIAGNOSIS_RUNS.0, DIAGNOSIS_RUNS.1);
@@ -79,6 +78,12 @@ pub(crate) fn diagnose(worker: &mut Worker<'_>, suite: &Suite) -> Step<Health> {
             suite.name
         ));
         later = repeat(worker, Care::FULL, 2)?;
+    }
+    // A flaky test would hardly fail so often running, and then not at all.
+    let has_recovered = runs.len() > 2 && later.iter().all(Run::has_no_fault);
+    if has_recovered && !suite.has_had_an_outage.swap(true, Ordering::Relaxed) {
+        job.context.notice("The tests failed for a while with no mutant in place, as in an outage. No failure from that time counts.".into());
+        return Ok(Health::Explained);
     }
     runs.extend(later);
 
@@ -105,6 +110,7 @@ pub(crate) fn allow_for_failure(worker: &mut Worker<'_>, suite: &Suite) -> Step<
         Health::Explained => {}
         Health::Sound => {
             suite.contested.store(true, Ordering::Relaxed);
+            worker.job.note_fight(&suite.name);
             let name = if suite.name.is_empty() { "The suite" } else { &suite.name };
             worker
                 .job
@@ -115,31 +121,11 @@ pub(crate) fn allow_for_failure(worker: &mut Worker<'_>, suite: &Suite) -> Step<
     Ok(None)
 }
 
-/// Tests that broke midway, as when their database went down, would have killed every later mutant.
-pub(crate) fn check_still_sound(
-    workers: &mut [Worker<'_>],
-    suites: &[Suite],
-    age: Duration,
-) -> Step<()> {
-    let is_due = |suite: &&Suite| {
-        suite.leans_on_baseline.load(Ordering::Relaxed) && age > suite.quickest * BASELINE_LIFE
-    };
-    let due: Vec<&Suite> = suites.iter().filter(is_due).collect();
-    share(workers, &due, |worker, suite| {
-        let mut run = worker.run(worker.control(suite), suite.care())?;
-        for _ in 1..TRIES_AFTER_A_PASS {
-            if !run.is_sound() {
-                run = worker.run(worker.control(suite), Care::FULL)?;
-            }
-        }
-        if run.is_sound() {
-            return Ok(());
-        }
-        let failure = run.seen.failures.first().map(|it| format!("{}: {}", it.name, it.message));
-        Err(Stop::Broken(format!(
-            "the tests passed at the start, but now fail with no mutant in place.\n\n{}",
-            failure.as_deref().unwrap_or(run.seen.output.trim_end())
-        )))
-    })
-    .map(drop)
+/// For tests that broke midway, as when their database went down for good.
+pub(crate) fn broken(run: &Run) -> Stop {
+    let failure = run.seen.failures.first().map(|it| format!("{}: {}", it.name, it.message));
+    Stop::Broken(format!(
+        "the tests passed at the start, but now fail with no mutant in place.\n\n{}",
+        failure.as_deref().unwrap_or(run.seen.output.trim_end())
+    ))
 }

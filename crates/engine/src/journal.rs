@@ -6,15 +6,17 @@
 mod format;
 mod key;
 mod review;
+mod variables;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fmt::Debug;
 use std::fs::{File, OpenOptions};
 use std::io::Write;
 use std::path::PathBuf;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
+use std::time::SystemTime;
 
-use incisor_host::{Snapshot, Tree, lock, stat_digest};
+use incisor_host::{Policy, Read, Snapshot, Tree, lock, stat_digest};
 use incisor_model::{Result, Status, TestId};
 use incisor_protocol::{ANY_FILE, Dependencies, Runner, SourceFile, Target};
 
@@ -29,10 +31,12 @@ const LOCK: &str = "journal.lock";
 pub struct Journal {
     path: PathBuf,
     tree: Tree,
+    policy: Arc<Policy>,
+    opened: SystemTime,
     /// A digest of each source file's text as it was planned.
     texts: HashMap<String, blake3::Hash>,
     state: Mutex<State>,
-    _lock: File,
+    held: File,
 }
 
 struct State {
@@ -78,11 +82,11 @@ impl Journal {
         let dir = incisor_host::output_dir(context.root)?;
         let held = OpenOptions::new().append(true).create(true).open(dir.join(LOCK));
         let held = held.ok().filter(|file| file.try_lock().is_ok());
-        let Some(_lock) = held else {
+        let Some(held) = held else {
             notice("The journal is read-only or in another run's use; going on without it.".into());
             return Ok(None);
         };
-        let path = dir.join(FILE);
+        let (path, opened) = (dir.join(FILE), SystemTime::now());
         let header = key::header(tree, snapshot.inputs(tree), settings);
         let stored = format::read(&path).unwrap_or_else(|why| {
             let aside = path.with_extension("jsonl.corrupt");
@@ -99,9 +103,11 @@ impl Journal {
         Ok(Some(Self {
             path,
             tree: tree.clone(),
+            policy: context.policy.clone(),
+            opened,
             texts,
             state: Mutex::new(State { file, contents, numbers: HashMap::new() }),
-            _lock,
+            held,
         }))
     }
 
@@ -141,6 +147,13 @@ impl Journal {
     }
 }
 
+impl Drop for Journal {
+    /// Closing the file would not do while a child that another thread has just forked holds it too.
+    fn drop(&mut self) {
+        let _ = self.held.unlock();
+    }
+}
+
 impl ProjectCache<'_> {
     /// A verdict from a run on inputs that are all as they were.
     pub fn recall(&self, target: &Target<'_>) -> Option<Verdict> {
@@ -159,10 +172,10 @@ impl ProjectCache<'_> {
     }
 
     pub fn record(&self, target: &Target<'_>, verdict: &Verdict) {
-        if matches!(verdict.status, Status::RuntimeError | Status::Pending) || verdict.gap.is_some()
-        {
+        if verdict.status == Status::RuntimeError || verdict.gap.is_some() {
             return;
         }
+        self.note_outside(self.journal.policy.take_reads());
         let entry = Entry {
             key: self.key(target),
             group: self.group.clone(),
@@ -179,6 +192,46 @@ impl ProjectCache<'_> {
         };
         // This run has no more use for it, so only the file gets it.
         lock(&self.journal.state).write(&Line::Verdict(entry));
+    }
+
+    /// Notes what the tests have looked at outside the tree.
+    pub fn note_outside(&self, reads: Vec<Read>) {
+        let stamped = |Read { path, is_listed }| {
+            let name = format!("{}{}", path.display(), if is_listed { "/" } else { "" });
+            let stamp = path.to_str().and_then(|_| incisor_host::stamp(&name, self.journal.opened));
+            (name, stamp)
+        };
+        self.append_outside(reads.into_iter().map(stamped).collect());
+    }
+
+    /// For when every mutant is judged. No later run can tell whether a service is as it was.
+    pub fn close(&self, context: &RunContext<'_>, runner: &dyn Runner) {
+        self.note_outside(self.journal.policy.take_reads());
+        let mut services = self.journal.policy.outside_services().into_iter();
+        if let Some(service) = services.find(|service| !runner.divides(service)) {
+            context.notice(format!(
+                "No verdict is kept for the next run, as the tests use {service}, whose data may change."
+            ));
+            self.append_outside([(service, None)].into());
+        }
+    }
+
+    fn append_outside(&self, mut stamps: BTreeMap<String, Option<String>>) {
+        self.append(|contents| {
+            let known = &contents.groups.get(&self.group)?.outside;
+            stamps.retain(|path, stamp| known.get(path) != Some(stamp));
+            (!stamps.is_empty()).then(|| Line::Outside { group: self.group.clone(), stamps })
+        });
+    }
+
+    /// Notes how many tests a suite has, or with `None` the whole project.
+    pub(crate) fn note_count(&self, suite: Option<&str>, count: Option<u32>) {
+        let (group, suite) = (self.group.clone(), suite.map(String::from));
+        self.append(|contents| {
+            let known = contents.groups.get(&group)?.counts.get(&suite);
+            let tests = count.filter(|count| known != Some(count))?;
+            Some(Line::Count { group, suite, tests })
+        });
     }
 
     pub fn record_flaky(&self, test: TestId) {

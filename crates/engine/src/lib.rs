@@ -3,6 +3,7 @@
 
 mod baseline;
 mod clock;
+mod code;
 mod confirm;
 mod context;
 mod coverage;
@@ -19,8 +20,10 @@ mod shared_state;
 mod sharing;
 mod suite;
 mod switched;
+mod test_count;
 mod test_registry;
 mod verdict;
+mod verdicts;
 mod warm;
 mod worker;
 

@@ -9,7 +9,7 @@ use incisor_model::{Ending, Engine, Evidence, Judgement, Stage, Status, Switch};
 use incisor_protocol::{Step, Stop};
 
 use crate::confirm::Confirmation;
-use crate::health::{allow_for_failure, check_still_sound, stress};
+use crate::health::{allow_for_failure, stress};
 use crate::suite::{Care, Suite};
 use crate::worker::{Run, Worker};
 use crate::{Job, Verdict};
@@ -50,17 +50,22 @@ impl Batch {
                 batches.entry(target.tests()).or_default().push(fallback);
             }
         }
-        let from_folder = |test: &String| {
-            let up: PathBuf = Path::new(job.folder).components().map(|_| "..").collect();
-            Path::new(test).strip_prefix(job.folder).map_or_else(|_| up.join(test), PathBuf::from)
-        };
         let batch = |(tests, fallbacks): (&[String], _)| Self {
-            files: tests.iter().map(from_folder).collect(),
+            files: from_folder(job, tests),
             fallbacks,
             notice: None,
         };
         Ok(batches.into_iter().map(batch).collect())
     }
+}
+
+/// Test files, which are named from the root, as the project's runner would name them.
+pub(crate) fn from_folder(job: &Job<'_>, tests: &[String]) -> Vec<PathBuf> {
+    let up: PathBuf = Path::new(job.folder).components().map(|_| "..").collect();
+    let inside = |test: &String| {
+        Path::new(test).strip_prefix(job.folder).map_or_else(|_| up.join(test), PathBuf::from)
+    };
+    tests.iter().map(inside).collect()
 }
 
 pub(crate) fn run(job: &Job<'_>, batch: &Batch) -> Step<()> {
@@ -69,18 +74,22 @@ pub(crate) fn run(job: &Job<'_>, batch: &Batch) -> Step<()> {
     }
     let mut workers = Worker::plain(job, job.context.copies(batch.fallbacks.len())?, &batch.files);
     job.context.clock.enter(Stage::Baseline);
-    let suite = run_unmutated(&mut workers)?;
+    let suite = run_unmutated(&mut workers, &batch.files)?;
     job.runner.account().into_iter().for_each(|line| job.context.notice(line));
     batch.notice.iter().for_each(|notice| job.context.notice(notice.clone()));
     let fallbacks: HashMap<Switch, &Fallback> =
         batch.fallbacks.iter().map(|it| (it.switch, it)).collect();
     let mut switches: Vec<Switch> = fallbacks.keys().copied().collect();
     switches.sort_unstable();
-    let began = Instant::now();
     job.judge_all(&mut workers, &switches, |worker, switch| {
         let began = Instant::now();
         let Fallback { reason, so_far, .. } = fallbacks[&switch];
-        let found = Verdict::from(Confirmation::new(worker, &suite, switch).whole()?);
+        let mut confirmation = Confirmation::new(worker, &suite, switch);
+        if so_far.as_ref().is_some_and(|it| it.has_stalled) {
+            confirmation = confirmation.after_a_stall();
+        }
+        let mut found = Verdict::from(confirmation.whole()?);
+        found.covered_by.extend(so_far.iter().flat_map(|it| &it.covered_by));
         let found = worker.qualify(found);
         let verdict = match so_far {
             Some(so_far)
@@ -96,18 +105,23 @@ pub(crate) fn run(job: &Job<'_>, batch: &Batch) -> Step<()> {
         job.record(switch, Verdict { duration, evidence, suites: Vec::new(), ..verdict });
         Ok(())
     })?;
-    check_still_sound(&mut workers, &[suite], began.elapsed())?;
     job.context.clock.enter(Stage::Copy);
     Ok(())
 }
 
-/// Checks that these test files, or all, pass as they are.
-pub(crate) fn check(job: &Job<'_>, files: &[PathBuf]) -> Step<()> {
-    run_unmutated(&mut Worker::plain(job, job.context.copies(1)?, files)).map(drop)
+/// Checks that these test files, or all, pass as they are. Returns how many tests they have.
+pub(crate) fn check(job: &Job<'_>, files: &[PathBuf]) -> Step<Option<u32>> {
+    if let Some(known) = job.context.plain_count(job, files) {
+        return Ok(known);
+    }
+    let stage = job.context.clock.enter(Stage::Baseline);
+    let suite = run_unmutated(&mut Worker::plain(job, job.context.copies(1)?, files), files)?;
+    job.context.clock.enter(stage);
+    Ok(suite.count)
 }
 
 /// Every worker runs the tests at once, so that any fight between them shows now.
-fn run_unmutated(workers: &mut [Worker<'_>]) -> Step<Suite> {
+fn run_unmutated(workers: &mut [Worker<'_>], files: &[PathBuf]) -> Step<Suite> {
     let job = workers[0].job;
     job.context.phase("Running the tests as they are");
     let mut runs = each(workers, |worker| worker.run(worker.first_trial(""), Care::NONE))?;
@@ -132,6 +146,10 @@ fn run_unmutated(workers: &mut [Worker<'_>]) -> Step<Suite> {
         suite.slowest = runs[0].took;
     }
     runs.iter().for_each(|run| suite.timed(run.took));
+    suite.count = runs[0].count();
+    job.context.note_plain_count(job, files, suite.count);
+    let name = (!files.is_empty()).then(|| format!("{files:?}"));
+    job.journal.inspect(|journal| journal.note_count(name.as_deref(), suite.count));
     Ok(suite)
 }
 
@@ -144,7 +162,9 @@ fn found_no_tests(run: &Run) -> bool {
 fn red(job: &Job<'_>, run: &Run) -> Stop {
     let what = match &run.judgement {
         Judgement::Unbuildable(_) => "the build fails with no mutant in place".into(),
-        Judgement::Stuck(why) => format!("with no mutant in place, {why}"),
+        Judgement::Stuck(why) | Judgement::CutShort(why) => {
+            format!("with no mutant in place, {why}")
+        }
         _ => "the tests fail with no mutant in place".to_owned(),
     };
     Stop::Void(format!("{what}.{}", transcript(job, run)))

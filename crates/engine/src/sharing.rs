@@ -1,26 +1,21 @@
 //! Tells whether a project gives each worker a database, a port or a folder of its own.
 
-use std::fs;
 use std::path::Path;
 
 use incisor_host::WORKER_VARIABLE;
-use incisor_model::{Result, source_text};
+use incisor_model::Result;
 
-const PROSE: [&str; 6] = ["adoc", "log", "md", "mdx", "rst", "txt"];
+use crate::code::code_in;
+
 const COMMENT_STARTS: [&str; 5] = ["#", "//", "/*", "*", ";"];
-const LARGEST_FILE: u64 = 1 << 20;
 
 /// It does if its code or its settings use the variable that numbers the workers.
 pub(crate) fn tells_workers_apart(root: &Path) -> Result<bool> {
     let mut names = incisor_host::list_files(root)?;
     // These are usually ignored by git, and so not listed.
     names.extend([".env", ".env.local", ".env.test"].map(String::from));
-    let uses_it = |name: &String| {
-        let path = root.join(name);
-        !path.extension().is_some_and(|it| PROSE.iter().any(|prose| it == *prose))
-            && fs::metadata(&path).is_ok_and(|found| found.is_file() && found.len() <= LARGEST_FILE)
-            && fs::read(&path).is_ok_and(|bytes| source_text(&bytes).lines().any(is_use))
-    };
+    let uses_it =
+        |name: &String| code_in(&root.join(name)).is_some_and(|code| code.lines().any(is_use));
     Ok(names.iter().any(uses_it))
 }
 
@@ -42,7 +37,7 @@ mod tests {
     fn talk_of_the_variable_is_no_use_of_it() {
         let project = tempfile::tempdir().unwrap();
         let with = |name: &str, text: &str| {
-            fs::write(project.path().join(name), text).unwrap();
+            std::fs::write(project.path().join(name), text).unwrap();
             tells_workers_apart(project.path()).unwrap()
         };
         assert!(!with("README.md", "Set INCISOR_WORKER."));

@@ -10,11 +10,15 @@ use incisor_protocol::LoopLimit;
 
 use crate::Options;
 
-/// A mutant that makes the code take this many times its usual steps is probably endless.
+/// A mutant that makes the code take this many times its usual steps gets a plain run.
 const HIT_FACTOR: u64 = 100;
 const FEWEST_HITS_ALLOWED: u64 = 10_000;
 const FEWEST_LAPS_ALLOWED: u64 = 100_000;
 const LOOP_GRACE: Duration = Duration::from_secs(1);
+/// With less than this, start-up and pauses alone would send mutants to the reference engine.
+const LEAST_SLACK: Duration = Duration::from_secs(2);
+/// It takes this many more hits than usual to slow a test by a time that it could notice.
+const NOTICEABLE_HITS: u64 = 1_000_000;
 /// Savings below this are lost in the cost of asking for a second trial.
 const NEGLIGIBLE_MS: f64 = 3.0;
 
@@ -30,6 +34,8 @@ pub(crate) struct Suite {
     /// What a trial of next to no tests takes, where that was measured.
     pub overhead: Option<Duration>,
     pub hits: u64,
+    /// How many tests a run of it has, other than skipped ones, if the runner counts them.
+    pub count: Option<u32>,
     /// How often its busiest switches are passed, if the runner counts that.
     pub busy: Option<HashMap<Switch, u64>>,
     /// Without a mutant, at least once.
@@ -39,8 +45,8 @@ pub(crate) struct Suite {
     /// It fails beside another worker, as over a fixed port.
     pub contested: AtomicBool,
     pub has_flaky_tests: AtomicBool,
-    /// A kill was believed on the strength of the baseline, with no control of its own.
-    pub leans_on_baseline: AtomicBool,
+    /// It has failed for a while without a mutant, and then passed again for good.
+    pub has_had_an_outage: AtomicBool,
     pub diagnoses: AtomicU32,
 }
 
@@ -124,9 +130,20 @@ impl Suite {
         })
     }
 
-    /// `lately` is what a run without the mutant has just taken, on a machine that may be busy.
+    /// `lately` is what a run without the mutant has just taken.
     pub fn time_limit(&self, options: &Options, lately: Duration) -> Duration {
         self.slowest.max(lately).mul_f64(options.timeout_factor) + options.timeout
+    }
+
+    /// Running past it decides nothing, so instrumented tests need not have all of the slack.
+    pub fn switched_time_limit(&self, options: &Options) -> Duration {
+        let slack = (options.timeout / 3).max(LEAST_SLACK).min(options.timeout);
+        self.slowest.mul_f64(options.timeout_factor) + slack
+    }
+
+    /// Whether a trial passed so many switches that their cost may have failed a timed test.
+    pub fn is_slowed_by(&self, hits: u64) -> bool {
+        hits > self.hits.saturating_mul(2).saturating_add(NOTICEABLE_HITS)
     }
 
     /// How many runs of it fit into `budget`.

@@ -140,6 +140,7 @@ impl Fast<'_> {
                 }
                 // Another suite may still give a clear kill.
                 SuiteResult::Unclear(_) => unclear = Some(finding),
+                SuiteResult::Stalled(_) => return Ok(finding.into()),
                 decisive => {
                     let mut verdict = Verdict::from(decisive);
                     verdict.evidence.reached = Some(true);

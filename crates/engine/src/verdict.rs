@@ -20,6 +20,8 @@ pub struct Verdict {
     pub suites: Vec<String>,
     /// Why its file counts as not measured, though the mutant is ignored.
     pub gap: Option<String>,
+    /// The instrumented tests hung or crashed, which only a plain run can confirm.
+    pub has_stalled: bool,
 }
 
 impl Verdict {
@@ -35,6 +37,7 @@ impl Verdict {
             evidence: Evidence::default(),
             suites: Vec::new(),
             gap: None,
+            has_stalled: false,
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::PoisonError;
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use incisor_host::{Refusal, Workspace, lock};
@@ -14,6 +15,9 @@ use crate::shared_state::SharedState;
 use crate::suite::{Care, Suite};
 use crate::{Job, Verdict, warm};
 
+/// A compiler can take this long to give up on an endless constant, and refuse the edit.
+const LEAST_BUILD_SLACK: Duration = Duration::from_secs(30);
+
 pub(crate) struct Worker<'a> {
     pub job: &'a Job<'a>,
     pub number: usize,
@@ -24,6 +28,8 @@ pub(crate) struct Worker<'a> {
     refusals: Vec<Refusal>,
     /// By suite. Each worker has its own, as a copy's paths may be part of the state.
     shared_state: HashMap<String, SharedState>,
+    /// Of the unmutated code.
+    longest_build: Duration,
 }
 
 enum Mode<'a> {
@@ -38,6 +44,8 @@ pub(crate) struct Run {
     pub seen: Observation,
     pub judgement: Judgement,
     pub took: Duration,
+    /// How many of the job's trials had hung or crashed when it began.
+    pub stalls_before: u32,
 }
 
 impl Run {
@@ -49,11 +57,17 @@ impl Run {
     pub fn is_sound(&self) -> bool {
         matches!(self.judgement, Judgement::Passed | Judgement::Flaked | Judgement::Empty)
     }
+
+    /// The tests that ran, if the runner counts them.
+    pub fn count(&self) -> Option<u32> {
+        Some(self.seen.passed? + self.seen.failures.len() as u32)
+    }
 }
 
 impl<'a> Worker<'a> {
     fn new(job: &'a Job<'a>, number: usize, mode: Mode<'a>, copy: Workspace) -> Self {
-        Self { job, number, mode, copy, refusals: Vec::new(), shared_state: HashMap::new() }
+        let (refusals, shared_state, longest_build) = Default::default();
+        Self { job, number, mode, copy, refusals, shared_state, longest_build }
     }
 
     pub fn plain(job: &'a Job<'a>, copies: Vec<Workspace>, files: &'a [PathBuf]) -> Vec<Self> {
@@ -71,6 +85,10 @@ impl<'a> Worker<'a> {
 
     pub fn copy(&self) -> &Workspace {
         &self.copy
+    }
+
+    pub fn is_switched(&self) -> bool {
+        matches!(self.mode, Mode::Switched(_))
     }
 
     pub fn start(&mut self) -> Step<Attempt<Outline>> {
@@ -131,6 +149,7 @@ impl<'a> Worker<'a> {
         let is_baseline = trial.record && trial.tests.is_none() && trial.mutant.is_none();
         let watch = trial.watch || (is_baseline && !self.shared_state.contains_key(trial.suite));
         let trial = Trial { fresh: care.fresh, watch, ..trial };
+        let stalls_before = self.job.stalls.load(Ordering::Relaxed);
         let (seen, took) = self.observe(&trial)?;
         if seen.ending != Ending::Finished || !seen.failures.is_empty() {
             self.copy.check_room()?;
@@ -160,7 +179,10 @@ impl<'a> Worker<'a> {
         {
             self.shared_state.insert(trial.suite.into(), SharedState::new(watch));
         }
-        let run = Run { seen, judgement, took };
+        if matches!(judgement, Judgement::Stuck(_) | Judgement::Runaway) {
+            self.job.stalls.fetch_add(1, Ordering::Relaxed);
+        }
+        let run = Run { seen, judgement, took, stalls_before };
         self.job.context.trace(|| self.describe(&trial, care, &run));
         Ok(run)
     }
@@ -238,9 +260,18 @@ impl<'a> Worker<'a> {
                     }
                 }
                 let are_named = self.job.targets.first().is_some_and(|it| it.mutant.is_handmade());
-                let run =
-                    PlainRun { files, are_named, bail: trial.bail, time_limit: trial.time_limit };
-                self.job.runner.run_plain(&self.copy, &run)?
+                let options = self.job.options;
+                let build_limit = trial.mutant.map_or(options.baseline_timeout, |_| {
+                    self.longest_build.mul_f64(options.timeout_factor)
+                        + options.timeout.max(LEAST_BUILD_SLACK)
+                });
+                let Trial { bail, time_limit, .. } = *trial;
+                let run = PlainRun { files, are_named, bail, time_limit, build_limit };
+                let seen = self.job.runner.run_plain(&self.copy, &run)?;
+                if trial.mutant.is_none() {
+                    self.longest_build = self.longest_build.max(seen.building);
+                }
+                seen
             }
             Mode::Switched(Some(session))
                 if session.is_usable() && (!trial.fresh || session.can_be_fresh()) =>
@@ -254,6 +285,7 @@ impl<'a> Worker<'a> {
                 Err(why) => Observation { ending: Ending::Crashed(why), ..Observation::default() },
             },
         };
-        Ok((seen, began.elapsed()))
+        let took = began.elapsed().saturating_sub(seen.building);
+        Ok((seen, took))
     }
 }

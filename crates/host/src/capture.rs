@@ -2,10 +2,11 @@
 
 use std::fs;
 use std::process::Command;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use incisor_model::Result;
 
+use crate::Deadline;
 use crate::files::Context;
 use crate::supervise::RunId;
 use crate::{Exit, Launch, Process, Secrets, Tree};
@@ -40,7 +41,7 @@ pub fn capture(launch: &Launch, stdin: &[u8], timeout: Duration) -> Result<Captu
         };
     }
     let mut process = Process::start(command, RunId::random(), false, launch.memory_limit, None)?;
-    let exit = process.wait(Instant::now() + timeout);
+    let exit = process.wait(&Deadline::after(timeout));
     let stdout = fs::read(&output).context("read", &output)?;
     let mut stderr = process.take_output();
     if !stderr.is_empty() {

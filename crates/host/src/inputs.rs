@@ -5,6 +5,7 @@ use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
 use rayon::prelude::*;
 
@@ -30,6 +31,19 @@ pub fn stat_digest(paths: &[PathBuf]) -> String {
         digest.update(below(&crate::paths::resolve(path)).as_bytes());
     }
     short(digest.finalize())
+}
+
+/// What a path holds, as far as that can be told without reading it. With a closing `/` it stands
+/// for the names in a folder. `None` if it has changed `since`, so that an earlier reader may have
+/// found something else.
+pub fn stamp(path: &str, since: SystemTime) -> Option<String> {
+    let Ok(found) = fs::metadata(path) else { return Some("absent".into()) };
+    if !(found.is_file() || path.ends_with('/')) {
+        return Some("present".into());
+    }
+    let changed = Duration::new(found.ctime().try_into().ok()?, found.ctime_nsec() as u32);
+    (SystemTime::UNIX_EPOCH + changed < since)
+        .then(|| format!("{:x} {:x} {:x}", found.ino(), found.len(), changed.as_nanos()))
 }
 
 fn below(path: &Path) -> blake3::Hash {

@@ -33,17 +33,17 @@ pub use changes::{ChangedLines, Changes};
 pub use files::{
     find_program, output_dir, read_text, remove, write_atomically, write_atomically_with,
 };
-pub use inputs::{Inputs, stat_digest};
+pub use inputs::{Inputs, stamp, stat_digest};
 pub use listing::{closed_folders, list_files, read_listed};
 pub use namespaces::enter_namespaces;
-pub use platform::{Need, Policy, Refusal};
+pub use platform::{Need, Policy, Read, Refusal};
 pub use repoint::Repointer;
 pub use revision::Revision;
 pub use scratch::Scratch;
 pub use secrets::Secrets;
 pub use skip::is_installed;
 pub use snapshot::Snapshot;
-pub use supervise::{Exit, Launch, Process, Received};
+pub use supervise::{Deadline, Exit, Launch, Process, Received};
 pub use threads::{each, lock};
 pub use tree::Tree;
 pub use watchdog::serve_watchdog;

@@ -4,8 +4,9 @@ use std::ffi::OsString;
 use std::io;
 use std::process::{Command, Stdio};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use crate::Deadline;
 use crate::platform::overlay::{self, enter};
 use crate::{Exit, Launch, Policy, Scratch, Tree};
 
@@ -49,5 +50,5 @@ fn can_run_confined() -> Option<bool> {
     let args = vec!["-c".into(), ": >../trial".into()];
     let mut process =
         copy.spawn(Launch { program: "sh".into(), args, ..Launch::default() }).ok()?;
-    Some(process.wait(Instant::now() + Duration::from_secs(60)) == Exit::Code(0))
+    Some(process.wait(&Deadline::after(Duration::from_secs(60))) == Exit::Code(0))
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Stdio};
 use std::time::{Duration, Instant};
 
-use incisor_host::{Launch, Policy, Received, Scratch, Tree, interrupt, serve_watchdog};
+use incisor_host::{Deadline, Launch, Policy, Received, Scratch, Tree, interrupt, serve_watchdog};
 use rustix::process::{Pid, Signal, kill_process_group};
 
 fn main() {
@@ -41,7 +41,7 @@ fn play_run() {
     let launch = Launch { program: "sh".into(), args, channel: true, ..Launch::default() };
     let mut worker = workspace.spawn(launch).unwrap();
     loop {
-        match worker.receive(Instant::now() + Duration::from_secs(60)) {
+        match worker.receive(&Deadline::after(Duration::from_secs(60))) {
             Received::Line(line) => println!("{}|{line}", scratch.path().display()),
             Received::Ended(exit) => return print!("{exit:?}"),
         }

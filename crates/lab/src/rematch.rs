@@ -1,9 +1,9 @@
 //! Tries the mutants that the project's tests missed against the payload cases.
 
 use std::collections::{HashMap, HashSet};
-use std::time::Instant;
 
 use incisor_engine::{Job, RunContext, Verdict};
+use incisor_host::Deadline;
 use incisor_model::{Engine, Judgement, Status, Switch, judge};
 use incisor_protocol::{Runner, Step, Stop, Target};
 use incisor_runners::{Guards, Harness, Payloads, Project};
@@ -123,7 +123,7 @@ fn reach(
     }
     let mut copies = context.copies(1)?;
     let Ok(placement) = project.runner.instrument(&mut copies, targets)? else { return Ok(None) };
-    let deadline = Instant::now() + context.options.baseline_timeout;
+    let deadline = &Deadline::after(context.options.baseline_timeout);
     match harness.observe(&copies[0], true, deadline) {
         Ok(seen) if judge(&seen, |_| false) == Judgement::Passed => {}
         Ok(_) | Err(Stop::Void(_)) => return Ok(None),

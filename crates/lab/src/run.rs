@@ -7,7 +7,7 @@ use std::time::Instant;
 use incisor_engine::{Clock, Job, Journal, Progress, ProjectCache, RunContext, Verdict};
 use incisor_host::Tree;
 use incisor_model::{Engine, MutantResult, Report, Result, Stage, Status, Unmeasured};
-use incisor_protocol::{Step, Stop, Target};
+use incisor_protocol::{Step, Stop, Target, TypeFault};
 use incisor_runners::{Harness, Project};
 
 use crate::rematch::rematch;
@@ -51,9 +51,10 @@ pub fn run(
     }
     facts.confinement = Some(context.confinement());
     // A full matrix needs more than a verdict holds.
-    let journal = (settings.journal && !settings.matrix).then(|| {
-        Journal::open(&context, &before, &plan.files, &settings.for_journal(), settings.fresh)
-    });
+    let journal =
+        (settings.journal && !settings.matrix && context.policy.watch_reads()).then(|| {
+            Journal::open(&context, &before, &plan.files, &settings.for_journal(), settings.fresh)
+        });
     let journal = journal.flatten();
     let mut verdicts = HashMap::new();
     let mut is_broken = false;
@@ -151,18 +152,27 @@ fn judge<'a>(
     if let Some(journal) = journal {
         journal.recall_flaky();
     }
-    let mut open = Vec::new();
-    for target in &project.targets {
-        match journal.and_then(|journal| journal.recall(target)) {
-            Some(verdict) => {
-                context.judged(verdict.status);
-                verdicts.insert(&target.mutant.id, verdict);
-            }
-            None => open.push(*target),
+    let options = settings.at(&project.options.folder).for_engine();
+    let mut run = |targets: &mut Vec<Target<'a>>, work: &dyn Fn(&Job<'_>) -> Step<()>| {
+        if targets.is_empty() {
+            return Ok(());
         }
-    }
-    let (handmade, mut generated): (Vec<Target<'a>>, Vec<_>) =
-        open.into_iter().partition(|target| target.mutant.is_handmade());
+        let job = Job::new(context, &project.folder, project.runner.as_ref(), targets)
+            .with_options(&options)
+            .with_journal(journal);
+        let outcome = work(&job);
+        let mut found = job.into_verdicts().into_iter();
+        targets.retain(|target| {
+            let verdict = found.next().flatten();
+            verdict.map(|it| verdicts.insert(target.mutant.id.as_str(), it)).is_none()
+        });
+        outcome
+    };
+    let (mut handmade, mut generated): (Vec<Target<'a>>, Vec<_>) =
+        project.targets.iter().partition(|target| target.mutant.is_handmade());
+    run(&mut generated, &|job| job.recall())?;
+    run(&mut handmade, &|job| job.recall())?;
+    let mut ill_typed = HashMap::new();
     if !generated.is_empty() {
         let copies = || {
             context.phase("Checking types");
@@ -171,32 +181,24 @@ fn judge<'a>(
             journal.inspect(|journal| journal.note_reads("", Vec::new(), None));
             context.copies(generated.len())
         };
-        for (switch, message) in
-            context.confined(|| project.runner.ill_typed(&copies, &generated))?
-        {
+        for (switch, fault) in context.confined(|| project.runner.ill_typed(&copies, &generated))? {
             let target = generated[switch as usize];
-            let verdict = Verdict::new(Status::CompileError, Some(context.secrets.redact(message)));
+            let (status, why) = match fault {
+                TypeFault::Refused(message) => (Status::CompileError, message),
+                TypeFault::BrokeOff(why) => (Status::RuntimeError, why),
+            };
+            let verdict = Verdict::new(status, Some(context.secrets.redact(why)));
             journal.inspect(|journal| journal.record(&target, &verdict));
-            verdicts.insert(&target.mutant.id, verdict);
-            context.judged(Status::CompileError);
+            ill_typed.insert(target.mutant.id.as_str(), verdict);
+            context.judged(status);
         }
-        generated.retain(|target| !verdicts.contains_key(target.mutant.id.as_str()));
+        generated.retain(|target| !ill_typed.contains_key(target.mutant.id.as_str()));
     }
-    let options = settings.at(&project.options.folder).for_engine();
-    for (targets, engine) in [(generated, settings.engine), (handmade, Engine::Reference)] {
-        if targets.is_empty() {
-            continue;
-        }
-        let job = Job::new(context, &project.folder, project.runner.as_ref(), &targets)
-            .with_options(&options)
-            .with_journal(journal);
-        let outcome = job.run(engine);
-        let judged = targets.iter().zip(job.into_verdicts());
-        verdicts.extend(
-            judged.filter_map(|(target, verdict)| Some((target.mutant.id.as_str(), verdict?))),
-        );
-        outcome?;
-    }
+    let outcome = run(&mut generated, &|job| job.run(settings.engine))
+        .and_then(|()| run(&mut handmade, &|job| job.run(Engine::Reference)));
+    verdicts.extend(ill_typed);
+    outcome?;
+    journal.inspect(|journal| journal.close(context, project.runner.as_ref()));
     Ok(())
 }
 

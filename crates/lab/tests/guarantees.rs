@@ -1,6 +1,7 @@
 //! Whole runs on a shell script, one for each promise that a run makes.
 
 use std::fs;
+use std::time::Duration;
 
 use incisor_lab::{Declaration, RunnerKind, Settings, plan, run};
 use incisor_model::{Gate, Outcome, Report, Status};
@@ -65,9 +66,41 @@ fn what_one_trial_leaves_behind_is_gone_in_the_next() {
 
 #[test]
 fn tests_that_break_midway_kill_nothing() {
-    let script =
-        "mutated && touch \"$NOTES/down\"; [ ! -e \"$NOTES/down\" ] || { sleep 0.3; false; }";
-    assert_eq!(ending(script).1, Outcome::NotMeasured);
+    let script = "mutated && touch \"$NOTES/down\"; [ ! -e \"$NOTES/down\" ]";
+    let brief = Settings { timeout: Duration::from_millis(500), ..Settings::default() };
+    assert_eq!(Gate::of_run(&measure(script, brief)).outcome, Outcome::NotMeasured);
+}
+
+#[test]
+fn a_kill_from_outside_is_inconclusive() {
+    assert_eq!(ending("! mutated || kill -9 $$"), (Status::RuntimeError, Outcome::NotMeasured));
+}
+
+#[test]
+fn a_verdict_is_reused_only_while_what_the_tests_read_outside_the_tree_stays() {
+    let parent = tempfile::tempdir().unwrap();
+    let root = parent.path().canonicalize().unwrap().join("project");
+    fs::create_dir(&root).unwrap();
+    fs::write(root.join("flag.js"), "exports.flag = true;\n").unwrap();
+    let command = "up=..; [ -e $up/lax ] || grep -qf $up/wanted flag.js";
+    let settings = Settings {
+        runner: Some(RunnerKind::Command),
+        command: Some(command.into()),
+        journal: true,
+        ..Settings::default()
+    };
+    let after = |name: &str, text: &str| {
+        fs::write(parent.path().join(name), text).unwrap();
+        let planned = plan(&root, &root, &[], &settings, &mut drop).unwrap();
+        let report = run(&planned, &settings, &drop).unwrap();
+        let (_, mutant) = report.mutants().next().unwrap();
+        (mutant.status, mutant.evidence.as_ref().is_some_and(|it| it.reused))
+    };
+    assert_eq!(after("wanted", "true"), (Status::Killed, false));
+    assert_eq!(after("unread", ""), (Status::Killed, true));
+    assert_eq!(after("wanted", "flag"), (Status::Survived, false));
+    assert_eq!(after("wanted", "true"), (Status::Killed, false));
+    assert_eq!(after("lax", ""), (Status::Survived, false));
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! What a runner saw in one run of some tests, and the one function that says what it means.
 
+use std::time::Duration;
+
 use serde::Deserialize;
 
 use crate::Switch;
@@ -41,6 +43,9 @@ pub struct Observation {
     pub escaped: Vec<String>,
     #[serde(skip)]
     pub output: String,
+    /// What a build took that had a limit of its own.
+    #[serde(skip)]
+    pub building: Duration,
 }
 
 /// What the tests did to the state that they share. A runner that can tell has a warm process too.
@@ -72,6 +77,8 @@ pub enum Ending {
     MemoryLimit,
     OutputLimit,
     Crashed(String),
+    /// Something outside the run ended a process, as the system does when memory runs out.
+    CutShort(String),
     BuildFailed(String),
 }
 
@@ -98,10 +105,12 @@ pub enum Judgement {
     Failed(Failure),
     /// Only tests that also fail by chance have failed.
     Flaked,
-    /// Stopped by a count of steps, which does not depend on how busy the machine is.
+    /// Stopped by a count of steps. The code is endless, or only slow.
     Runaway,
     /// Stopped by something that the machine or a neighbour could have caused.
     Stuck(String),
+    /// It says nothing of the code.
+    CutShort(String),
     Unbuildable(String),
     /// Nothing failed, but nothing ran.
     Empty,
@@ -115,6 +124,7 @@ pub fn judge(seen: &Observation, is_flaky: impl Fn(&Failure) -> bool) -> Judgeme
         Ending::MemoryLimit => Judgement::Stuck("the tests ran past their memory limit".into()),
         Ending::OutputLimit => Judgement::Stuck("the tests printed without end".into()),
         Ending::Crashed(why) => Judgement::Stuck(why.clone()),
+        Ending::CutShort(why) => Judgement::CutShort(why.clone()),
         Ending::Finished => match seen.failures.iter().find(|failure| !is_flaky(failure)) {
             Some(failure) => Judgement::Failed(failure.clone()),
             None if !seen.failures.is_empty() => Judgement::Flaked,

@@ -8,7 +8,7 @@ mod target;
 pub use output::telling_line;
 pub use runner::{
     ANY_FILE, Attempt, Capabilities, Dependencies, LeftOut, LoopLimit, Outline, Placement,
-    PlainRun, Runner, Session, Trial,
+    PlainRun, Runner, Session, Trial, TypeFault,
 };
 pub use stop::{Step, Stop};
 pub use target::{SourceFile, Target, by_file};

@@ -65,12 +65,17 @@ pub trait Runner: Sync {
         false
     }
 
+    /// Why the target's code can never end once it has run, if its text proves that.
+    fn endless_loop(&self, _target: &Target<'_>) -> Option<&'static str> {
+        None
+    }
+
     /// Finds the targets that a type checker refuses, where the user or the toolchain asks for one.
     fn ill_typed(
         &self,
         _copies: &dyn Fn() -> Step<Vec<Workspace>>,
         _targets: &[Target<'_>],
-    ) -> Step<Vec<(Switch, String)>> {
+    ) -> Step<Vec<(Switch, TypeFault)>> {
         Ok(Vec::new())
     }
 
@@ -105,6 +110,14 @@ pub trait Runner: Sync {
 
 /// `Err` says, for users, why the fast engine cannot serve this project.
 pub type Attempt<T> = Result<T, String>;
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum TypeFault {
+    /// With the checker's message.
+    Refused(String),
+    /// The check did not end, for this reason.
+    BrokeOff(String),
+}
 
 pub trait Session: Send {
     fn run(&mut self, trial: &Trial<'_>) -> Step<Observation>;
@@ -150,6 +163,12 @@ pub struct Outline {
     pub shared: bool,
     /// Why a plain run checks more than these suites do.
     pub incomplete: Option<String>,
+    /// The runner has found in these suites each test that a plain run would start.
+    #[serde(skip)]
+    pub is_accounted_for: bool,
+    /// How many more a plain run counts, which it only compiles.
+    #[serde(skip)]
+    pub only_compiled: u32,
 }
 
 /// One run of one suite. The field names are those of the shims' protocol.
@@ -175,7 +194,7 @@ pub struct Trial<'a> {
     pub time_limit: Duration,
 }
 
-/// The code is taken for endless if it still passes the mutant's own switch this long after it has
+/// The code is stopped if it still passes the mutant's own switch this long after it has
 /// done so `laps` times.
 #[derive(Debug, Clone, Copy, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -191,4 +210,6 @@ pub struct PlainRun<'a> {
     pub are_named: bool,
     pub bail: bool,
     pub time_limit: Duration,
+    /// For a runner that times its build apart from its tests.
+    pub build_limit: Duration,
 }

@@ -2,9 +2,8 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::time::Instant;
 
-use incisor_host::{Exit, Launch, Launcher, Workspace};
+use incisor_host::{Deadline, Exit, Launch, Launcher, Workspace};
 use incisor_model::{Ending, Failure, Observation};
 use incisor_protocol::{Step, Stop, telling_line};
 
@@ -21,6 +20,24 @@ pub(crate) struct ProjectFolder<'a> {
 
 /// Stands for the test that failed, where only an exit status tells of one.
 pub(crate) const UNNAMED_TEST: &str = "(the test command)";
+/// HUP, INT, KILL and TERM. They are sent to a program, and no fault of its own raises them.
+pub(crate) const OUTSIDE_SIGNALS: [i32; 4] = [1, 2, 9, 15];
+/// A shell adds this to a signal's number for its exit code.
+const SIGNAL_CODES: i32 = 128;
+/// What runners say when such a signal has ended a process of theirs.
+const SIGNS_OF_A_KILL: [&str; 11] = [
+    "died of SIGKILL",
+    "died of SIGTERM",
+    "(signal: 9, SIGKILL",
+    "(signal: 15, SIGTERM",
+    "another process: signal=SIGKILL",
+    "another process: signal=SIGTERM",
+    "exited due to SIGKILL",
+    "exited due to SIGTERM",
+    "Worker exited unexpectedly",
+    "] Killed",
+    "] Error 137",
+];
 
 impl ProjectFolder<'_> {
     /// Another folder of the repository, with the options that hold there.
@@ -63,7 +80,7 @@ impl ProjectFolder<'_> {
     }
 
     /// Runs the configured build, if there is one. Returns what was seen only if it failed.
-    pub fn build(&self, copy: &Workspace, deadline: Instant) -> Step<Option<Observation>> {
+    pub fn build(&self, copy: &Workspace, deadline: &Deadline) -> Step<Option<Observation>> {
         let Some(line) = &self.options.build else { return Ok(None) };
         let mut process = copy.spawn(self.shell(copy, line, &[]))?;
         let exit = process.wait(deadline);
@@ -99,6 +116,9 @@ pub(crate) fn ending_of(exit: Exit) -> Step<Ending> {
         Exit::TimedOut => Ending::TimeLimit,
         Exit::OutOfMemory => Ending::MemoryLimit,
         Exit::OutputFlood => Ending::OutputLimit,
+        Exit::Signal(signal) if OUTSIDE_SIGNALS.contains(&signal) => {
+            Ending::CutShort(format!("the tests died of signal {signal}"))
+        }
         Exit::Signal(signal) => Ending::Crashed(format!("the tests died of signal {signal}")),
         Exit::Code(code) => {
             Ending::Crashed(format!("the test process exited early, with code {code}"))
@@ -110,6 +130,9 @@ pub(crate) fn ending_of(exit: Exit) -> Step<Ending> {
 pub(crate) fn with_exit(mut seen: Observation, exit: Exit, output: String) -> Step<Observation> {
     match exit {
         Exit::Code(0) => seen.failures.clear(),
+        Exit::Code(code) if OUTSIDE_SIGNALS.contains(&(code - SIGNAL_CODES)) => {
+            seen.ending = ending_of(Exit::Signal(code - SIGNAL_CODES))?;
+        }
         Exit::Code(code) if seen.failures.is_empty() => {
             let message = format!("exit code {code}: {}", telling_line(&output));
             seen.failures.push(Failure { file: String::new(), name: UNNAMED_TEST.into(), message });
@@ -117,5 +140,45 @@ pub(crate) fn with_exit(mut seen: Observation, exit: Exit, output: String) -> St
         Exit::Code(_) => {}
         stopped => seen.ending = ending_of(stopped)?,
     }
+    if let Some(line) = sign_of_a_kill(&seen.failures, &output) {
+        seen.ending = Ending::CutShort(line.trim().into());
+    }
     Ok(Observation { output, fresh: true, ..seen })
+}
+
+/// A named test that fails may be about signals, and print anything.
+fn sign_of_a_kill<'a>(failures: &'a [Failure], output: &'a str) -> Option<&'a str> {
+    let is_unnamed = |it: &Failure| it.name.starts_with('(');
+    let first = failures.first().filter(|_| failures.iter().all(is_unnamed))?;
+    let mut lines = first.message.lines().chain(output.lines());
+    let is_sign = |line: &&str| {
+        ["Killed", "Terminated"].contains(line)
+            || SIGNS_OF_A_KILL.iter().any(|it| line.contains(it))
+    };
+    // Node aborts when its own heap is full, which is the code's doing.
+    lines.find(is_sign).filter(|_| !output.contains("heap out of memory"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn is_cut_short(exit: Exit, failed: Option<&str>, output: &str) -> bool {
+        let failures = failed.map(|name| Failure { name: name.into(), ..Failure::default() });
+        let seen = Observation { failures: Vec::from_iter(failures), ..Observation::default() };
+        matches!(with_exit(seen, exit, output.into()).unwrap().ending, Ending::CutShort(_))
+    }
+
+    #[test]
+    fn a_kill_from_outside_is_told_from_a_crash_and_from_a_test_about_signals() {
+        assert!(is_cut_short(Exit::Signal(9), None, "") && is_cut_short(Exit::Code(143), None, ""));
+        assert!(
+            !is_cut_short(Exit::Signal(11), None, "") && !is_cut_short(Exit::Code(1), None, "")
+        );
+        let by_cargo = "process didn't exit successfully: `shop` (signal: 9, SIGKILL: kill)";
+        assert!(is_cut_short(Exit::Code(101), None, by_cargo));
+        assert!(!is_cut_short(Exit::Code(101), Some("reports_a_kill"), by_cargo));
+        assert!(!is_cut_short(Exit::Code(0), None, "Killed"));
+        assert!(!is_cut_short(Exit::Code(1), None, "not ok 1 - closes on SIGTERM"));
+    }
 }

@@ -1,9 +1,9 @@
 //! Talks to a shim: a script inside the runner's process that speaks JSON lines on descriptor 3.
 
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use incisor_host::{Exit, Launch, Launcher, Process, Received, Workspace};
+use incisor_host::{Deadline, Exit, Launch, Launcher, Process, Received, Workspace};
 use incisor_model::{Ending, Error, Observation};
 use incisor_protocol::{Attempt, Outline, Session, Step, Trial, telling_line};
 use serde::Deserialize;
@@ -35,7 +35,7 @@ pub(crate) fn scratch_error(path: &Path, error: &std::io::Error) -> Error {
 }
 
 /// Runs a plain test process whose shim sends one observation.
-pub(crate) fn observe(copy: &Workspace, launch: Launch, deadline: Instant) -> Step<Observation> {
+pub(crate) fn observe(copy: &Workspace, launch: Launch, deadline: &Deadline) -> Step<Observation> {
     let mut process = copy.spawn(Launch { channel: true, ..launch })?;
     // With no word from the shim, no test is known to have run.
     let mut seen = Observation { passed: Some(0), ..Observation::default() };
@@ -93,7 +93,7 @@ impl ShimSession {
         let mut tries = 1..MOST_STARTS;
         let (process, line) = loop {
             let mut process = copy.spawn(Launch { channel: true, ..launch.clone() })?;
-            match process.receive(Instant::now() + limit) {
+            match process.receive(&Deadline::after(limit)) {
                 Received::Line(line) => break (process, line),
                 // A machine that is short of memory kills at random.
                 Received::Ended(Exit::Signal(_)) if tries.next().is_some() => {}
@@ -133,7 +133,7 @@ impl Session for ShimSession {
         self.spool.begin(trial.mutant)?;
         self.process.send(&serde_json::json!(trial).to_string());
         let ended = |ending| Observation { ending, ..Observation::default() };
-        let mut seen = match self.process.receive(Instant::now() + trial.time_limit) {
+        let mut seen = match self.process.receive(&Deadline::after(trial.time_limit)) {
             Received::Line(line) => self.read(&line).unwrap_or_else(|error| {
                 self.is_dirty = true;
                 ended(Ending::Crashed(format!("the runner's answer is unreadable ({error})")))
@@ -166,7 +166,7 @@ impl Drop for ShimSession {
         if self.running {
             // An empty message asks the shim to let the runner finish in its own way.
             self.process.send("{}");
-            self.process.wait(Instant::now() + TEARDOWN_LIMIT);
+            self.process.wait(&Deadline::after(TEARDOWN_LIMIT));
         }
     }
 }

@@ -3,6 +3,7 @@
 mod code;
 mod component;
 mod edit;
+mod endless;
 mod ignore;
 mod js;
 mod language;
@@ -21,6 +22,7 @@ use incisor_model::{Mutation, Switch};
 
 pub use code::{Dialect, code_blocks};
 pub use edit::Edit;
+pub use endless::endless_loop;
 pub use language::Language;
 pub use literal::exported_literal;
 pub use rewrite::{Rewritten, rewrites};

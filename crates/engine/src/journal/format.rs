@@ -44,6 +44,18 @@ pub(super) enum Line {
         group: String,
         test: u32,
     },
+    /// Paths outside the tree, each with its stamp, or with none if it can never be relied on.
+    Outside {
+        group: String,
+        stamps: BTreeMap<String, Option<String>>,
+    },
+    /// How many tests a suite has, or the whole project. Another number voids what they decided.
+    Count {
+        group: String,
+        suite: Option<String>,
+        tests: u32,
+    },
+    /// A pending one takes an earlier one back.
     Verdict(Entry),
 }
 
@@ -74,6 +86,13 @@ pub(super) struct Entry {
     pub suites: Vec<String>,
 }
 
+impl Entry {
+    /// One that is provisional answers to its own suites alone.
+    fn rests_on(&self, suite: Option<&String>) -> bool {
+        self.standing == Standing::Settled || suite.is_some_and(|it| self.suites.contains(it))
+    }
+}
+
 /// What one project's tests have read, with any mutant or none.
 #[derive(Debug, Default)]
 pub(super) struct Group {
@@ -81,6 +100,8 @@ pub(super) struct Group {
     pub shared: BTreeSet<String>,
     pub modules: BTreeMap<String, BTreeSet<String>>,
     pub flaky: BTreeSet<u32>,
+    pub outside: BTreeMap<String, Option<String>>,
+    pub counts: BTreeMap<Option<String>, u32>,
 }
 
 impl Group {
@@ -117,6 +138,19 @@ impl Contents {
                 Some(group) if is_known(&test) => drop(group.flaky.insert(test)),
                 _ => return false,
             },
+            Line::Outside { group, stamps } => match self.groups.get_mut(&group) {
+                Some(group) => group.outside.extend(stamps),
+                None => return false,
+            },
+            Line::Count { group: name, suite, tests } => {
+                let Some(group) = self.groups.get_mut(&name) else { return false };
+                if group.counts.insert(suite.clone(), tests).is_some_and(|it| it != tests) {
+                    self.entries.retain(|_, it| it.group != name || !it.rests_on(suite.as_ref()));
+                }
+            }
+            Line::Verdict(entry) if entry.status == Status::Pending => {
+                self.entries.remove(&entry.key);
+            }
             Line::Verdict(entry) => {
                 let mut tests = entry.killed_by.iter().chain(&entry.covered_by);
                 if !(tests.all(is_known) && self.groups.contains_key(&entry.group)) {
@@ -167,6 +201,10 @@ pub(super) fn write(contents: &Contents) -> Vec<u8> {
             lines.push(Line::Reads { group: name.clone(), suite, files });
         }
         lines.extend(group.flaky.iter().map(|&test| Line::Flaky { group: name.clone(), test }));
+        lines.push(Line::Outside { group: name.clone(), stamps: group.outside.clone() });
+        for (suite, &tests) in &group.counts {
+            lines.push(Line::Count { group: name.clone(), suite: suite.clone(), tests });
+        }
     }
     let verdicts = contents.entries.values().cloned().map(Line::Verdict);
     lines.into_iter().chain(verdicts).flat_map(|it| line(&it)).collect()

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
+use std::time::SystemTime;
 
 use incisor_model::Status;
 use incisor_protocol::ANY_FILE;
@@ -81,7 +82,15 @@ impl Changes {
         let is_a_suite = |path: &String| has_suites && is_named_like_a_suite(path);
         // A flaky test may have been mended, and can then kill again.
         let may_mend = !group.flaky.is_empty() && !self.files.is_empty();
-        if may_mend || self.files.iter().any(is_shared) || !self.listed.iter().all(is_a_suite) {
+        let now = SystemTime::now();
+        let differs = |(path, then): (&String, &Option<_>)| {
+            then.is_none() || *then != incisor_host::stamp(path, now)
+        };
+        if may_mend
+            || self.files.iter().any(is_shared)
+            || !self.listed.iter().all(is_a_suite)
+            || group.outside.iter().any(differs)
+        {
             return Effect::OnAll;
         }
         let changed = group.modules.iter().filter(|(_, files)| !files.is_disjoint(&self.files));

@@ -1,6 +1,6 @@
 //! Runs without a mutant: how many there are, and what they find.
 
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::thread::sleep;
 use std::time::Duration;
 
@@ -23,26 +23,7 @@ fn void(run: &Ended) -> &str {
 }
 
 #[test]
-fn tests_that_break_during_the_run_void_it_unless_they_recover() {
-    for (failures, is_void) in [(0, false), (4, false), (5, true)] {
-        let (has_begun, left) = (AtomicBool::new(false), AtomicUsize::new(failures));
-        let script = usual().with(move |call, seen| {
-            if call.mutant.is_some() {
-                has_begun.store(true, SeqCst);
-                sleep(Duration::from_millis(40));
-            } else if has_begun.load(SeqCst) && left.load(SeqCst) > 0 {
-                left.fetch_sub(1, SeqCst);
-                seen.failures.push(failure(0, 0, "the database is down"));
-            }
-        });
-        let run = Stage::new(1, 1).run(Engine::Reference, script);
-        assert_eq!(void(&run).ends_with("test 0: the database is down"), is_void, "{run:#?}");
-        assert_eq!(run.calls.len() - before_any_mutant(&run), 2 + (failures + 1).min(5));
-    }
-}
-
-#[test]
-fn a_slow_suite_is_spared_repeats_and_a_last_control() {
+fn a_slow_suite_is_spared_repeats() {
     for (engine, pause, controls) in [(Engine::Fast, 210, 2), (Engine::Reference, 510, 1)] {
         let script = Script { suites: vec![vec![test(&[0], &[0])]], ..Script::default() };
         let script = script.with(move |call, _| {
@@ -167,20 +148,6 @@ fn tests_that_load_the_owners_files_void_the_run() {
 }
 
 #[test]
-fn endless_code_is_not_the_mutants_doing_if_the_control_fails() {
-    let has_begun = AtomicBool::new(false);
-    let script = usual().with(move |call, seen| {
-        if has_begun.fetch_or(call.mutant.is_some(), SeqCst) || call.mutant.is_some() {
-            seen.ending = Ending::HitLimit;
-        }
-    });
-    let run = Stage::new(1, 1).run(Engine::Reference, script);
-    assert_eq!(run.statuses(), [RuntimeError]);
-    assert_eq!(run.verdict(0).reason.as_deref(), Some("the tests fail without the mutant too"));
-    assert!(run.calls.last().unwrap().repeat > 8);
-}
-
-#[test]
 fn a_test_that_turns_flaky_loses_the_kills_that_it_has_made() {
     let has_turned = AtomicBool::new(false);
     let script = Script { suites: vec![vec![test(&[0, 1], &[0])]], ..Script::default() };
@@ -201,12 +168,11 @@ fn a_test_that_turns_flaky_loses_the_kills_that_it_has_made() {
 }
 
 #[test]
-fn a_kill_in_a_used_process_gets_a_control_and_one_in_a_new_process_needs_none() {
-    for (engine, has_control) in ENGINES.into_iter().zip([true, false]) {
+fn every_kill_has_a_control_between_its_two_failures() {
+    for engine in ENGINES {
         let run = Stage::new(1, 1).run(engine, usual());
-        let next = &run.calls[before_any_mutant(&run) + 1];
-        assert_eq!(next.mutant.is_none(), has_control, "{run:#?}");
-        assert_eq!(run.calls_with(Some(0)).len(), 2);
+        let after = run.calls[before_any_mutant(&run)..].iter().filter(|call| !call.record);
+        assert_eq!(Vec::from_iter(after.map(|call| call.mutant)), [Some(0), None, Some(0)]);
     }
 }
 

@@ -28,7 +28,8 @@ fn a_kill_names_its_test_and_has_been_seen_twice() {
         assert_eq!(run.killers, [Some("0.test test 0".into()), None]);
         assert_eq!(run.verdicts[0].as_ref().unwrap().reason.as_deref(), Some("expected otherwise"));
         assert!(run.calls.iter().filter(|call| call.mutant == Some(0)).count() >= 2);
-        assert!(run.calls.iter().all(|call| call.is_plain == (engine == Engine::Reference)));
+        let mut trials = run.calls.iter().filter(|call| call.mutant.is_some());
+        assert!(trials.all(|call| call.is_plain == (engine == Engine::Reference)));
     }
 }
 
@@ -122,7 +123,7 @@ fn a_suite_that_fails_in_a_warm_process_gets_a_new_one_each_time() {
 #[test]
 fn a_crash_or_a_stall_counts_only_if_it_comes_again() {
     let endings = [
-        Ending::Crashed("signal 9".into()),
+        Ending::Crashed("signal 11".into()),
         Ending::TimeLimit,
         Ending::MemoryLimit,
         Ending::OutputLimit,
@@ -156,27 +157,23 @@ fn a_stall_that_outlasts_the_mutant_is_not_its_doing() {
 }
 
 #[test]
-fn a_mutant_has_the_slack_and_a_control_far_more() {
-    for engine in ENGINES {
-        let run = Stage::new(2, 1).run(engine, usual());
-        for call in run.calls {
-            let least = Duration::from_secs(if call.mutant.is_some() { 6 } else { 60 });
-            assert!(call.time_limit >= least, "{call:?}");
-        }
-    }
-}
-
-#[test]
-fn a_build_that_was_cut_short_is_tried_again_and_one_that_fails_is_a_compile_error() {
-    for (output, expected) in
-        [("cc terminated with signal 9", Survived), ("mismatched types", CompileError)]
-    {
+fn a_failed_build_is_a_compile_error_if_it_names_the_file_or_fails_again_after_a_control() {
+    for (said, times, expected, builds) in [
+        ("cc terminated with signal 9", 2, Survived, 3),
+        ("source.txt: mismatched types", 1, CompileError, 1),
+        ("the registry is down", 1, Survived, 2),
+        ("a macro panicked", 9, CompileError, 2),
+    ] {
         let run = with_fault(Engine::Reference, move |call, seen| {
-            if call.mutant == Some(1) && call.repeat == 0 {
-                (seen.ending, seen.output) = (Ending::BuildFailed("no".into()), output.into());
+            if call.mutant == Some(1) && call.repeat < times {
+                (seen.ending, seen.output) = (Ending::BuildFailed(said.into()), said.into());
             }
         });
-        assert_eq!(run.statuses(), [Killed, expected]);
+        assert_eq!(
+            (run.statuses()[1], run.calls_with(Some(1)).len()),
+            (expected, builds),
+            "{said}"
+        );
     }
 }
 

@@ -21,7 +21,7 @@ fn outlined(change: fn(Outline) -> Outline) -> Script {
 }
 
 #[test]
-fn a_sound_suite_needs_no_plain_run_and_no_notice() {
+fn a_sound_suite_hands_nothing_over_and_needs_no_notice() {
     let run = fast(usual());
     assert_eq!((reasons(&run), &run.notices, &run.idle), (vec!["", ""], &vec![], &None));
     assert_eq!([0, 1].map(|it| run.verdict(it).evidence.reached), [Some(true); 2]);
@@ -147,7 +147,8 @@ fn workers_that_cannot_start_or_may_not_run_side_by_side_are_dropped() {
         stage.options.trace = true;
         let run = stage.run(Engine::Fast, script);
         assert!(run.statuses() == [Killed, Survived] && run.tells(notice), "{run:#?}");
-        let has_run = |worker| run.progress.iter().any(|it| it.starts_with(worker));
+        let has_run =
+            |worker| run.progress.iter().any(|it| it.starts_with(worker) && it.contains("0.test"));
         assert_ne!(has_run("worker 0"), has_run("worker 1"));
     }
     assert!(fast(serial()).notices.is_empty());
@@ -173,7 +174,7 @@ fn a_suite_that_reads_the_source_or_fails_when_instrumented_gets_the_plain_edit(
         assert_eq!(run.statuses(), [Killed, Killed]);
         assert_eq!(reasons(&run), ["", "some tests need the plain edit"]);
         assert!(run.tells("that the others miss: 1.test."));
-        let mut plain = run.calls.iter().filter(|call| call.is_plain);
+        let mut plain = run.calls.iter().filter(|call| call.is_plain && call.mutant.is_some());
         assert!(plain.all(|call| call.files == [PathBuf::from("1.test")]));
     }
 }

@@ -25,35 +25,24 @@ fn the_limits_on_steps_grow_with_what_the_baseline_took() {
 
 #[test]
 fn the_time_limits_grow_with_the_slowest_baseline() {
-    let run = fast(usual().with(|call, _| {
-        if call.mutant.is_none() && call.repeat == 1 {
-            std::thread::sleep(Duration::from_millis(100));
-        }
-    }));
-    let limit = run.calls_with(Some(1))[0].time_limit;
-    assert!((6_300..12_000).contains(&limit.as_millis()), "{limit:?}");
-    assert_eq!(run.calls[0].time_limit.as_secs(), 600);
-    assert_eq!(run.calls_with(None).last().unwrap().time_limit, limit * 10);
-}
-
-#[test]
-fn a_stall_is_timed_anew_against_a_control_on_the_idle_machine() {
-    let script = Script { endings: vec![(0, Ending::TimeLimit)], ..usual() };
-    let run = Stage::new(1, 1).run(
-        Engine::Fast,
-        script.with(|call, _| {
-            std::thread::sleep(Duration::from_millis(if call.fresh && call.mutant.is_none() {
-                300
-            } else {
-                0
-            }));
-        }),
-    );
-    assert_eq!(run.statuses(), [Timeout]);
-    let [first, last] = run.calls_with(Some(0))[..] else { panic!("{run:#?}") };
-    assert!(
-        last.fresh && last.time_limit.as_millis() >= 6_900 && first.time_limit < last.time_limit
-    );
+    for (engine, timeout, slack) in [
+        (Engine::Reference, 30, 30),
+        (Engine::Fast, 30, 10),
+        (Engine::Fast, 3, 2),
+        (Engine::Fast, 1, 1),
+    ] {
+        let mut stage = Stage::new(1, 1);
+        stage.options.timeout = Duration::from_secs(timeout);
+        let script = usual().with(|call, _| {
+            std::thread::sleep(Duration::from_millis(if call.repeat == 1 { 40 } else { 0 }));
+        });
+        let run = stage.run(engine, script);
+        let scaled = run.calls_with(Some(0))[0].time_limit - Duration::from_secs(slack);
+        assert!((120..6_000).contains(&scaled.as_millis()), "{scaled:?}");
+        assert_eq!(run.calls[0].time_limit.as_secs(), 600);
+        let control = run.calls_with(None).last().unwrap().time_limit;
+        assert_eq!(control, (scaled + stage.options.timeout) * 10);
+    }
 }
 
 /// A suite that is long enough for a part of it to be worth running.
@@ -98,14 +87,15 @@ fn a_test_that_needs_an_earlier_one_kills_only_in_its_place() {
 }
 
 #[test]
-fn endless_code_and_stalls_in_a_few_tests_are_confirmed_without_more_waiting_than_needed() {
+fn endless_code_and_stalls_in_a_few_tests_are_not_waited_out_on_the_whole_instrumented_suite() {
     let endings = vec![(0, Ending::HitLimit), (1, Ending::TimeLimit)];
-    let run = fast(Script { endings, ..long(&[(5, test(&[0, 1], &[]))]) });
+    let run = fast(Script { endings, endless: vec![0], ..long(&[(5, test(&[0, 1], &[]))]) });
     assert_eq!(run.statuses(), [Timeout, Timeout]);
     assert_eq!(
         (trials(&run, 0), trials(&run, 1)),
         (vec!["[5]".into()], vec!["[5]".into(), "all".into()])
     );
+    assert!(run.calls_with(Some(1))[1].is_plain);
 }
 
 #[test]

@@ -38,7 +38,8 @@ fn a_test_that_fails_once_is_neither_a_killer_nor_idle() {
 
 #[test]
 fn a_test_that_a_hang_kept_from_running_is_tried_alone() {
-    let run = matrix(script(&[test(&[0], &[]), test(&[0], &[])]).with(|call, seen| {
+    let endless = Script { endless: vec![0], ..script(&[test(&[0], &[]), test(&[0], &[])]) };
+    let run = matrix(endless.with(|call, seen| {
         if call.mutant == Some(0) && call.tests != Some(vec![1]) {
             seen.ending = Ending::HitLimit;
             seen.tests.clear();

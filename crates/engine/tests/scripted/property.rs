@@ -27,7 +27,8 @@ fn script(seed: u64) -> Script {
     let stuck = some_of(random, &all, 1).into_iter();
     let endings = stuck.map(|switch| (switch, random.choice(&endings).unwrap().clone())).collect();
     let unplaced = some_of(random, &all, 1);
-    Script { suites, endings, unplaced, watches: random.bool(), ..Script::default() }
+    let endless = some_of(random, &all, 5);
+    Script { suites, endings, endless, unplaced, watches: random.bool(), ..Script::default() }
 }
 
 fn implied(script: &Script, switch: Switch, engine: Engine) -> Status {

@@ -15,9 +15,10 @@ use crate::stage::{Stage, fast, usual};
 fn each_phase_and_each_verdict_is_told_once() {
     let judged = ["started 2", "judged Killed", "judged Survived"];
     let phases = ["Copying and instrumenting", "Running the tests, and recording coverage"];
-    assert_eq!(fast(usual()).progress, [&phases[..], &judged].concat());
+    let unmutated = ["Running the tests as they are"];
+    assert_eq!(fast(usual()).progress, [&phases[..], &judged, &unmutated].concat());
     let plain = Stage::new(2, 1).run(Engine::Reference, usual());
-    assert_eq!(plain.progress, [&["Running the tests as they are"][..], &judged].concat());
+    assert_eq!(plain.progress, [&unmutated[..], &judged].concat());
 }
 
 #[test]
@@ -31,7 +32,7 @@ fn the_trace_has_a_line_for_each_run() {
         ("no mutant, all of \"0.test\", fresh, ", ": Passed"),
         ("m0, all of \"0.test\", ", ": Failed: test 0: expected otherwise"),
         (
-            "m1, all of \"0.test\", fresh, alone, ",
+            "m1, all of \"\", fresh, alone, ",
             "Stuck: the tests ran past their time limit: no output",
         ),
     ] {

@@ -22,7 +22,12 @@ fn stage(mutants: u32) -> Stage {
 /// hangs in suite 0. Each suite loads a file of its own.
 fn two_suites() -> Script {
     let suites = vec![vec![test(&[0, 2, 3], &[0])], vec![test(&[1, 2], &[])]];
-    let script = Script { suites, endings: vec![(3, Ending::HitLimit)], ..Script::default() };
+    let script = Script {
+        suites,
+        endings: vec![(3, Ending::HitLimit)],
+        endless: vec![3],
+        ..Script::default()
+    };
     script.with(|call, seen| seen.modules = vec![format!("{}.js", call.suite)])
 }
 
@@ -52,7 +57,7 @@ fn a_change_to_one_suite_keeps_the_verdicts_of_the_others() {
         let run = stage.run(Engine::Fast, two_suites());
         assert_eq!((reused(&run), run.statuses()), (expected.into(), first.statuses()), "{file}");
         assert_eq!((&run.killers, &run.covered_by), (&first.killers, &first.covered_by));
-        assert_eq!(run.calls.is_empty(), file == "notes.md");
+        assert_eq!(run.has_tried_mutants(), file != "notes.md");
         let (now, then) = (run.verdict(2), first.verdict(2));
         assert_eq!((now.tests_completed, &now.suites), (then.tests_completed, &then.suites));
     }
@@ -72,6 +77,16 @@ fn a_kept_verdict_goes_if_other_suites_reach_its_mutant_now() {
 }
 
 #[test]
+fn a_kept_verdict_goes_if_its_suite_has_more_tests_now() {
+    let stage = stage(4);
+    stage.run(Engine::Fast, two_suites());
+    stage.write("0.test.js", "changed");
+    let mut script = two_suites();
+    script.suites[1].push(test(&[1], &[1]));
+    assert_eq!(stage.run(Engine::Fast, script).statuses()[1], Killed);
+}
+
+#[test]
 fn nothing_is_kept_past_a_new_test_file_or_a_build_whose_reads_are_unknown() {
     let run = again(&mut stage(2), |stage| stage.write("new.test.js", ""));
     assert_eq!(reused(&run), [false; 2]);
@@ -82,13 +97,9 @@ fn nothing_is_kept_past_a_new_test_file_or_a_build_whose_reads_are_unknown() {
 }
 
 #[test]
-fn a_file_that_the_project_names_outside_its_tree_counts_and_its_own_results_do_not() {
-    let outside = tempfile::tempdir().unwrap();
-    let (name, shared) = (outside.path().file_name().unwrap(), outside.path().join("shared.js"));
-    fs::write(&shared, "").unwrap();
-    let mut stage = stage(2);
-    stage.write("notes.md", &format!("import '../{}/shared'", name.display()));
-    assert_eq!(reused(&again(&mut stage, |_| fs::write(&shared, "x").unwrap())), [false; 2]);
+fn a_projects_own_results_are_no_change() {
+    let stage = stage(2);
+    stage.run(Engine::Fast, usual());
     for (name, text, is_own) in [
         ("mutation-score.json", "", true),
         ("old.json", r#"{"framework":{"name":"incisor"}}"#, true),

@@ -58,6 +58,8 @@ pub struct Script {
     pub suites: Vec<Vec<Test>>,
     /// How the tests end with these mutants, if they reach them.
     pub endings: Vec<(Switch, Ending)>,
+    /// Their text proves that they never end.
+    pub endless: Vec<Switch>,
     pub unplaced: Vec<Switch>,
     /// In place of `unplaced`.
     pub placement: Option<fn() -> Attempt<Placement>>,
@@ -111,7 +113,9 @@ impl Script {
                 seen.reached = Some(true);
                 let ending = self.endings.iter().find(|(switch, _)| has(&[*switch]));
                 if let Some((_, ending)) = ending {
-                    return seen.ending = ending.clone();
+                    // Nothing counts the steps of a plain run.
+                    let is_timed = trial.suite.is_empty() && *ending == Ending::HitLimit;
+                    return seen.ending = if is_timed { Ending::TimeLimit } else { ending.clone() };
                 }
             }
             let is_unprepared = test.needs_the_first && !chosen[..step].contains(&0);
@@ -156,8 +160,7 @@ impl Script {
                 self.run_suite(suite, trial, &mut seen);
             }
         }
-        let mut calls = lock(&self.calls);
-        let repeat = calls.iter().filter(|call| call.mutant == trial.mutant).count();
+        let repeat = lock(&self.calls).iter().filter(|call| call.mutant == trial.mutant).count();
         let Trial {
             mutant,
             time_limit,
@@ -188,7 +191,7 @@ impl Script {
             loop_limit,
         };
         self.fault.iter().for_each(|fault| fault(&call, &mut seen));
-        calls.push(call);
+        lock(&self.calls).push(call);
         seen
     }
 }
@@ -229,6 +232,10 @@ impl Runner for Scripted {
     fn left_out(&self, _: &dyn Fn() -> Step<Workspace>, _: &[Target<'_>]) -> Step<Vec<LeftOut>> {
         let placement = self.script.placement.and_then(|placement| placement().ok());
         Ok(placement.unwrap_or_default().ignored)
+    }
+
+    fn endless_loop(&self, target: &Target<'_>) -> Option<&'static str> {
+        self.script.endless.contains(&target.mutant.mutation.span.start).then_some("no way out")
     }
 
     fn strays(&self, _: &Workspace) -> Vec<Switch> {

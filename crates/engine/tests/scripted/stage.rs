@@ -6,13 +6,15 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use incisor_engine::{Clock, Job, Journal, Options, Progress, RunContext, Verdict};
-use incisor_host::{Tree, lock};
+use incisor_host::{Read, Tree, lock};
 use incisor_model::{Engine, Kind, LineIndex, Mutant, Mutation, Span, Status, Timings};
 use incisor_protocol::{SourceFile, Stop, Target};
 
 use crate::runner::{Call, SOURCE, Script, Scripted, Test};
 
 pub const ENGINES: [Engine; 2] = [Engine::Fast, Engine::Reference];
+/// Also what the engine waits for an outage to pass.
+pub const SLACK: Duration = Duration::from_millis(20);
 
 pub struct Stage {
     dir: tempfile::TempDir,
@@ -21,6 +23,8 @@ pub struct Stage {
     pub folder: &'static str,
     pub options: Options,
     pub keeps_journal: bool,
+    /// What the tests read outside the tree.
+    pub outside: Vec<Read>,
     /// What is done to the journal after the run.
     pub closing: fn(&Journal),
 }
@@ -53,6 +57,11 @@ impl Ended {
     /// The runs with this mutant, or with none.
     pub fn calls_with(&self, mutant: Option<u32>) -> Vec<&Call> {
         self.calls.iter().filter(|call| call.mutant == mutant).collect()
+    }
+
+    /// Whether any test ran with a mutant.
+    pub fn has_tried_mutants(&self) -> bool {
+        self.calls.iter().any(|call| call.mutant.is_some())
     }
 
     pub fn tells(&self, text: &str) -> bool {
@@ -103,7 +112,7 @@ impl Stage {
         let mutants = (0..mutants).map(mutant).collect();
         let options = Options {
             jobs,
-            timeout: Duration::from_secs(6),
+            timeout: SLACK,
             timeout_factor: 3.0,
             baseline_timeout: Duration::from_secs(600),
             matrix: false,
@@ -120,6 +129,7 @@ impl Stage {
             options,
             folder: "",
             keeps_journal: false,
+            outside: Vec::new(),
             closing: |_| {},
         };
         stage.write(SOURCE, &stage.file.text);
@@ -157,16 +167,17 @@ impl Stage {
         });
         let cache = journal.as_ref().map(|journal| journal.project("", &runner, &context.tests));
         cache.iter().for_each(|cache| cache.recall_flaky());
-        let recall = |target| cache.as_ref().and_then(|cache| cache.recall(target));
-        let (verdicts, stop) = match targets.iter().map(recall).collect::<Option<Vec<_>>>() {
-            Some(recalled) => (recalled.into_iter().map(Some).collect(), None),
-            None => {
-                let job =
-                    Job::new(&context, self.folder, &runner, &targets).with_journal(cache.as_ref());
-                let stop = job.run(engine).err();
-                (job.into_verdicts(), stop)
-            }
+        cache.iter().for_each(|cache| cache.note_outside(self.outside.clone()));
+        let attempt = |work: &dyn Fn(&Job<'_>) -> Result<(), Stop>| {
+            let job =
+                Job::new(&context, self.folder, &runner, &targets).with_journal(cache.as_ref());
+            let stop = work(&job).err();
+            (job.into_verdicts(), stop)
         };
+        let (mut verdicts, mut stop) = attempt(&|job| job.recall());
+        if stop.is_none() && verdicts.iter().any(Option::is_none) {
+            (verdicts, stop) = attempt(&|job| job.run(engine));
+        }
         journal.iter().for_each(self.closing);
         let name = |test| {
             let (file, name) = context.tests.name(test);

@@ -7,6 +7,7 @@
 mod before_exec;
 mod policy;
 mod process;
+mod reads;
 #[cfg_attr(target_os = "linux", path = "linux/mod.rs")]
 #[cfg_attr(not(target_os = "linux"), path = "other.rs")]
 mod system;
@@ -16,6 +17,7 @@ use std::path::PathBuf;
 pub(crate) use before_exec::{in_own_session, with_channel};
 pub use policy::{Need, Policy, Refusal};
 pub(crate) use process::{Row, Spawner, TAG_VARIABLE, spawn};
+pub use reads::Read;
 pub(crate) use system::{Sandbox, Watch, overlay, table, with_tag};
 
 /// The folders that one worker's confinement is drawn round.

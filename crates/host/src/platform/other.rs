@@ -90,11 +90,12 @@ impl Watch {
 /// By `ps`.
 pub(crate) mod table {
     use std::process::Command;
+    use std::time::Duration;
 
     use crate::platform::Row;
 
     pub fn list(_since: u64) -> Vec<Row> {
-        let columns = "pid=,ppid=,pgid=,rss=,state=,command=";
+        let columns = "pid=,ppid=,pgid=,rss=,time=,state=,command=";
         let printed = Command::new("/bin/ps").args(["-axEww", "-o", columns]).output();
         let printed = printed.map(|output| output.stdout).unwrap_or_default();
         String::from_utf8_lossy(&printed).lines().filter_map(parse).collect()
@@ -114,9 +115,19 @@ pub(crate) mod table {
             group,
             session_or_group: group,
             resident_bytes: fields.next()?.parse::<u64>().ok()? * 1024,
+            cpu: minutes_and_seconds(fields.next()?).unwrap_or_default(),
             words: line.to_owned(),
         };
         (!fields.next()?.starts_with('Z')).then_some(row)
+    }
+
+    fn minutes_and_seconds(text: &str) -> Option<Duration> {
+        let add = |sum: f64, part: &str| Some(sum * 60.0 + part.parse::<f64>().ok()?);
+        Duration::try_from_secs_f64(text.split(':').try_fold(0.0, add)?).ok()
+    }
+
+    pub fn runnable_threads(row: &Row) -> u32 {
+        row.words.split_whitespace().nth(5).is_some_and(|state| state.starts_with('R')).into()
     }
 
     pub fn tags(row: &Row, prefix: &str) -> Vec<u64> {

@@ -12,6 +12,7 @@ use std::sync::{Mutex, MutexGuard};
 
 use incisor_model::{Confinement, Error, Result};
 
+use super::reads::{Read, Reads};
 use super::system;
 use crate::Tree;
 
@@ -71,6 +72,8 @@ pub struct Policy {
     /// The servers that this machine had when the run began.
     listeners: Vec<Listener>,
     state: Mutex<State>,
+    /// `None` until they are asked for, as seeing them takes time.
+    reads: Mutex<Option<Reads>>,
 }
 
 #[derive(Default)]
@@ -116,6 +119,7 @@ impl Policy {
             is_monitored: system::can_monitor(),
             listeners: system::listeners(),
             state: Mutex::default(),
+            reads: Mutex::default(),
         })
     }
 
@@ -127,6 +131,7 @@ impl Policy {
             is_monitored: false,
             listeners: Vec::new(),
             state: Mutex::default(),
+            reads: Mutex::default(),
         }
     }
 
@@ -144,6 +149,35 @@ impl Policy {
         let unseen = self.writable.first().filter(|_| self.is_blind() && !may_share);
         let need = unseen.map(|path| Need { shared: Some(path.display().to_string()) });
         *self.state() = State { may_share, need, ..State::default() };
+        self.with_reads(|reads| reads.seen.clear());
+    }
+
+    /// Has the workers that start from now on note what they read. False if they cannot.
+    pub fn watch_reads(&self) -> bool {
+        *crate::lock(&self.reads) = self.is_monitored.then(Reads::default);
+        self.is_monitored
+    }
+
+    /// What was first read outside the tree since the last call.
+    pub fn take_reads(&self) -> Vec<Read> {
+        self.with_reads(Reads::take).unwrap_or_default()
+    }
+
+    /// Whether no worker's tests can meet another's, other than over the machine's cores.
+    pub fn keeps_workers_apart(&self) -> bool {
+        let state = self.state();
+        self.confinement == Confinement::Namespaces
+            && self.is_monitored
+            && !state.has_host_network
+            && !state.used.iter().any(Resource::holds_state)
+    }
+
+    /// The servers that the unmutated tests used as they found them.
+    pub fn outside_services(&self) -> BTreeSet<String> {
+        let is_older = |it: &&Resource| {
+            it.holds_state() && !matches!(it, Resource::Writable(_) | Resource::NewServer)
+        };
+        self.state().used.iter().filter(is_older).map(Resource::to_string).collect()
     }
 
     /// If the project has to start again, grants what it needs and says what that is.
@@ -209,6 +243,23 @@ impl Policy {
 
     pub(crate) fn writable(&self) -> &[PathBuf] {
         &self.writable
+    }
+
+    pub(crate) fn watches_reads(&self) -> bool {
+        self.with_reads(|_| ()).is_some()
+    }
+
+    pub(crate) fn note_read(&self, read: Read) {
+        self.with_reads(|reads| reads.note(&self.tree, read));
+    }
+
+    /// For a folder that the run fills itself.
+    pub(crate) fn ignore_reads_in(&self, folder: &Path) {
+        self.with_reads(|reads| reads.own.insert(folder.into()));
+    }
+
+    fn with_reads<T>(&self, work: impl FnOnce(&mut Reads) -> T) -> Option<T> {
+        crate::lock(&self.reads).as_mut().map(work)
     }
 
     pub(crate) fn is_monitored(&self) -> bool {

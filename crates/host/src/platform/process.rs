@@ -14,6 +14,8 @@ pub(crate) struct Row {
     pub group: i32,
     pub session_or_group: i32,
     pub resident_bytes: u64,
+    /// With that of the children that it has waited for, where the system says.
+    pub cpu: Duration,
     /// Whatever else the table has of it.
     #[cfg_attr(target_os = "linux", allow(dead_code))]
     pub(super) words: String,

@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
+use super::deadline::Usage;
 use crate::platform::{self, Row, TAG_VARIABLE, table};
 
 /// The time between TERM and KILL.
@@ -83,8 +84,14 @@ impl Family {
         Family { run, launch: Some(Launched { tag, leader, started }) }
     }
 
-    pub fn resident_bytes(&self) -> u64 {
-        self.members().iter().map(|member| member.resident_bytes).sum()
+    pub fn usage(&self) -> Usage {
+        let members = self.members();
+        Usage {
+            at: Instant::now(),
+            resident_bytes: members.iter().map(|member| member.resident_bytes).sum(),
+            cpu: members.iter().map(|member| member.cpu).sum(),
+            runnable: members.iter().map(table::runnable_threads).sum(),
+        }
     }
 
     /// TERM, up to `grace` for all to exit, then KILL. `pause` passes a moment of the wait.

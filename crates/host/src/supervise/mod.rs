@@ -1,5 +1,6 @@
 //! Runs processes under limits, and makes sure that they and their descendants end.
 
+mod deadline;
 mod family;
 mod output;
 mod process;
@@ -8,6 +9,7 @@ mod streams;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+pub use deadline::Deadline;
 pub(crate) use family::RunId;
 pub use process::Process;
 

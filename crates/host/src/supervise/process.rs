@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 use incisor_model::{Error, Result};
 use rustix::process::{Pid, WaitId, WaitIdOptions, waitid};
 
+use super::deadline::{Deadline, Usage};
 use super::family::{Family, GRACE, RunId};
 use super::streams::Streams;
 use super::{Exit, Received};
@@ -19,7 +20,7 @@ use crate::platform::{self, Spawner};
 
 /// The longest that an interrupt goes unnoticed.
 const TICK: Duration = Duration::from_millis(50);
-const MEMORY_INTERVAL: Duration = Duration::from_millis(100);
+const SAMPLE_INTERVAL: Duration = Duration::from_millis(100);
 const PAUSE: Duration = Duration::from_millis(2);
 
 /// Dropping it ends the process and its descendants.
@@ -30,9 +31,11 @@ pub struct Process {
     /// Becomes readable when the leader has exited.
     exited: PipeReader,
     memory_limit: Option<u64>,
-    memory_checked: Instant,
+    sampled: Instant,
+    /// The latest sample, with the deadline that it was taken under.
+    usage: Option<(Deadline, Usage)>,
     /// The deadline that was found to have passed, and was allowed one last look.
-    overdue: Option<Instant>,
+    overdue: Option<Deadline>,
     exit: Option<Exit>,
     spawner: Option<Arc<dyn Spawner>>,
 }
@@ -82,7 +85,8 @@ impl Process {
             streams,
             exited,
             memory_limit,
-            memory_checked: Instant::now(),
+            sampled: Instant::now(),
+            usage: None,
             overdue: None,
             exit: None,
             spawner,
@@ -103,7 +107,7 @@ impl Process {
 
     /// The next line from descriptor 3. Lines already sent come before `Ended`, by which time the
     /// process and its descendants are gone.
-    pub fn receive(&mut self, deadline: Instant) -> Received {
+    pub fn receive(&mut self, deadline: &Deadline) -> Received {
         loop {
             if let Some(line) = self.streams.next_line() {
                 return Received::Line(line);
@@ -116,7 +120,7 @@ impl Process {
     }
 
     /// Returns when the leader exits, even if a stray child holds the pipes, and ends the strays.
-    pub fn wait(&mut self, deadline: Instant) -> Exit {
+    pub fn wait(&mut self, deadline: &Deadline) -> Exit {
         loop {
             if let Some(exit) = &self.exit {
                 return exit.clone();
@@ -126,7 +130,7 @@ impl Process {
     }
 
     /// Like [`wait`](Self::wait), but gives up after `longest` and leaves the process running.
-    pub fn poll(&mut self, longest: Duration, deadline: Instant) -> Option<Exit> {
+    pub fn poll(&mut self, longest: Duration, deadline: &Deadline) -> Option<Exit> {
         if self.exit.is_none() {
             self.step(longest, deadline);
         }
@@ -147,7 +151,7 @@ impl Process {
         }
     }
 
-    fn step(&mut self, longest: Duration, deadline: Instant) {
+    fn step(&mut self, longest: Duration, deadline: &Deadline) {
         if let Some(reason) = self.broken_limit(deadline) {
             self.streams.read_channel();
             // An answer given while dying would pass for a result.
@@ -157,33 +161,37 @@ impl Process {
             return;
         }
         // We may be the ones who are late, so what is waiting at the deadline still counts.
-        let left = deadline.saturating_duration_since(Instant::now());
-        self.overdue = left.is_zero().then_some(deadline);
+        let left = deadline.left();
+        self.overdue = left.is_zero().then(|| deadline.clone());
         if self.streams.pump(left.min(longest), Some(self.exited.as_fd())) {
             self.end_with_grace(GRACE);
         }
     }
 
-    fn broken_limit(&mut self, deadline: Instant) -> Option<Exit> {
+    fn broken_limit(&mut self, deadline: &Deadline) -> Option<Exit> {
         if interrupt::requested() || self.spawner.as_ref().is_some_and(|it| it.is_recalled()) {
             Some(Exit::Interrupted)
         } else if self.streams.is_flooded() {
             Some(Exit::OutputFlood)
-        } else if self.is_over_memory() {
+        } else if self.sample(deadline) > self.memory_limit.unwrap_or(u64::MAX) {
             Some(Exit::OutOfMemory)
         } else {
-            (self.overdue == Some(deadline)).then_some(Exit::TimedOut)
+            let had_its_look = self.overdue.as_ref().is_some_and(|it| it.is(deadline));
+            (had_its_look && deadline.left().is_zero()).then_some(Exit::TimedOut)
         }
     }
 
-    fn is_over_memory(&mut self) -> bool {
-        let Some(limit) = self.memory_limit else { return false };
-        if self.memory_checked.elapsed() < MEMORY_INTERVAL {
-            return false;
+    /// Returns the resident bytes, or 0 between two samples.
+    fn sample(&mut self, deadline: &Deadline) -> u64 {
+        if self.sampled.elapsed() < SAMPLE_INTERVAL {
+            return 0;
         }
-        let resident = self.family.resident_bytes();
-        self.memory_checked = Instant::now();
-        resident > limit
+        let now = self.family.usage();
+        if let Some((_, then)) = self.usage.as_ref().filter(|(it, _)| it.is(deadline)) {
+            deadline.allow_for(then, &now);
+        }
+        self.sampled = now.at;
+        self.usage.insert((deadline.clone(), now)).1.resident_bytes
     }
 
     fn reap(&mut self) -> Exit {

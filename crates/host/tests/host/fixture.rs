@@ -3,9 +3,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use incisor_host::{Exit, Launch, Policy, Scratch, Tree, Workspace};
+use incisor_host::{Deadline, Exit, Launch, Policy, Scratch, Tree, Workspace};
 
 pub struct Project {
     _outer: tempfile::TempDir,
@@ -71,14 +71,14 @@ pub fn shell(script: &str) -> Launch {
 /// The output of a script that must succeed in the root of the copy.
 pub fn run(workspace: &Workspace, script: &str) -> String {
     let mut process = workspace.spawn(shell(script)).unwrap();
-    let exit = process.wait(far_off());
+    let exit = process.wait(&far_off());
     let output = process.take_output();
     assert_eq!(exit, Exit::Code(0), "{output}");
     output
 }
 
-pub fn far_off() -> Instant {
-    Instant::now() + Duration::from_secs(60)
+pub fn far_off() -> Deadline {
+    Deadline::after(Duration::from_secs(60))
 }
 
 pub fn read(path: impl AsRef<Path>) -> String {

@@ -1,9 +1,9 @@
 //! Talking to processes, limiting them, and ending them.
 
 use std::process::Command;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use incisor_host::{Exit, Launch, Process, Received, Scratch, Workspace};
+use incisor_host::{Deadline, Exit, Launch, Process, Received, Scratch, Workspace};
 
 use crate::fixture::{Project, far_off, shell};
 
@@ -19,7 +19,7 @@ fn start(script: &str, memory_limit: Option<u64>) -> Running {
 }
 
 fn line(process: &mut Process) -> String {
-    match process.receive(far_off()) {
+    match process.receive(&far_off()) {
         Received::Line(line) => line,
         Received::Ended(exit) => panic!("{exit:?}: {}", process.take_output()),
     }
@@ -36,10 +36,10 @@ fn lines_go_both_ways_and_arrive_before_the_end() {
         r#"read -r l <&3; echo "got $l" >&3; echo out; echo err >&2; echo bye >&3; exit 7"#;
     let Running { process, .. } = &mut start(script, None);
     process.send("é 1");
-    assert_eq!(process.wait(far_off()), Exit::Code(7));
+    assert_eq!(process.wait(&far_off()), Exit::Code(7));
     process.send("to nobody");
     assert_eq!([line(process), line(process)], ["got é 1", "bye"]);
-    assert_eq!(process.receive(far_off()), Received::Ended(Exit::Code(7)));
+    assert_eq!(process.receive(&far_off()), Received::Ended(Exit::Code(7)));
     assert_eq!([process.take_output(), process.take_output()], ["out\nerr\n", ""]);
 }
 
@@ -60,7 +60,7 @@ fn a_deadline_ends_a_process_that_ignores_term_and_its_last_words_are_no_answer(
     let Running { process, .. } = &mut start(script, None);
     let pid = line(process);
     assert!(is_alive(&pid));
-    assert_eq!(process.receive(Instant::now()), Received::Ended(Exit::TimedOut));
+    assert_eq!(process.receive(&Deadline::after(Duration::ZERO)), Received::Ended(Exit::TimedOut));
     assert!(!is_alive(&pid));
 }
 
@@ -68,7 +68,7 @@ fn a_deadline_ends_a_process_that_ignores_term_and_its_last_words_are_no_answer(
 fn endless_chatter_does_not_put_a_deadline_off() {
     let Running { process, .. } = &mut start("yes $(seq 100) >&3", None);
     line(process);
-    let deadline = Instant::now();
+    let deadline = &Deadline::after(Duration::ZERO);
     while let Received::Line(_) = process.receive(deadline) {}
     assert_eq!(process.wait(deadline), Exit::TimedOut);
 }
@@ -80,7 +80,7 @@ fn a_stray_that_holds_the_pipes_is_ended_but_another_launch_is_not() {
     let mut wrapper = spawn("sleep 600 & echo $! >&3; kill -KILL $$");
     let mut other = spawn("echo $$ >&3; sleep 600");
     let [stray, bystander] = [line(&mut wrapper), line(&mut other)];
-    assert_eq!(wrapper.wait(far_off()), Exit::Signal(9));
+    assert_eq!(wrapper.wait(&far_off()), Exit::Signal(9));
     assert!(!is_alive(&stray) && is_alive(&bystander));
     drop(other);
     assert!(!is_alive(&bystander));
@@ -93,7 +93,7 @@ fn an_orphan_in_a_new_session_with_no_environment_is_still_ended() {
     let Running { process, .. } = &mut start(script, None);
     let daemon = line(process);
     process.send("go");
-    assert_eq!(process.wait(far_off()), Exit::Code(0));
+    assert_eq!(process.wait(&far_off()), Exit::Code(0));
     assert!(!is_alive(&daemon));
 }
 
@@ -111,19 +111,19 @@ fn a_process_gets_its_grace_to_clean_up() {
     let Running { process, .. } = &mut start(script, None);
     line(process);
     process.end_with_grace(Duration::from_secs(60));
-    assert_eq!(process.wait(far_off()), Exit::Code(4));
+    assert_eq!(process.wait(&far_off()), Exit::Code(4));
 }
 
 #[test]
 fn the_memory_of_descendants_counts_towards_the_limit() {
     let script = "dd if=/dev/zero bs=65536k count=1 | sleep 600";
-    assert_eq!(start(script, Some(32 << 20)).process.wait(far_off()), Exit::OutOfMemory);
-    assert_eq!(start("sleep 0.2", Some(32 << 20)).process.wait(far_off()), Exit::Code(0));
+    assert_eq!(start(script, Some(32 << 20)).process.wait(&far_off()), Exit::OutOfMemory);
+    assert_eq!(start("sleep 0.2", Some(32 << 20)).process.wait(&far_off()), Exit::Code(0));
 }
 
 #[test]
 fn endless_output_is_a_flood() {
-    assert_eq!(start("cat /dev/zero", None).process.wait(far_off()), Exit::OutputFlood);
+    assert_eq!(start("cat /dev/zero", None).process.wait(&far_off()), Exit::OutputFlood);
 }
 
 #[test]

@@ -14,6 +14,8 @@ const OPERATOR_ERRORS: [&str; 4] = ["E0067", "E0368", "E0369", "E0600"];
 const REPETITION_ERRORS: [&str; 4] = ["E0034", "E0119", "E0428", "E0592"];
 /// What the probe says, before ten digits, when the compiler evaluates it.
 const EVALUATED: &str = "incisor evaluated switch ";
+/// What the compiler says of a constant that may be endless. With lints capped, it then goes on.
+pub(super) const LONG_RUNNING: &str = "constant evaluation is taking a long time";
 
 #[derive(Default)]
 pub(super) struct Messages {
@@ -56,7 +58,7 @@ pub(super) enum Fate {
     /// Try again with a copy of the whole function body.
     Widened,
     Unplaced,
-    /// The compiler runs its function, which is a `const fn`.
+    /// The compiler runs it, in a `const fn` or a constant.
     Evaluated,
     Unbuildable(String),
 }
@@ -81,6 +83,14 @@ impl Branches<'_> {
             }
         }
         fates
+    }
+
+    /// The mutants in whose copies of a constant the compiler is stuck.
+    pub fn long_running(&self, output: &str) -> BTreeMap<Switch, Fate> {
+        let lines = Vec::from_iter(output.lines().filter(|line| line.contains(LONG_RUNNING)));
+        let warnings = Messages::read(&lines.join("\n")).diagnostics;
+        let stuck = self.around(warnings.iter().flat_map(all_spans), |branch| branch.span);
+        stuck.into_iter().map(|branch| (branch.switch, Fate::Evaluated)).collect()
     }
 
     /// Empty if the errors have nothing to do with any mutant.

@@ -19,7 +19,7 @@ use crate::shim::scratch_error;
 use crate::spool::Spool;
 
 const REFUSED: &str = "the compiler refuses its switch";
-const EVALUATED: &str = "the compiler evaluates its function";
+const EVALUATED: &str = "the compiler evaluates it";
 const MAY_FAIL_TO_COMPILE: &str = "a `compile_fail` doctest may evaluate its function";
 const LINTED: &str = "a lint that the project denies may refuse the plain edit";
 
@@ -69,7 +69,7 @@ pub(super) fn instrument(
             copy.write(path, text.as_bytes())?;
         }
         let own = if shareable {
-            let failed = cargo.project.build(copy, cargo.baseline_deadline())?;
+            let failed = cargo.project.build(copy, &cargo.baseline_deadline())?;
             failed.map_or(Ok(Arc::clone(&suites)), |failed| Err(telling_line(&failed.output)))
         } else {
             build_again(cargo, copy)?.map(Arc::new)
@@ -84,7 +84,7 @@ fn prepare(
     cargo: &Cargo<'_>,
     copy: &Workspace,
 ) -> Step<Attempt<(Arc<BuildFolder>, Runtime<'static>)>> {
-    if let Some(failed) = cargo.project.build(copy, cargo.baseline_deadline())? {
+    if let Some(failed) = cargo.project.build(copy, &cargo.baseline_deadline())? {
         return Ok(Err(format!("the build fails ({})", telling_line(&failed.output))));
     }
     Spool::open(copy)?;
@@ -150,14 +150,21 @@ impl Build<'_> {
                     incisor_host::remove(&path).map_err(|error| scratch_error(&path, &error))?;
                 }
             }
-            let printed =
-                self.cargo.run_to_end(copy, self.build_folder.capture(self.cargo, copy))?;
+            let is_stuck = |printed: &str| !self.branches.long_running(printed).is_empty();
+            let launch = self.build_folder.capture(self.cargo, copy);
+            let printed = self.cargo.run_until(copy, launch, is_stuck)?;
             let messages = Messages::read(&printed.stdout);
-            let evaluated = self.branches.evaluated(&printed.stdout);
+            let mut evaluated = self.branches.evaluated(&printed.stdout);
+            evaluated.extend(self.branches.long_running(&printed.stdout));
             // Other errors may only follow from these, so they wait for the next round.
             if !evaluated.is_empty() {
                 self.fates.extend(evaluated);
                 continue;
+            }
+            // In plain builds, each mutant has a limit of its own.
+            if !printed.has_ended {
+                pruning.map(|it| it.undo(copy)).transpose()?;
+                return Ok(Err("the build of the instrumented code did not end".into()));
             }
             let fates = self.branches.blame(&messages);
             let stuck = !messages.built && fates.is_empty();

@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use cargo_metadata::Metadata;
 use incisor_host::{Exit, Launch, Workspace};
@@ -17,6 +18,7 @@ use crate::shim::{install, scratch_error};
 
 const RELAY: &str = include_str!("shims/relay.rs");
 const PROBE: &str = include_str!("shims/probe.rs");
+const BETWEEN_LOOKS: Duration = Duration::from_millis(500);
 /// A snapshot library that writes what it sees would pass under any mutant. A value also outranks
 /// the library's config file and cargo's `[env]`; `None` is for those that take any value for yes.
 const SNAPSHOTS_FIXED: [(&str, Option<&str>); 8] = [
@@ -49,6 +51,8 @@ pub(super) struct BuildFolder {
 /// What a tool printed, however much that was.
 pub(super) struct Printed {
     pub succeeded: bool,
+    /// By itself, and not at a limit or by a signal.
+    pub has_ended: bool,
     pub stdout: String,
     pub stderr: String,
 }
@@ -90,7 +94,7 @@ impl BuildFolder {
         });
         target.clear_of(local.collect())?;
 
-        compiled(relay.wait(cargo.baseline_deadline()), &relay.take_output())?;
+        compiled(relay.wait(&cargo.baseline_deadline()), &relay.take_output())?;
         for role in ["relay-rustc", "relay-rustdoc", "relay-test", "relay-merged"]
             .map(|name| dir.join(name))
         {
@@ -116,7 +120,7 @@ impl BuildFolder {
                 launch.env.push(("RUSTC_BOOTSTRAP".into(), Some("incisor_probe".into())));
             }
             let mut process = copy.spawn(launch)?;
-            compiled(process.wait(cargo.baseline_deadline()), &process.take_output())?;
+            compiled(process.wait(&cargo.baseline_deadline()), &process.take_output())?;
             Ok(Runtime { path: "incisor_probe::pick", is_const })
         };
         // To be a `const fn` it needs an unstable intrinsic, which some compilers may lack.
@@ -186,19 +190,41 @@ impl BuildFolder {
 
 impl Cargo<'_> {
     pub(super) fn run_to_end(&self, copy: &Workspace, launch: Launch) -> Step<Printed> {
+        self.run_until(copy, launch, |_| false)
+    }
+
+    /// Ends it early once `is_enough` says so of what it has printed.
+    pub(super) fn run_until(
+        &self,
+        copy: &Workspace,
+        launch: Launch,
+        is_enough: impl Fn(&str) -> bool,
+    ) -> Step<Printed> {
         let file = copy.private_dir().join("stdout");
         let redirect =
             ["-c".into(), "exec \"$@\" >\"$0\"".into(), file.clone().into(), launch.program];
         let args = redirect.into_iter().chain(launch.args).collect();
         let mut process = copy.spawn(Launch { program: "sh".into(), args, ..launch })?;
-        let exit = process.wait(self.baseline_deadline());
+        let read = || fs::read(&file).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        let (deadline, mut looked) = (self.baseline_deadline(), Instant::now());
+        let exit = loop {
+            if let Some(exit) = process.poll(BETWEEN_LOOKS / 10, &deadline) {
+                break exit;
+            }
+            if looked.elapsed() > BETWEEN_LOOKS {
+                looked = Instant::now();
+                if read().is_ok_and(|printed| is_enough(&printed)) {
+                    process.end_with_grace(Duration::ZERO);
+                }
+            }
+        };
         if exit == Exit::Interrupted {
             return Err(Stop::Interrupted);
         }
-        let stdout = fs::read(&file).map_err(|error| scratch_error(&file, &error))?;
         Ok(Printed {
             succeeded: exit == Exit::Code(0),
-            stdout: String::from_utf8_lossy(&stdout).into_owned(),
+            has_ended: matches!(exit, Exit::Code(_)),
+            stdout: read().map_err(|error| scratch_error(&file, &error))?,
             stderr: process.take_output(),
         })
     }

@@ -19,7 +19,10 @@ pub(super) fn download(cargo: &Cargo<'_>, copy: &Workspace) -> bool {
     let args = ["tree", "--workspace", "--depth=0"].into_iter().chain(choosing_crates(&cargo.args));
     launch.args = args.map(OsString::from).collect();
     let process = copy.spawn_download(launch, &homes());
-    process.ok().flatten().is_some_and(|mut it| it.wait(cargo.baseline_deadline()) == Exit::Code(0))
+    process
+        .ok()
+        .flatten()
+        .is_some_and(|mut it| it.wait(&cargo.baseline_deadline()) == Exit::Code(0))
 }
 
 /// Cargo's and rustup's.

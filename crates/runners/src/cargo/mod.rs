@@ -23,7 +23,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Instant;
 
-use incisor_host::{Exit, Workspace, lock};
+use incisor_host::{Deadline, Exit, Workspace, lock};
 use incisor_model::{Ending, Error, Observation, Result, Switch};
 use incisor_protocol::{
     ANY_FILE, Attempt, Capabilities, Dependencies, LeftOut, Outline, Placement, PlainRun, Runner,
@@ -143,37 +143,43 @@ impl<'a> Cargo<'a> {
         config::has_runner_for_this_system(&self.project.dir).then_some("cargo has a target runner")
     }
 
-    fn baseline_deadline(&self) -> Instant {
-        Instant::now() + self.project.options.baseline_timeout
+    fn baseline_deadline(&self) -> Deadline {
+        Deadline::after(self.project.options.baseline_timeout)
     }
 
-    fn test(
-        &self,
-        copy: &Workspace,
-        run: &PlainRun<'_>,
-        lints: Lints,
-        deadline: Instant,
-    ) -> Step<Observation> {
+    fn test(&self, copy: &Workspace, run: &PlainRun<'_>, lints: Lints) -> Step<Observation> {
+        let began = Instant::now();
         let build_folder = match self.build_folder(copy)? {
             Ok(build_folder) => build_folder,
             Err(output) => return Ok(unbuilt(output)),
         };
-        let flags = match self.tool {
-            Tool::Test => [Some("--message-format=short"), (!run.bail).then_some("--no-fail-fast")],
-            Tool::Nextest => [nextest::stopping(&self.args, run.bail), None],
+        let start = |flag: Option<&str>, limit| -> Step<(Exit, String)> {
+            let short = (self.tool == Tool::Test).then_some("--message-format=short");
+            let flags = Vec::from_iter(short.into_iter().chain(flag));
+            let mut launch = build_folder.cargo_test(self, copy, &flags, lints);
+            if run.are_named {
+                let in_copy = |file: &PathBuf| copy.locate(&self.project.dir.join(file));
+                let files: Vec<_> = run.files.iter().map(in_copy).collect();
+                launch.args.truncate(launch.args.len() - self.args.len());
+                let args = selection::narrowed(&self.args, &build_folder.metadata, &files);
+                launch.args.extend(args.into_iter().map(Into::into));
+            }
+            let mut process = copy.spawn(launch)?;
+            Ok((process.wait(&Deadline::after(limit)), process.take_output()))
         };
-        let flags: &[&str] = &Vec::from_iter(flags.into_iter().flatten());
-        let mut launch = build_folder.cargo_test(self, copy, flags, lints);
-        if run.are_named {
-            let in_copy = |file: &PathBuf| copy.locate(&self.project.dir.join(file));
-            let files: Vec<_> = run.files.iter().map(in_copy).collect();
-            launch.args.truncate(launch.args.len() - self.args.len());
-            let args = selection::narrowed(&self.args, &build_folder.metadata, &files);
-            launch.args.extend(args.into_iter().map(Into::into));
+        // A cold build would make the tests' limit far too long. Doctests cannot be built apart.
+        let has_build = !self.args.iter().any(|arg| ["--doc", "--no-run"].contains(&arg.as_str()));
+        match has_build.then(|| start(Some("--no-run"), run.build_limit)).transpose()? {
+            None | Some((Exit::Code(0), _)) => {}
+            Some((Exit::Code(_), output)) => return Ok(unbuilt(output)),
+            Some((stopped, output)) => return with_exit(Observation::default(), stopped, output),
         }
-        let mut process = copy.spawn(launch)?;
-        let exit = process.wait(deadline);
-        let output = process.take_output();
+        let building = began.elapsed();
+        let stopping = match self.tool {
+            Tool::Test => (!run.bail).then_some("--no-fail-fast"),
+            Tool::Nextest => nextest::stopping(&self.args, run.bail),
+        };
+        let (exit, output) = start(stopping, run.time_limit)?;
         let home = copy.locate(&self.project.dir);
         let file_of = |id: &str| {
             let path = nextest::target(&build_folder.metadata, id).map(|it| &it.src_path);
@@ -189,7 +195,7 @@ impl<'a> Cargo<'a> {
             (Tool::Test, _) => libtest::read_cargo_run(&output),
             (Tool::Nextest, _) => nextest::read_run(&output, file_of),
         };
-        with_exit(seen, exit, output)
+        with_exit(Observation { building, ..seen }, exit, output)
     }
 }
 
@@ -228,14 +234,15 @@ impl Runner for Cargo<'_> {
 
     /// A test that fails outranks a denied lint, since the fast engine cannot see such lints.
     fn run_plain(&self, copy: &Workspace, run: &PlainRun<'_>) -> Step<Observation> {
-        if let Some(failed) = self.project.build(copy, Instant::now() + run.time_limit)? {
+        if let Some(failed) = self.project.build(copy, &Deadline::after(run.time_limit))? {
             return Ok(failed);
         }
-        let seen = self.test(copy, run, Lints::AsSet, Instant::now() + run.time_limit)?;
-        if !matches!(seen.ending, Ending::BuildFailed(_)) || seen.output.contains("error[E") {
+        let seen = self.test(copy, run, Lints::AsSet)?;
+        let is_final = ["error[E", blame::LONG_RUNNING].iter().any(|it| seen.output.contains(it));
+        if !matches!(seen.ending, Ending::BuildFailed(_)) || is_final {
             return Ok(seen);
         }
-        let lenient = self.test(copy, run, Lints::Capped, Instant::now() + run.time_limit)?;
+        let lenient = self.test(copy, run, Lints::Capped)?;
         let passes = lenient.ending == Ending::Finished && lenient.failures.is_empty();
         Ok(if passes { seen } else { lenient })
     }
@@ -247,7 +254,7 @@ impl Runner for Cargo<'_> {
     ) -> Step<Vec<LeftOut>> {
         let copy = copy()?;
         // If a step fails here, it does so again in the baseline, which reports it.
-        self.project.build(&copy, self.baseline_deadline())?;
+        self.project.build(&copy, &self.baseline_deadline())?;
         let Ok(build_folder) = self.build_folder(&copy)? else { return Ok(Vec::new()) };
         let build = build_folder.cargo_test(self, &copy, &["--no-run"], Lints::AsSet);
         if !self.run_to_end(&copy, build)?.succeeded {
@@ -273,7 +280,13 @@ impl Runner for Cargo<'_> {
             copy.lend(&[build_folder.folder_for_tests()])?;
         }
         let incomplete = suites.incomplete.map(String::from);
-        let outline = Outline { suites: suites.names(), incomplete, ..Outline::default() };
+        let outline = Outline {
+            suites: suites.names(),
+            incomplete,
+            is_accounted_for: true,
+            only_compiled: suites.only_compiled,
+            ..Outline::default()
+        };
         let session = CargoSession::new(copy, suites, self.project.options.memory_limit)?;
         Ok(Ok((Box::new(session), outline)))
     }

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use cargo_metadata::{Metadata, Package, Target, TargetKind};
-use incisor_model::{Error, Observation, Result};
+use incisor_model::{Ending, Error, Observation, Result};
 use toml::{Table, Value};
 
 use super::{download, libtest};
@@ -104,8 +104,11 @@ pub(super) fn read_run(output: &str, file_of: impl Fn(&str) -> String) -> Observ
         let message = libtest::panic_in(&printed).unwrap_or(status).trim_end_matches(['─', '\n']);
         Some(libtest::failure(&file_of(id), name, message))
     };
-    let failures = end.lines().skip(1).filter_map(status_line).filter_map(failure).collect();
-    Observation { passed, failures, ..Observation::default() }
+    let statuses = || end.lines().skip(1).filter_map(status_line);
+    let killed = statuses().find(|(status, _)| ["SIGKILL", "SIGTERM"].contains(status));
+    let ending = killed.map(|(signal, test)| Ending::CutShort(format!("{test} died of {signal}")));
+    let (failures, ending) = (statuses().filter_map(failure).collect(), ending.unwrap_or_default());
+    Observation { passed, failures, ending, ..Observation::default() }
 }
 
 /// The status and the test, of a line like `FAIL [ 0.260s] (4/4) shop::prices adds_tax`.

@@ -5,17 +5,15 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use incisor_host::{Exit, Launcher, Workspace};
+use incisor_host::{Deadline, Exit, Launcher, Workspace};
 use incisor_model::{Ending, Failure, Observation, Result, TestRun};
 use incisor_protocol::{Session, Step, Trial, telling_line};
 
 use super::libtest;
 use super::shared_state::{self, SharedState};
 use super::suites::{Program, Standalone, Suite, Suites, base_of};
-use crate::process::ending_of;
+use crate::process::{OUTSIDE_SIGNALS, ending_of};
 
-/// The system sends it when memory runs out, which may be no fault of the test.
-const KILL: i32 = 9;
 /// Roughly what a process costs before its first test.
 const START_UP: Duration = Duration::from_millis(2);
 /// Flags of the harness whose value is not a filter.
@@ -57,7 +55,7 @@ impl CargoSession {
         &self,
         program: &Program,
         args: Vec<OsString>,
-        deadline: Instant,
+        deadline: &Deadline,
         seen: &mut Observation,
     ) -> Step<Ended> {
         let mut launch = program.launch(&self.suites.base, &self.base, &self.private_dir);
@@ -73,7 +71,9 @@ impl CargoSession {
         let fault = match exit {
             Exit::Code(0) => None,
             Exit::Code(code) => Some(format!("exit code {code}")),
-            Exit::Signal(signal) if signal != KILL => Some(format!("signal {signal}")),
+            Exit::Signal(signal) if !OUTSIDE_SIGNALS.contains(&signal) => {
+                Some(format!("signal {signal}"))
+            }
             stopped => {
                 seen.ending = ending_of(stopped)?;
                 None
@@ -104,7 +104,7 @@ impl CargoSession {
             }
         };
         let mut seen = Observation::default();
-        let ended = self.execute(program, args, Instant::now() + trial.time_limit, &mut seen)?;
+        let ended = self.execute(program, args, &Deadline::after(trial.time_limit), &mut seen)?;
         seen.passed = libtest::passed(&ended.output);
         if let Some(fault) = &ended.fault {
             seen.failures = libtest::failures(&ended.output, file);
@@ -137,7 +137,7 @@ impl CargoSession {
     }
 
     fn run_programs(&self, tests: &[Standalone], trial: &Trial<'_>) -> Step<Observation> {
-        let deadline = Instant::now() + trial.time_limit;
+        let deadline = &Deadline::after(trial.time_limit);
         let mut seen = Observation { contained: true, passed: Some(0), ..Observation::default() };
         if trial.record {
             let unrun = |test: &Standalone| TestRun {

@@ -1,13 +1,13 @@
 //! The test programs of an instrumented build, each as cargo would have run it.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use incisor_host::{Launch, Workspace};
-use incisor_protocol::{Attempt, Step};
+use incisor_protocol::{Attempt, Step, telling_line};
 
 use super::blame::Messages;
 use super::build_folder::{BuildFolder, Printed};
@@ -23,6 +23,8 @@ pub(super) struct Suites {
     pub by_name: BTreeMap<String, Suite>,
     /// Why a plain run checks more than these do.
     pub incomplete: Option<&'static str>,
+    /// How many doctests pass without being run.
+    pub only_compiled: u32,
 }
 
 pub(super) enum Suite {
@@ -58,6 +60,9 @@ impl Suites {
         printed: &Printed,
         messages: &Messages,
     ) -> Step<Attempt<Self>> {
+        if let Some(reason) = missing_doctests(printed) {
+            return Ok(Err(reason));
+        }
         let mut names = HashMap::new();
         for (name, output) in libtest::sections(&printed.stdout) {
             match output.lines().find_map(|line| line.strip_prefix("incisor captured ")) {
@@ -71,6 +76,8 @@ impl Suites {
         let mut by_name = BTreeMap::new();
         let mut doctests = BTreeMap::<String, Vec<Standalone>>::new();
         let mut one_by_one = BTreeMap::<String, Vec<Standalone>>::new();
+        let tests = messages.artifacts.iter().filter(|it| it.profile.test);
+        let mut unstarted: BTreeSet<_> = tests.filter_map(|it| it.executable.as_ref()).collect();
         for capture in entries(&build_folder.dir.join("captures")) {
             let Some(program) = Program::read(&capture) else {
                 return Ok(Err("cargo's way of running a test could not be noted".into()));
@@ -90,6 +97,7 @@ impl Suites {
                     .push(doctest(program, name, manifest));
                 continue;
             };
+            unstarted.retain(|it| **it != program.path);
             let file = relative(built.target.src_path.as_ref());
             let manifest = Manifest::read(
                 &copy.on_disk(built.manifest_path.as_std_path().parent().unwrap_or(&home)),
@@ -137,7 +145,9 @@ impl Suites {
             .lines()
             .all(|line| !line.starts_with("test ") || line.starts_with("test result"));
         let passed = libtest::passed(&printed.stdout).unwrap_or(0) as usize;
-        if passed > unnamed + never_run && (!quiet || doctests.is_empty()) {
+        if (passed > unnamed + never_run && (!quiet || doctests.is_empty()))
+            || (cargo.tool == Tool::Test && !unstarted.is_empty())
+        {
             return Ok(Err("cargo does not hand over all test programs".into()));
         }
         by_name
@@ -147,12 +157,25 @@ impl Suites {
             by_name.insert(name, Suite::Programs(tests));
         }
         let incomplete = cargo.nextest_config(copy, build_folder).and_then(|it| it.stricter_rule());
-        Ok(Ok(Self { base, by_name, incomplete }))
+        let only_compiled = passed.saturating_sub(unnamed) as u32;
+        Ok(Ok(Self { base, by_name, incomplete, only_compiled }))
     }
 
     pub fn names(&self) -> Vec<String> {
         self.by_name.keys().cloned().collect()
     }
+}
+
+/// Each start of rustdoc must have got as far as a summary of every list that it announced.
+fn missing_doctests(printed: &Printed) -> Option<String> {
+    let is_whole = |output: &str| {
+        let count = |start| output.lines().filter(|line| line.starts_with(start)).count();
+        count("running ") > 0 && count("running ") == count("test result: ")
+    };
+    let are_whole = printed.stdout.split("\nincisor starts rustdoc\n").skip(1).all(is_whole);
+    (!(are_whole && printed.has_ended)).then(|| {
+        format!("the instrumented tests cannot all be listed ({})", telling_line(&printed.stderr))
+    })
 }
 
 /// The relay made each doctest fail, so rustdoc has named all but those that should.
@@ -199,5 +222,22 @@ impl Program {
             env,
             ..Launch::default()
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_rustdoc_that_stops_early_leaves_doctests_missing() {
+        let is_missing = |stdout: &str, has_ended| {
+            let (stdout, stderr) = (stdout.replace('@', "\nincisor starts rustdoc\n"), "".into());
+            missing_doctests(&Printed { succeeded: false, has_ended, stdout, stderr }).is_some()
+        };
+        let whole = "@\nrunning 2 tests\ntest result: FAILED.";
+        assert!(!is_missing("", true) && !is_missing(&whole.repeat(2), true));
+        assert!(is_missing(&format!("@{whole}"), true) && is_missing(whole, false));
+        assert!(is_missing(&format!("{whole}\nrunning 1 test"), true));
     }
 }

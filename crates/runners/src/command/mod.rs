@@ -1,9 +1,8 @@
 //! Any test command. Its exit status is the only evidence, so only the reference engine can use it.
 
 use std::ffi::OsString;
-use std::time::Instant;
 
-use incisor_host::{Launch, Workspace};
+use incisor_host::{Deadline, Launch, Workspace};
 use incisor_model::{Error, Observation};
 use incisor_protocol::{ANY_FILE, Capabilities, Dependencies, PlainRun, Runner, Step};
 
@@ -56,7 +55,7 @@ impl Runner for CommandRunner<'_> {
     }
 
     fn run_plain(&self, copy: &Workspace, run: &PlainRun<'_>) -> Step<Observation> {
-        let deadline = Instant::now() + run.time_limit;
+        let deadline = &Deadline::after(run.time_limit);
         if let Some(failed) = self.project.build(copy, deadline)? {
             return Ok(failed);
         }

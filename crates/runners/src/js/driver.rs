@@ -1,7 +1,5 @@
 //! A runner that differs from the others only in its command lines and its shims.
 
-use std::path::PathBuf;
-
 use incisor_host::{Launch, Workspace};
 use incisor_model::Result;
 use incisor_protocol::{PlainRun, Step};
@@ -41,13 +39,8 @@ pub(crate) trait JsRunner {
     }
 
     /// Whether the tests may load TypeScript through something that checks its types.
-    fn may_check_types(&self) -> bool {
-        false
-    }
-
-    /// The config, in the owner's tree, by which it then does.
-    fn checked_tsconfig(&self, _copy: &Workspace) -> Step<Option<PathBuf>> {
-        Ok(None)
+    fn may_check_types(&self, _copy: &Workspace) -> Step<bool> {
+        Ok(false)
     }
 }
 

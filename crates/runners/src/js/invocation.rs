@@ -39,13 +39,6 @@ impl Invocation {
         Self { runtime, args: args.into(), ..Self::default() }
     }
 
-    pub fn variable(&self, name: &str) -> Option<String> {
-        match &self.runtime {
-            Some((_, env)) => env.iter().find(|(other, _)| other == name).map(|it| it.1.clone()),
-            None => std::env::var(name).ok(),
-        }
-    }
-
     pub fn followed_by(self, more: Vec<String>) -> Self {
         let is_given = |flag: &&str| more.iter().any(|it| it.split('=').next() == Some(flag));
         let mut all = self.without(&[], &Vec::from_iter(SINGLE_FLAGS.into_iter().filter(is_given)));

@@ -1,9 +1,9 @@
 //! One running harness, and the JSON lines that are exchanged with it.
 
 use std::fmt::Write;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use incisor_host::{Exit, Launch, Process, Received, Workspace};
+use incisor_host::{Deadline, Exit, Launch, Process, Received, Workspace};
 use incisor_model::{Case, Ending, Ruling};
 use incisor_protocol::{Step, Stop};
 use serde_json::{Value, json};
@@ -88,7 +88,7 @@ impl Dialogue {
         limit: Duration,
         wanted: impl Fn(&Value) -> bool,
     ) -> Step<Result<Value, Trouble>> {
-        let deadline = Instant::now() + limit;
+        let deadline = &Deadline::after(limit);
         let exit = loop {
             match self.process.receive(deadline) {
                 Received::Line(line) => match message_in(&line).filter(&wanted) {

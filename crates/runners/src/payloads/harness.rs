@@ -2,9 +2,9 @@
 
 use std::path::Path;
 use std::sync::OnceLock;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use incisor_host::{Launch, Workspace};
+use incisor_host::{Deadline, Launch, Workspace};
 use incisor_model::{
     Answered, Case, Ending, Error, Failure, Observation, PayloadRun, Result, Switch,
 };
@@ -63,7 +63,7 @@ impl<'a> Harness<'a> {
 
     /// Builds the copy, and puts every case to its guard.
     pub fn ask_all(&self, copy: &Workspace) -> Step<PayloadRun> {
-        let deadline = Instant::now() + self.project.options.baseline_timeout;
+        let deadline = &Deadline::after(self.project.options.baseline_timeout);
         if let Some(failed) = self.project.build(copy, deadline)? {
             return Err(Stop::Void(format!("`build` under [mutate] fails.\n\n{}", failed.output)));
         }
@@ -86,7 +86,7 @@ impl<'a> Harness<'a> {
     fn open(
         &self,
         copy: &Workspace,
-        deadline: Option<Instant>,
+        deadline: Option<&Deadline>,
     ) -> Step<std::result::Result<Dialogue, Trouble>> {
         let limit = within(self.payloads.start_timeout, deadline);
         let start = |launch| Dialogue::start(copy, launch, limit);
@@ -146,7 +146,7 @@ impl<'a> Harness<'a> {
     }
 
     /// Runs the cases in a copy that is built already.
-    pub fn observe(&self, copy: &Workspace, bail: bool, deadline: Instant) -> Step<Observation> {
+    pub fn observe(&self, copy: &Workspace, bail: bool, deadline: &Deadline) -> Step<Observation> {
         let mut seen = Observation { passed: Some(0), fresh: true, ..Observation::default() };
         let failure = |name, message| Failure { file: self.payloads.file.clone(), name, message };
         let mut dialogue = match self.open(copy, Some(deadline))? {
@@ -196,8 +196,8 @@ impl<'a> Harness<'a> {
     }
 }
 
-fn within(limit: Duration, deadline: Option<Instant>) -> Duration {
-    deadline.map_or(limit, |it| limit.min(it.saturating_duration_since(Instant::now())))
+fn within(limit: Duration, deadline: Option<&Deadline>) -> Duration {
+    deadline.map_or(limit, |it| limit.min(it.left()))
 }
 
 impl Runner for Harness<'_> {
@@ -214,7 +214,7 @@ impl Runner for Harness<'_> {
     }
 
     fn run_plain(&self, copy: &Workspace, run: &PlainRun<'_>) -> Step<Observation> {
-        let deadline = Instant::now() + run.time_limit;
+        let deadline = &Deadline::after(run.time_limit);
         match self.project.build(copy, deadline)? {
             Some(failed) => Ok(failed),
             None => self.observe(copy, run.bail, deadline),

@@ -24,9 +24,8 @@ pub(crate) mod unittest;
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use std::time::Instant;
 
-use incisor_host::{Launch, Workspace};
+use incisor_host::{Deadline, Launch, Workspace};
 use incisor_model::{Error, Observation, Result, Switch};
 use incisor_protocol::{
     Attempt, Capabilities, Dependencies, Outline, Placement, PlainRun, Runner, Session, Step,
@@ -178,6 +177,10 @@ impl Runner for Python<'_> {
         }
     }
 
+    fn endless_loop(&self, target: &Target<'_>) -> Option<&'static str> {
+        incisor_syntax::endless_loop(&target.file.path, &target.file.text, &target.mutant.mutation)
+    }
+
     fn strays(&self, copy: &Workspace) -> Vec<Switch> {
         Spool::strays(copy)
     }
@@ -193,7 +196,7 @@ impl Runner for Python<'_> {
     }
 
     fn run_plain(&self, copy: &Workspace, run: &PlainRun<'_>) -> Step<Observation> {
-        let deadline = Instant::now() + run.time_limit;
+        let deadline = &Deadline::after(run.time_limit);
         if let Some(failed) = self.project.build(copy, deadline)? {
             return Ok(failed);
         }
@@ -229,7 +232,7 @@ impl Runner for Python<'_> {
         let builds = incisor_host::each(copies, |copy| {
             self.install_shims(copy)?;
             Spool::open(copy)?;
-            self.project.build(copy, Instant::now() + self.project.options.baseline_timeout)
+            self.project.build(copy, &Deadline::after(self.project.options.baseline_timeout))
         })?;
         let failed = builds
             .into_iter()

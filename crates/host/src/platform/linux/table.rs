@@ -3,6 +3,7 @@
 use std::cell::LazyCell;
 use std::fs::{self, File};
 use std::io::Read;
+use std::time::Duration;
 
 use rustix::io::Errno;
 use rustix::process::{Pid, test_kill_process_group};
@@ -40,9 +41,18 @@ fn stat(pid: i32) -> Option<(Row, bool, u64)> {
         group: field(5)?.try_into().ok()?,
         session_or_group: field(6)?.try_into().ok()?,
         resident_bytes: field(24)? * rustix::param::page_size() as u64,
+        cpu: Duration::from_secs((14..=17).filter_map(field).sum())
+            / rustix::param::clock_ticks_per_second() as u32,
         words: String::new(),
     };
     Some((row, !dead, field(22)?))
+}
+
+/// How many of its threads are on a core or wait for one.
+pub fn runnable_threads(row: &Row) -> u32 {
+    let threads = fs::read_dir(format!("/proc/{}/task", row.pid)).into_iter().flatten().flatten();
+    let states = threads.filter_map(|thread| fs::read_to_string(thread.path().join("stat")).ok());
+    states.filter(|it| it.rsplit_once(") ").is_some_and(|it| it.1.starts_with('R'))).count() as u32
 }
 
 /// The tags that the process bears: in its limits, and in the environment's variables whose

@@ -60,6 +60,9 @@ fn document(home: &Path, args: &[OsString]) -> io::Result<()> {
     let mut rustdoc = Command::new(env::var_os("INCISOR_RUSTDOC").ok_or(ErrorKind::NotFound)?);
     rustdoc.args(args).arg("-Cstrip=symbols").env("INCISOR_DOCTEST", "1");
     link_probe(home, &mut rustdoc);
+    // A switch has brackets that a denied lint would refuse. The doctests keep their own lints.
+    rustdoc.arg("--cap-lints=warn");
+    println!("\nincisor starts rustdoc");
     Err(rustdoc.exec())
 }
 

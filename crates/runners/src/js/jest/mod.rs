@@ -3,9 +3,8 @@
 use std::ffi::OsString;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
-use std::time::Instant;
 
-use incisor_host::{Launch, Received, Workspace};
+use incisor_host::{Deadline, Launch, Received, Workspace};
 use incisor_model::Result;
 use incisor_protocol::{PlainRun, Step};
 
@@ -158,21 +157,14 @@ impl JsRunner for Jest<'_> {
         })
     }
 
-    fn may_check_types(&self) -> bool {
-        self.script.wrapper.is_none() && Package::find(&self.project, "ts-jest").is_ok()
-    }
-
-    /// If the config cannot be read there is none, and the baseline then shows Jest's own message.
-    fn checked_tsconfig(&self, copy: &Workspace) -> Step<Option<PathBuf>> {
+    /// If the config cannot be read it does not, and the baseline then shows Jest's own message.
+    fn may_check_types(&self, copy: &Workspace) -> Step<bool> {
+        if self.script.wrapper.is_some() || Package::find(&self.project, "ts-jest").is_err() {
+            return Ok(false);
+        }
         let launch = self.launch(copy, &self.shims(copy)?.join("jest/strictness.mjs"));
         let mut process = copy.spawn(Launch { channel: true, ..launch })?;
-        let Received::Line(line) =
-            process.receive(Instant::now() + self.project.options.baseline_timeout)
-        else {
-            return Ok(None);
-        };
-        let in_copy = serde_json::from_str::<PathBuf>(&line).unwrap_or_default();
-        let in_tree = |dir: &Path| Some(dir.join(in_copy.strip_prefix(copy.locate(dir)).ok()?));
-        Ok(self.project.dir.ancestors().find_map(in_tree))
+        let answer = process.receive(&Deadline::after(self.project.options.baseline_timeout));
+        Ok(matches!(answer, Received::Line(_)))
     }
 }

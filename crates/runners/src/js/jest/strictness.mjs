@@ -1,7 +1,6 @@
-// Prints the tsconfig by which ts-jest refuses ill-typed code, if it does. Takes Jest's arguments.
+// Sends a line if ts-jest is set to refuse ill-typed code. Takes Jest's arguments.
 
 import { createRequire } from "node:module";
-import { resolve } from "node:path";
 import { send } from "../wire.mjs";
 import { fromCli, fromCore, tsJestRules } from "./packages.mjs";
 
@@ -12,9 +11,6 @@ for (const config of configs) {
     const options = { ...config.globals["ts-jest"], ...own };
     const { ConfigSet } = createRequire(path)(path.replace(/(.*\/ts-jest\/).*/, "$1dist/legacy/config/config-set"));
     const set = new ConfigSet({ ...config, globals: { "ts-jest": options } });
-    if (set.isolatedModules || options.diagnostics === false || options.diagnostics?.warnOnly) continue;
-    const named = typeof options.tsconfig === "string" && set.resolvePath(options.tsconfig);
-    const tsconfig = named || set.compilerModule.findConfigFile(config.rootDir, set.compilerModule.sys.fileExists);
-    if (tsconfig) send(resolve(tsconfig));
+    if (!(set.isolatedModules || options.diagnostics === false || options.diagnostics?.warnOnly)) send(true);
   }
 }

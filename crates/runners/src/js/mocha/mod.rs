@@ -2,16 +2,13 @@
 
 use std::ffi::OsString;
 use std::ops::RangeInclusive;
-use std::path::PathBuf;
 
 use incisor_host::{Launch, Workspace};
 use incisor_model::Result;
 use incisor_protocol::{PlainRun, Step};
 
 use super::driver::{Driver, JsRunner, Sign, file_args};
-use super::{
-    Invocation, Manifest, Package, factory, install_shims, launch_node, require_node, shims,
-};
+use super::{Invocation, Package, factory, install_shims, launch_node, require_node, shims};
 use crate::factory::Factory;
 use crate::process::ProjectFolder;
 
@@ -24,7 +21,6 @@ const SHIMS: &[(&str, &str)] = shims![
     "mocha/reporter.mjs",
     "source-text.mjs",
 ];
-const CONFIG_TYPES: [&str; 7] = ["cjs", "js", "mjs", "yaml", "yml", "jsonc", "json"];
 
 pub(crate) const FACTORY: Factory = factory!(
     "mocha",
@@ -63,30 +59,6 @@ impl<'a> Mocha<'a> {
         args.extend(["--no-watch", "--no-parallel", "--reporter=dot", bail].map(OsString::from));
         Ok(launch_node(&self.project, copy, &self.script, args))
     }
-
-    fn tsconfig(&self) -> Option<PathBuf> {
-        let named = self
-            .script
-            .variable("TS_NODE_PROJECT")
-            .or(self.script.variable("_TS_PROJECT_PATH__"))
-            .map(|path| self.project.dir.join(path));
-        let nearest = self.project.dir.ancestors().map(|dir| dir.join("tsconfig.json"));
-        named.into_iter().chain(nearest).find(|path| path.is_file())
-    }
-
-    /// All the text in which a loader can be named.
-    fn configuration(&self) -> String {
-        let Self { project, script, .. } = self;
-        let named = script.args.iter().skip_while(|arg| *arg != "--config").nth(1).cloned();
-        let files = named.into_iter().chain(CONFIG_TYPES.map(|it| format!(".mocharc.{it}")));
-        let manifest = Manifest::read(&project.dir).ok().flatten().unwrap_or_default();
-        let texts = (files
-            .filter_map(|file| incisor_host::read_text(&project.dir.join(file)).ok()))
-        .chain(manifest.config_of("mocha").map(ToString::to_string))
-        .chain(self.script.variable("NODE_OPTIONS"))
-        .chain(script.args.iter().chain(&script.node_flags).cloned());
-        texts.collect::<Vec<_>>().join(" ")
-    }
 }
 
 impl JsRunner for Mocha<'_> {
@@ -112,30 +84,7 @@ impl JsRunner for Mocha<'_> {
         })
     }
 
-    /// ts-node checks types unless it is told not to.
-    fn may_check_types(&self) -> bool {
-        let text = self.configuration();
-        let checking = ["ts-node/register", "ts-node/esm"].iter().any(|name| text.contains(name))
-            // As ts-mocha passes on its `--type-check`.
-            || self.script.variable("TS_TYPE_CHECK").is_some();
-        let lenient = |tsconfig: String| {
-            let tight: String = tsconfig.split_whitespace().collect();
-            ["transpileOnly", "swc", "logError"]
-                .iter()
-                .any(|it| tight.contains(&format!("\"{it}\":true")))
-        };
-        let is_on =
-            |name| self.script.variable(name).is_some_and(|it| !["", "0", "false"].contains(&&*it));
-        checking
-            && !text.contains("/transpile-only")
-            && !["TS_NODE_TRANSPILE_ONLY", "TS_NODE_LOG_ERROR"].into_iter().any(is_on)
-            && !self
-                .tsconfig()
-                .and_then(|it| incisor_host::read_text(&it).ok())
-                .is_some_and(lenient)
-    }
-
-    fn checked_tsconfig(&self, _: &Workspace) -> Step<Option<PathBuf>> {
-        Ok(self.tsconfig())
+    fn may_check_types(&self, _: &Workspace) -> Step<bool> {
+        Ok(Package::find(&self.project, "ts-node").is_ok())
     }
 }

@@ -24,7 +24,8 @@ export async function* resultsOf(events) {
       const file = path ? relative(HOME, path) : "";
       const isFile = data.name === path || data.name === file;
       const name = isFile ? "(the test file)" : [...titles.slice(0, data.nesting), data.name].join(" > ");
-      yield { file, name, message: describeError(error?.cause ?? error) };
+      const death = isFile && error?.signal ? `the tests died of ${error.signal}` : undefined;
+      yield { file, name, message: death ?? describeError(error?.cause ?? error) };
     }
   }
 }

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use incisor_host::{Launch, Workspace};
 use incisor_model::Result;
-use incisor_protocol::PlainRun;
+use incisor_protocol::{PlainRun, Step};
 
 use super::driver::{Driver, JsRunner, Sign, file_args};
 use super::script::{Start, VALUED_NODE_FLAGS};
-use super::{Invocation, factory, install_shims, launch_node, require_node, shims};
+use super::{Invocation, Package, factory, install_shims, launch_node, require_node, shims};
 use crate::factory::Factory;
 use crate::process::ProjectFolder;
 
@@ -98,5 +98,9 @@ impl JsRunner for NodeTest<'_> {
         let flag =
             ["--test-global-setup", "test-isolation=none"].into_iter().find(|it| line.contains(it));
         flag.map(|flag| format!("the test script has {flag}"))
+    }
+
+    fn may_check_types(&self, _: &Workspace) -> Step<bool> {
+        Ok(Package::find(&self.project, "ts-node").is_ok())
     }
 }

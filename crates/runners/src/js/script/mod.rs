@@ -15,13 +15,12 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Instant;
 
-use incisor_host::{Launch, Launcher, Workspace, lock};
+use incisor_host::{Deadline, Launch, Launcher, Workspace, lock};
 use incisor_model::{Observation, Result, Switch};
 use incisor_protocol::{
     Attempt, Capabilities, Dependencies, Outline, Placement, PlainRun, Runner, Session, Step,
-    Target, telling_line,
+    Target, TypeFault, telling_line,
 };
 
 pub(crate) use command::Script;
@@ -103,9 +102,9 @@ impl<'a> Scripts<'a> {
         Ok(all)
     }
 
-    fn watcher(&self, copy: &Launcher, deadline: Instant, is_instrumented: bool) -> Pass<'_> {
+    fn watcher(&self, copy: &Launcher, deadline: &Deadline, is_instrumented: bool) -> Pass<'_> {
         let (findings, unneeded) = (&self.findings, &self.unneeded);
-        Pass { copy: copy.clone(), findings, unneeded, deadline, is_instrumented }
+        Pass { copy: copy.clone(), findings, unneeded, deadline: deadline.clone(), is_instrumented }
     }
 
     fn pass(
@@ -113,7 +112,7 @@ impl<'a> Scripts<'a> {
         script: &Script,
         copy: &Launcher,
         files: &[String],
-        deadline: Instant,
+        deadline: &Deadline,
         is_instrumented: bool,
     ) -> (Pass<'_>, Launch) {
         (self.watcher(copy, deadline, is_instrumented), self.launch(script, copy, files))
@@ -212,7 +211,7 @@ impl<'a> Scripts<'a> {
         self.builders().next().is_some()
     }
 
-    fn build(&self, copy: &Workspace, deadline: Instant) -> Step<Option<Observation>> {
+    fn build(&self, copy: &Workspace, deadline: &Deadline) -> Step<Option<Observation>> {
         self.builders().find_map(|it| it.build(copy, deadline).transpose()).transpose()
     }
 
@@ -220,7 +219,7 @@ impl<'a> Scripts<'a> {
     fn prepare(&self, copy: &mut Workspace, targets: &[Target<'_>]) -> Step<Attempt<()>> {
         Spool::open(copy)?;
         if let Some(failed) =
-            self.build(copy, Instant::now() + self.project.options.baseline_timeout)?
+            self.build(copy, &Deadline::after(self.project.options.baseline_timeout))?
         {
             return Ok(Err(format!(
                 "the instrumented code does not build ({})",
@@ -350,7 +349,7 @@ impl Runner for Scripts<'_> {
         &self,
         copies: &dyn Fn() -> Step<Vec<Workspace>>,
         targets: &[Target<'_>],
-    ) -> Step<Vec<(Switch, String)>> {
+    ) -> Step<Vec<(Switch, TypeFault)>> {
         Scripts::ill_typed(self, copies, targets)
     }
 
@@ -376,6 +375,10 @@ impl Runner for Scripts<'_> {
             outline.incomplete = Some("another step of the `test` script reads the source".into());
         }
         Ok(started)
+    }
+
+    fn endless_loop(&self, target: &Target<'_>) -> Option<&'static str> {
+        incisor_syntax::endless_loop(&target.file.path, &target.file.text, &target.mutant.mutation)
     }
 
     fn strays(&self, copy: &Workspace) -> Vec<Switch> {

@@ -5,9 +5,8 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Instant;
 
-use incisor_host::{Exit, Launch, Launcher, lock};
+use incisor_host::{Deadline, Exit, Launch, Launcher, lock};
 use incisor_model::{Ending, Observation};
 use incisor_protocol::{Step, telling_line};
 
@@ -34,7 +33,7 @@ pub(super) struct Pass<'a> {
     pub findings: &'a Findings,
     /// The packages whose `test` scripts are passed over, in the owner's tree.
     pub unneeded: &'a [PathBuf],
-    pub deadline: Instant,
+    pub deadline: Deadline,
     /// Switches widen types, so a compiler's complaints about instrumented code mean nothing.
     pub is_instrumented: bool,
 }
@@ -47,7 +46,7 @@ impl Pass<'_> {
         launch: Launch,
         mut decide: impl FnMut(&Start, &Part) -> Step<Option<Order>>,
     ) -> Step<Observation> {
-        let mut watch = WatchedRun::begin(self.copy.clone(), launch, self.deadline)?;
+        let mut watch = WatchedRun::begin(self.copy.clone(), launch, &self.deadline)?;
         let exit = loop {
             let start = match watch.next()? {
                 Event::Started(start) => start,
@@ -110,7 +109,7 @@ impl Pass<'_> {
         let mut launch = replay(start);
         launch.args.splice(start.node_flags().len() + 1.., args.iter().map(Into::into));
         let mut process = self.copy.spawn(launch)?;
-        ending_of(process.wait(self.deadline))?;
+        ending_of(process.wait(&self.deadline))?;
         Ok(process.take_output())
     }
 

@@ -2,9 +2,8 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
-use std::time::Instant;
 
-use incisor_host::{Workspace, lock};
+use incisor_host::{Deadline, Workspace, lock};
 use incisor_model::{Ending, Observation};
 use incisor_protocol::{PlainRun, Step};
 
@@ -17,7 +16,7 @@ use crate::shim;
 
 impl Scripts<'_> {
     pub(super) fn run_plain(&self, copy: &Workspace, run: &PlainRun<'_>) -> Step<Observation> {
-        let deadline = Instant::now() + run.time_limit;
+        let deadline = &Deadline::after(run.time_limit);
         if let Some(failed) = self.build(copy, deadline)? {
             return Ok(failed);
         }
@@ -48,11 +47,11 @@ impl Scripts<'_> {
         &self,
         copy: &Workspace,
         run: &PlainRun<'_>,
-        deadline: Instant,
+        deadline: &Deadline,
         takes_over: bool,
     ) -> Step<(Observation, Vec<Call>)> {
         let mut all = Observation { fresh: true, ..Observation::default() };
-        let (mut calls, mut visited, mut is_counted) = (Vec::new(), Vec::new(), true);
+        let (mut calls, mut visited, mut has_released) = (Vec::new(), Vec::new(), false);
         for script in &self.scripts {
             if visited.contains(&script.dir) || run.bail && !passes(&all) {
                 continue;
@@ -69,7 +68,9 @@ impl Scripts<'_> {
                 }
                 note(&self.findings.ran, &call.name);
                 if call.driven.is_none() || !takes_over {
-                    is_counted = false;
+                    // As in the fast engine, a runner that tells nothing stands for one test.
+                    all.passed = Some(all.passed.unwrap_or(0) + 1);
+                    has_released = true;
                     return Ok(Some(Order::Release(self.runner_args(&call.dir))));
                 }
                 if !run.bail || passes(&all) {
@@ -85,13 +86,14 @@ impl Scripts<'_> {
             add(&mut all, ended);
         }
         if let Some(call) =
-            self.direct_call().filter(|_| calls.is_empty() && is_counted && passes(&all))
+            self.direct_call().filter(|_| calls.is_empty() && !has_released && passes(&all))
         {
             self.start_plain(copy, &call, run, deadline)?
                 .into_iter()
                 .for_each(|it| add(&mut all, it));
         }
-        all.passed = all.passed.filter(|count| is_counted || *count > 0);
+        // A script that runs whole is the same command on both engines.
+        all.passed = all.passed.filter(|_| takes_over && !(calls.is_empty() && has_released));
         Ok((all, calls))
     }
 
@@ -101,7 +103,7 @@ impl Scripts<'_> {
         copy: &Workspace,
         call: &Call,
         run: &PlainRun<'_>,
-        deadline: Instant,
+        deadline: &Deadline,
     ) -> Step<Option<Observation>> {
         let (Some(runner), Some(files)) = (self.open(call)?, files_for(self, &call.dir, run))
         else {

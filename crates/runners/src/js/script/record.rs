@@ -1,9 +1,8 @@
 //! Runs the `test` scripts with their runners held back, and keeps how each would have started.
 
 use std::path::{Path, PathBuf};
-use std::time::Instant;
 
-use incisor_host::Workspace;
+use incisor_host::{Deadline, Workspace};
 use incisor_model::Observation;
 use incisor_protocol::{Step, Target};
 
@@ -33,7 +32,7 @@ pub(super) struct Recording {
 impl Scripts<'_> {
     /// Leaves the copy as the last runner would have found it.
     pub(super) fn record(&self, copy: &mut Workspace, targets: &[Target<'_>]) -> Step<Recording> {
-        let deadline = Instant::now() + self.project.options.baseline_timeout;
+        let deadline = &Deadline::after(self.project.options.baseline_timeout);
         let place =
             |it: &Target| copy.name_of(&copy.locate(&self.project.root.join(&it.file.path)));
         let sources: Vec<String> = targets

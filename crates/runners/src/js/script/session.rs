@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use incisor_host::{Launch, Launcher};
+use incisor_host::{Deadline, Launch, Launcher};
 use incisor_model::{Ending, Observation, TestRun};
 use incisor_protocol::{Attempt, Outline, Session, Step, Trial};
 
@@ -117,10 +117,10 @@ impl Members {
         let mut spool = Spool::open_in(&self.copy)?;
         spool.begin(trial.mutant)?;
         let (began, launch) = (Instant::now(), member.launch.clone());
-        let deadline = began + trial.time_limit;
+        let deadline = &Deadline::after(trial.time_limit);
         let mut seen = if member.kind == MemberKind::Script {
             let (copy, findings, unneeded) = (self.copy.clone(), &self.findings, &self.unneeded);
-            Pass { copy, findings, unneeded, deadline, is_instrumented: true }
+            Pass { copy, findings, unneeded, deadline: deadline.clone(), is_instrumented: true }
                 .run(launch, |_, _| Ok(None))?
         } else {
             let mut process = self.copy.spawn(launch)?;

@@ -1,11 +1,10 @@
 //! Finds who checks types as the script runs, so that both engines refuse the same mutants.
 
-use std::collections::BTreeSet;
-use std::time::Instant;
+use std::time::Duration;
 
-use incisor_host::Workspace;
+use incisor_host::{Deadline, Workspace};
 use incisor_model::{Observation, Switch};
-use incisor_protocol::{Step, Target};
+use incisor_protocol::{PlainRun, Step, Target, TypeFault};
 use incisor_syntax::Language;
 use serde_json::{Value, json};
 
@@ -14,8 +13,7 @@ use super::step::Part;
 use super::watch::Order;
 use super::{Call, Scripts};
 use crate::js::Package;
-use crate::js::typecheck::{self, Build};
-use crate::process::ProjectFolder;
+use crate::js::typecheck::{self, Build, Checks};
 
 /// What the scripts do before and between their runners.
 #[derive(Default)]
@@ -32,7 +30,7 @@ impl Scripts<'_> {
         &self,
         copies: &dyn Fn() -> Step<Vec<Workspace>>,
         targets: &[Target<'_>],
-    ) -> Step<Vec<(Switch, String)>> {
+    ) -> Step<Vec<(Switch, TypeFault)>> {
         let is_typed = |it: &&Target| Language::of(&it.file.path) == Some(Language::TypeScript);
         let first = targets.iter().find(is_typed).or(targets.first());
         // In a workspace, the compiler and its settings may be the package's own.
@@ -44,45 +42,35 @@ impl Scripts<'_> {
         let has = |name| Package::find(&project, name).is_ok();
         let may_check = !self.is_one_call() || ["ts-jest", "ts-node"].into_iter().any(has);
         if !(self.has_configured_build() || may_check && first.is_some_and(|it| is_typed(&it))) {
-            return typecheck::ill_typed(&project, None, None, copies, targets);
+            return typecheck::ill_typed(&project, &Checks::default(), None, copies, targets);
         }
 
         let mut made = copies()?;
         made[0].settle()?;
-        let steps = self.run_steps(&made[0])?;
+        let limit = self.project.options.baseline_timeout;
+        let steps = self.run_steps(&made[0], &Deadline::after(limit))?;
         let may_build = steps.may_build || !made[0].written().is_empty();
-        let mut configs = BTreeSet::new();
+        let mut checks = Checks::default();
         for call in
             steps.calls.iter().cloned().chain(self.direct_call().filter(|_| steps.calls.is_empty()))
         {
-            let runner = self.open(&call)?.filter(|it| it.may_check_types());
-            configs.extend(runner.map(|it| it.checked_tsconfig(&made[0])).transpose()?.flatten());
+            let Some(runner) = self.open(&call)? else { continue };
+            if runner.may_check_types(&made[0])? {
+                let (time_limit, build_limit) = (limit, limit);
+                let all =
+                    PlainRun { files: &[], are_named: false, bail: false, time_limit, build_limit };
+                checks.observe(&made[0], runner.plain(&made[0], &all)?, &Deadline::after(limit))?;
+            }
         }
         made[0].restore()?;
         let made = std::cell::RefCell::new(Some(made));
         let copies = || made.take().map_or_else(copies, Ok);
         let build = (may_build && steps.failure.is_none()).then_some(self as &dyn Build);
-        let mut configs = configs.iter();
-        let mut refusals = typecheck::ill_typed(
-            &project,
-            configs.next().map(|it| &**it),
-            build,
-            &copies,
-            targets,
-        )?;
-        for config in configs {
-            let project =
-                ProjectFolder { dir: config.parent().unwrap_or(config).into(), ..project.clone() };
-            refusals.extend(typecheck::ill_typed(&project, Some(config), None, &copies, targets)?);
-        }
-        refusals.sort_unstable();
-        refusals.dedup_by_key(|(switch, _)| *switch);
-        Ok(refusals)
+        typecheck::ill_typed(&project, &checks, build, &copies, targets)
     }
 
     /// Runs the configured builds and the scripts, without their runners.
-    fn run_steps(&self, copy: &Workspace) -> Step<Steps> {
-        let deadline = Instant::now() + self.project.options.baseline_timeout;
+    fn run_steps(&self, copy: &Workspace, deadline: &Deadline) -> Step<Steps> {
         let builds =
             self.builders().filter_map(|it| Some(it.shell(copy, it.options.build.as_ref()?, &[])));
         let mut steps = Steps { may_build: self.has_configured_build(), ..Steps::default() };
@@ -110,13 +98,13 @@ impl Scripts<'_> {
 }
 
 impl Build for Scripts<'_> {
-    fn run(&self, copy: &Workspace) -> Step<Result<Vec<Value>, String>> {
+    fn run(&self, copy: &Workspace, limit: Duration) -> Step<Result<Vec<Value>, Box<Observation>>> {
         // A configured build is the user's word, so no part of it is left out.
-        let deadline = Instant::now() + self.project.options.baseline_timeout;
+        let deadline = &Deadline::after(limit);
         if let Some(failed) = self.build(copy, deadline)? {
-            return Ok(Err(failed.output));
+            return Ok(Err(failed.into()));
         }
-        let steps = self.run_steps(copy)?;
-        Ok(steps.failure.map_or(Ok(steps.compilers), |failed| Err(failed.output)))
+        let steps = self.run_steps(copy, deadline)?;
+        Ok(steps.failure.map_or(Ok(steps.compilers), |failed| Err(failed.into())))
     }
 }

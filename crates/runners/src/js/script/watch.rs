@@ -3,9 +3,9 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use incisor_host::{Exit, Launch, Launcher, Process};
+use incisor_host::{Deadline, Exit, Launch, Launcher, Process};
 use incisor_model::Result;
 
 use super::start::Start;
@@ -45,13 +45,13 @@ pub(super) struct WatchedRun {
     process: Process,
     copy: Launcher,
     home: PathBuf,
-    deadline: Instant,
+    deadline: Deadline,
     /// The files of the start that waits for its order, without their endings.
     waiting: PathBuf,
 }
 
 impl WatchedRun {
-    pub fn begin(copy: Launcher, mut launch: Launch, deadline: Instant) -> Result<Self> {
+    pub fn begin(copy: Launcher, mut launch: Launch, deadline: &Deadline) -> Result<Self> {
         let home = copy.private_dir().join("script");
         shim::install(copy.private_dir(), PRELOADS)?;
         let path = launch.env.iter().rfind(|(name, _)| name == "PATH").and_then(|it| it.1.clone());
@@ -72,7 +72,13 @@ impl WatchedRun {
         let folders = [home.join("bin")].into_iter().chain(std::env::split_paths(&path));
         launch.env.push(("PATH".into(), Some(std::env::join_paths(folders).unwrap_or(path))));
         launch.env.push((UNWATCHED.into(), None));
-        Ok(Self { process: copy.spawn(launch)?, copy, home, deadline, waiting: PathBuf::new() })
+        Ok(Self {
+            process: copy.spawn(launch)?,
+            copy,
+            home,
+            deadline: deadline.clone(),
+            waiting: PathBuf::new(),
+        })
     }
 
     pub fn next(&mut self) -> Result<Event> {
@@ -83,7 +89,7 @@ impl WatchedRun {
                 self.waiting = ready.with_extension("");
                 return self.read().map(Event::Started).map_err(|it| scratch_error(&ready, &it));
             }
-            if let Some(exit) = self.process.poll(PAUSE, self.deadline) {
+            if let Some(exit) = self.process.poll(PAUSE, &self.deadline) {
                 return Ok(Event::Ended(exit));
             }
         }

@@ -1,6 +1,9 @@
 //! Finds out, by trying, whether a build checks types.
 
+use std::time::Duration;
+
 use incisor_host::Workspace;
+use incisor_model::Observation;
 use incisor_protocol::Step;
 use serde_json::Value;
 
@@ -12,8 +15,8 @@ const ILL_TYPED: &str = "\n;void (0).incisorTypeProbe;\n";
 
 /// All that happens to the code before the tests run.
 pub(crate) trait Build: Sync {
-    /// How it started `tsc`, or what it printed if it failed.
-    fn run(&self, copy: &Workspace) -> Step<Result<Vec<Value>, String>>;
+    /// How it started `tsc`, or how it failed.
+    fn run(&self, copy: &Workspace, limit: Duration) -> Step<Result<Vec<Value>, Box<Observation>>>;
 }
 
 pub(super) fn refuses_type_errors(
@@ -27,9 +30,10 @@ pub(super) fn refuses_type_errors(
     for file in queue.files() {
         copy.write_text(&project.root.join(&file.path), &[&file.text, ILL_TYPED].concat())?;
     }
-    let built = build.run(copy)?;
+    let built = build.run(copy, project.options.baseline_timeout)?;
     copy.restore()?;
     // A linter or formatter may object to the line too.
-    Ok(built
-        .is_err_and(|output| ["TS2339", "does not exist on"].iter().any(|it| output.contains(it))))
+    Ok(built.is_err_and(|seen| {
+        ["TS2339", "does not exist on"].iter().any(|it| seen.output.contains(it))
+    }))
 }

@@ -2,9 +2,14 @@
 import { existsSync, statSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 
-/** @typedef {import("typescript").ParsedCommandLine} Config */
+/**
+ * @typedef {{ checked?: Set<string>, ignored?: number[] }} Filter Which errors count, if not all.
+ * @typedef {import("typescript").ParsedCommandLine & Filter} Config
+ * @typedef {{ file: string, options: object, ignored: number[], roots: string[] }} Check
+ */
 
 const NO_INPUTS = [18002, 18003];
+const RUNNER_CONFIG = /\/jest\.config\.[cm]?ts$/;
 
 export class Configs {
   /** @type {Map<string, Config>} */
@@ -46,15 +51,27 @@ export class Configs {
   }
 
   /**
-   * Such a toolchain checks a file whether or not the config lists it, and writes no declarations.
-   * @param {string} path
-   * @param {string[]} files
-   * @returns {Config}
+   * The programs that the tests' toolchain was seen to check. It writes no declarations.
+   * @param {Check[]} checks
+   * @returns {Config[]}
    */
-  ofToolchain(path, files) {
-    const config = existsSync(path) ? this.#read(configAt(path)) : this.#ts.parseCommandLine([]);
-    const options = { ...config.options, declaration: false, composite: false };
-    return { options, errors: [], fileNames: [...new Set([...config.fileNames, ...files])] };
+  ofToolchain(checks) {
+    /** @type {Map<string, Config>} */
+    const configs = new Map();
+    for (const { file, options, ignored, roots } of checks.filter((it) => !RUNNER_CONFIG.test(it.file))) {
+      const key = JSON.stringify([options, ignored]);
+      const config = configs.get(key) ?? {
+        options: { ...options, declaration: false, composite: false },
+        errors: [],
+        fileNames: /** @type {string[]} */ ([]),
+        checked: new Set(),
+        ignored,
+      };
+      config.fileNames.push(...roots, file);
+      config.checked?.add(file);
+      configs.set(key, config);
+    }
+    return [...configs.values()];
   }
 
   /**

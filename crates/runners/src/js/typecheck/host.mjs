@@ -11,7 +11,7 @@ import { Project } from "./project.mjs";
  * @property {string} root
  * @property {string[]} files Those that will be edited.
  * @property {boolean} nearest Whether each file is checked by the nearest config that includes it.
- * @property {string | null} toolchain The config of a toolchain that checks whatever it loads.
+ * @property {import("./configs.mjs").Check[]} checks What the toolchain of the tests was seen to check.
  * @property {{ dir: string, args: string[] }[]} commands How the build starts tsc.
  */
 
@@ -35,7 +35,7 @@ function open() {
   const configs = new Configs(ts, setup.root);
   const found = new Set([
     ...setup.commands.flatMap(({ dir, args }) => configs.ofCommand(dir, args)),
-    ...(setup.toolchain === null ? [] : [configs.ofToolchain(setup.toolchain, setup.files)]),
+    ...configs.ofToolchain(setup.checks),
     ...(setup.nearest ? setup.files.flatMap((file) => configs.nearest(file)) : []),
   ]);
   return [...found].map((config) => new Project(ts, config, setup.root));

@@ -2,48 +2,52 @@
 
 mod build;
 mod plain;
+mod toolchain;
 mod warm;
 
-use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
 
 use incisor_host::Workspace;
 use incisor_model::{Error, Switch};
-use incisor_protocol::{Step, Target};
+use incisor_protocol::{Step, Target, TypeFault};
 use incisor_syntax::Language;
 use serde_json::Value;
 
 pub(crate) use build::Build;
+pub(crate) use toolchain::Checks;
 
 use super::{Package, require_node};
 use crate::process::ProjectFolder;
 
 const LEAVE_OUT: &str = "or remove `typecheck = true` from incisor.toml";
 
-type Refusals = Vec<(Switch, String)>;
+/// Loading a program takes far less than checking all that depends on an edit.
+const LIMIT_FACTOR: u32 = 10;
+const LIMIT_SLACK: Duration = Duration::from_secs(30);
+
+type Faults = Vec<(Switch, TypeFault)>;
 
 /// Who wants types checked. Each has its own idea of which config applies.
 struct Grounds<'a> {
     asked: bool,
-    toolchain: Option<&'a Path>,
+    toolchain: &'a Checks,
     /// With the runs of `tsc` that it makes. Those are none if it checks types by other means.
     build: Option<(&'a dyn Build, Vec<Value>)>,
 }
 
-/// `tsconfig` is the config of a toolchain that refuses ill-typed code by itself, as ts-jest does.
-///
 /// Instrumented files are not type-checked, so without this the fast engine would run mutants that
-/// such a toolchain or the build refuses as plain edits.
+/// the tests' `toolchain` or the `build` refuses as plain edits.
 pub(crate) fn ill_typed(
     project: &ProjectFolder<'_>,
-    tsconfig: Option<&Path>,
+    toolchain: &Checks,
     build: Option<&dyn Build>,
     copies: &dyn Fn() -> Step<Vec<Workspace>>,
     targets: &[Target<'_>],
-) -> Step<Refusals> {
+) -> Step<Faults> {
     let asked = project.options.typecheck;
     let queue = Queue::new(targets);
-    let is_wanted = asked || tsconfig.is_some();
+    let is_wanted = asked || !toolchain.is_empty();
     if queue.targets.is_empty() || !(is_wanted || build.is_some()) {
         return Ok(Vec::new());
     }
@@ -71,8 +75,9 @@ pub(crate) fn ill_typed(
     }
     let found = incisor_host::each(&mut copies, |copy| {
         // One that fails as it is has nothing to say of a mutant, and the baseline will show why.
-        let commands = build.map(|it| it.run(copy)).transpose()?.and_then(Result::ok);
-        let grounds = Grounds { asked, toolchain: tsconfig, build: build.zip(commands) };
+        let run = |it: &dyn Build| it.run(copy, project.options.baseline_timeout);
+        let commands = build.map(run).transpose()?.and_then(Result::ok);
+        let grounds = Grounds { asked, toolchain, build: build.zip(commands) };
         match &compiler {
             Some(compiler) if warm::has_api(compiler) => {
                 warm::check(project, copy, compiler, &grounds, &queue)
@@ -110,7 +115,10 @@ impl<'a> Queue<'a> {
     }
 
     /// Asks `refusal` about one target after another, until the workers have taken them all.
-    fn drain(&self, mut refusal: impl FnMut(Target<'a>) -> Step<Option<String>>) -> Step<Refusals> {
+    fn drain(
+        &self,
+        mut refusal: impl FnMut(Target<'a>) -> Step<Option<TypeFault>>,
+    ) -> Step<Faults> {
         let mut found = Vec::new();
         while let Some(&(switch, target)) =
             self.targets.get(self.next.fetch_add(1, Ordering::Relaxed))
@@ -120,6 +128,11 @@ impl<'a> Queue<'a> {
         }
         Ok(found)
     }
+}
+
+/// For the check of one edit, given what the unmutated code took.
+fn limit_after(took: Duration, project: &ProjectFolder<'_>) -> Duration {
+    (took * LIMIT_FACTOR + LIMIT_SLACK).min(project.options.baseline_timeout)
 }
 
 fn no_config(project: &ProjectFolder<'_>) -> Error {

@@ -17,6 +17,7 @@ export class Project {
   #shapes = new Map();
   #ts;
   #root;
+  #config;
   #writesDeclarations;
   #recipe;
   #original;
@@ -24,12 +25,13 @@ export class Project {
 
   /**
    * @param {typeof import("typescript")} ts
-   * @param {import("typescript").ParsedCommandLine} config
+   * @param {import("./configs.mjs").Config} config
    * @param {string} root
    */
   constructor(ts, config, root) {
     this.#ts = ts;
     this.#root = root;
+    this.#config = config;
     this.#writesDeclarations = config.options.declaration || config.options.composite;
     // Declarations are emitted in memory, to tell whether an edit can be seen from outside.
     const options = {
@@ -127,13 +129,15 @@ export class Project {
    * @param {string} file
    */
   #newError(program, file) {
+    const { checked, ignored = [] } = this.#config;
+    if (checked && !checked.has(file)) return undefined;
     /** @param {Program} it */
     const errorsIn = (it) => {
       const source = it.getSourceFile(file);
       const all = source && [it.getSyntacticDiagnostics(source), it.getSemanticDiagnostics(source)];
       return (all ?? []).flat().filter((one) => one.category === this.#ts.DiagnosticCategory.Error);
     };
-    const errors = errorsIn(program);
+    const errors = errorsIn(program).filter(({ code }) => !ignored.includes(code));
     return errors.length > 0 ? this.#firstNew(errors, errorsIn(this.#original)) : undefined;
   }
 

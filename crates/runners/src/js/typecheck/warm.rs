@@ -1,18 +1,17 @@
 //! Checks edits in memory, in a compiler that stays loaded.
 
 use std::path::Path;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use incisor_host::{Launch, Received, Workspace};
+use incisor_host::{Deadline, Launch, Process, Received, Workspace};
 use incisor_model::Error;
-use incisor_protocol::{Step, telling_line};
+use incisor_protocol::{Attempt, Step, TypeFault, telling_line};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Grounds, Queue, Refusals, no_config};
+use super::{Faults, Grounds, Queue, limit_after, no_config};
 use crate::js::{Package, shims};
-use crate::process::ProjectFolder;
-use crate::process::ending_of;
+use crate::process::{ProjectFolder, ending_of};
 use crate::shim;
 
 const SHIMS: &[(&str, &str)] = shims![
@@ -42,46 +41,73 @@ pub(super) fn check(
     compiler: &Package,
     grounds: &Grounds<'_>,
     queue: &Queue<'_>,
-) -> Step<Refusals> {
+) -> Step<Faults> {
     shim::install(copy.private_dir(), SHIMS)?;
-    let args = vec![copy.private_dir().join(SHIMS[0].0).into()];
-    let mut process = copy.spawn(Launch { args, channel: true, ..project.launch(copy, "node") })?;
-    let mut ask = |question: Value| -> Step<Answer> {
-        process.send(&question.to_string());
-        let why = match process.receive(Instant::now() + project.options.baseline_timeout) {
-            Received::Line(line) => match serde_json::from_str(&line) {
-                Ok(Answer { problem: Some(problem), .. }) => {
-                    let remedy = "Correct it, so that the project's `tsc` runs.";
-                    return Err(Error::input(problem, remedy).into());
-                }
-                Ok(answer) => return Ok(answer),
-                Err(error) => error.to_string(),
-            },
-            Received::Ended(exit) => {
-                ending_of(exit.clone())?;
-                format!("{exit:?}: {}", telling_line(&process.take_output()))
-            }
-        };
-        let message = format!("{}: the type check broke off ({why})", project.dir.display());
-        let remedy = "See that the project's `tsc` runs, within incisor's memory limit.";
-        Err(Error::unmeasured(message, remedy).into())
-    };
-
     let place = |path: &Path| copy.locate(path).to_string_lossy().into_owned();
     let commands = grounds.build.as_ref().map_or(&[][..], |(_, commands)| commands);
     let setup = json!({
         "compiler": compiler.locate(copy).to_string_lossy(),
         "root": place(project.root),
         "files": queue.files().map(|file| place(&project.root.join(&file.path))).collect::<Vec<_>>(),
-        "nearest": grounds.asked && grounds.toolchain.is_none() || grounds.build.is_some() && commands.is_empty(),
-        "toolchain": grounds.toolchain.map(|path| place(&project.dir.join(path))),
+        "nearest": grounds.asked || grounds.build.is_some() && commands.is_empty(),
+        "checks": grounds.toolchain.in_copy(copy),
         "commands": commands,
     });
-    if !ask(setup)?.covered && grounds.asked && queue.has_typescript() {
+    let start = || -> Step<(Process, bool)> {
+        let args = vec![copy.private_dir().join(SHIMS[0].0).into()];
+        let launch = Launch { args, channel: true, ..project.launch(copy, "node") };
+        let mut process = copy.spawn(launch)?;
+        let answer =
+            ask(&mut process, &setup, project.options.baseline_timeout)?.map_err(|why| {
+                let remedy = "See that the project's `tsc` runs, within incisor's memory limit.";
+                Error::unmeasured(format!("{}: {why}", project.dir.display()), remedy)
+            })?;
+        if let Some(problem) = answer.problem {
+            return Err(
+                Error::input(problem, "Correct it, so that the project's `tsc` runs.").into()
+            );
+        }
+        Ok((process, answer.covered))
+    };
+
+    let began = Instant::now();
+    let (mut process, is_covered) = start()?;
+    if !is_covered && grounds.asked && queue.has_typescript() {
         return Err(no_config(project).into());
     }
+    let limit = limit_after(began.elapsed(), project);
     queue.drain(|target| {
         let file = place(&project.root.join(&target.file.path));
-        Ok(ask(json!({ "file": file, "text": target.mutated_text() }))?.refusal)
+        let question = json!({ "file": file, "text": target.mutated_text() });
+        let mut reason = String::new();
+        // The first time, the cause may be what earlier edits left in memory.
+        for _ in 0..2 {
+            match ask(&mut process, &question, limit)? {
+                Ok(Answer { problem: None, refusal, .. }) => {
+                    return Ok(refusal.map(TypeFault::Refused));
+                }
+                Ok(Answer { problem: Some(why), .. }) => reason = broke_off(&why),
+                Err(why) => reason = why,
+            }
+            (process, _) = start()?;
+        }
+        Ok(Some(TypeFault::BrokeOff(reason)))
     })
+}
+
+fn ask(process: &mut Process, question: &Value, limit: Duration) -> Step<Attempt<Answer>> {
+    process.send(&question.to_string());
+    Ok(match process.receive(&Deadline::after(limit)) {
+        Received::Line(line) => {
+            serde_json::from_str(&line).map_err(|it| broke_off(&it.to_string()))
+        }
+        Received::Ended(exit) => {
+            ending_of(exit.clone())?;
+            Err(broke_off(&format!("{exit:?}: {}", telling_line(&process.take_output()))))
+        }
+    })
+}
+
+pub(super) fn broke_off(why: &str) -> String {
+    format!("the type check broke off ({why})")
 }

@@ -18,6 +18,8 @@ _CLOCK = (time.perf_counter,)
 hits = 0
 reached = 0
 runaway = False
+had_threads = False
+"""Other threads were alive at the runaway, and the tests may not have been waiting for it."""
 outside: set[int] = set()
 """Reached outside any one test: in an import, a hook or a shared fixture."""
 covers: set[int] | None = outside
@@ -74,10 +76,11 @@ def _ask(switch: int) -> bool:
 
 
 def _check_runaway() -> None:
-    global _check_at, _deadline, runaway
+    global _check_at, _deadline, runaway, had_threads
     if _deadline is None:
         _deadline = now() + RUNAWAY_GRACE_SECONDS
     if runaway or now() > _deadline:
         runaway = True
+        had_threads |= len(sys._current_frames()) > 1
         raise Runaway("incisor stopped code that ran on without end")
     _check_at = hits + HITS_BETWEEN_CLOCK_READS

@@ -26,4 +26,6 @@ class Tally:
         )
         if mutant is not None:
             seen["reached"] = probe.reached > 0
+        if probe.had_threads:
+            seen["crash"] = "the code took far more steps than usual, perhaps in the background"
         return seen

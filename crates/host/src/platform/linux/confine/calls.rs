@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use libc::c_long;
 
 use super::seccomp::{Notice, Rule};
+use crate::platform::Read;
 
 pub(super) const ARE_KNOWN: bool =
     cfg!(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_endian = "little"));
@@ -23,6 +24,7 @@ const SETXATTRAT: c_long = 463;
 const REMOVEXATTRAT: c_long = 466;
 
 pub(super) enum Call {
+    Read(Read),
     Change(Effect, Operand),
     RemoveFolder(Operand),
     Rename {
@@ -57,6 +59,8 @@ pub(super) struct Operand {
     /// Absolute, but with its links and `..`.
     pub path: PathBuf,
     pub follows_link: bool,
+    /// It is opened for reading as well.
+    pub is_read: bool,
 }
 
 pub(super) enum Address {
@@ -89,6 +93,8 @@ enum Shape {
     /// With the argument that holds the flags.
     Open(Named, usize),
     OpenHow,
+    /// It only reads. The argument, if any, may say that a descriptor is meant, and no path.
+    Look(Named, Option<usize>),
     Change(Effect, Named),
     /// With the argument that may hold `AT_REMOVEDIR`, unless that is implied.
     RemoveFolder(Named, Option<usize>),
@@ -110,6 +116,11 @@ use Named::{Descriptor, Entry, EntryAt, Target, TargetAt};
 const CALLS: &[(c_long, Shape)] = &[
     (libc::SYS_openat, Shape::Open(TargetAt(None), 2)),
     (libc::SYS_openat2, Shape::OpenHow),
+    (libc::SYS_newfstatat, Shape::Look(TargetAt(None), Some(3))),
+    (libc::SYS_statx, Shape::Look(TargetAt(None), Some(2))),
+    (libc::SYS_faccessat, Shape::Look(TargetAt(None), None)),
+    (libc::SYS_faccessat2, Shape::Look(TargetAt(None), Some(3))),
+    (libc::SYS_execve, Shape::Look(Target(0), None)),
     (libc::SYS_truncate, Shape::Change(Write, Target(0))),
     (libc::SYS_mkdirat, Shape::Change(Create, EntryAt(0))),
     (libc::SYS_mknodat, Shape::Change(Create, EntryAt(0))),
@@ -148,6 +159,9 @@ const CALLS: &[(c_long, Shape)] = &[
 #[cfg(target_arch = "x86_64")]
 const OLDER_CALLS: &[(c_long, Shape)] = &[
     (libc::SYS_open, Shape::Open(Target(0), 1)),
+    (libc::SYS_stat, Shape::Look(Target(0), None)),
+    (libc::SYS_lstat, Shape::Look(Target(0), None)),
+    (libc::SYS_access, Shape::Look(Target(0), None)),
     (libc::SYS_creat, Shape::Change(Effect::WriteOrCreate, Target(0))),
     (libc::SYS_mkdir, Shape::Change(Create, Entry(0))),
     (libc::SYS_mknod, Shape::Change(Create, Entry(0))),
@@ -169,8 +183,13 @@ const OLDER_CALLS: &[(c_long, Shape)] = &[
 const OLDER_CALLS: &[(c_long, Shape)] = &[(38, Shape::Rename(EntryAt(0), EntryAt(2), None))];
 
 /// What to ask about. A namespace of its own keeps a process from signalling any other.
-pub(super) fn rules(has_namespaces: bool) -> Vec<(c_long, Rule)> {
+pub(super) fn rules(has_namespaces: bool, watches_reads: bool) -> Vec<(c_long, Rule)> {
     let rule = |&(number, shape): &(c_long, Shape)| match shape {
+        Shape::Look(..) if !watches_reads => None,
+        Shape::Look(_, Some(flags)) => {
+            Some((number, Rule::AskUnlessAny(flags, libc::AT_EMPTY_PATH as u32)))
+        }
+        Shape::Open(..) if watches_reads => Some((number, Rule::Ask)),
         Shape::Open(_, flags) => Some((number, Rule::AskIfAny(flags, WRITING as u32))),
         Shape::Send(address) => Some((number, Rule::AskIfAny(address + 1, u32::MAX))),
         Shape::Kill(_) | Shape::KillDescriptor if has_namespaces => None,
@@ -204,6 +223,9 @@ pub(super) fn decode(notice: &Notice) -> io::Result<Call> {
         Some(Shape::OpenHow) => {
             let caller = caller()?;
             caller.opening(TargetAt(None), i32::from_ne_bytes(caller.read(args[2])?))?
+        }
+        Some(Shape::Look(named, _)) => {
+            Call::Read(Read { path: caller()?.operand(named)?.path, is_listed: false })
         }
         Some(Shape::Change(effect, named)) => Call::Change(effect, caller()?.operand(named)?),
         Some(Shape::RemoveFolder(named, flags)) => match flags.map(|at| args[at] as i32) {
@@ -260,10 +282,11 @@ impl<'a> Caller<'a> {
 
     fn opening(&self, named: Named, flags: i32) -> io::Result<Call> {
         let has = |flag| flags & flag == flag;
-        if flags & WRITING == 0 || has(libc::O_PATH) {
-            return Ok(Call::Harmless);
-        }
         let mut operand = self.operand(named)?;
+        if flags & WRITING == 0 || has(libc::O_PATH) {
+            return Ok(Call::Read(Read { path: operand.path, is_listed: has(libc::O_DIRECTORY) }));
+        }
+        operand.is_read = has(libc::O_RDWR) && !has(libc::O_TRUNC) && !has(libc::O_EXCL);
         let effect = if has(libc::O_TMPFILE) {
             operand.path.push("(unnamed)");
             Create
@@ -293,7 +316,11 @@ impl<'a> Caller<'a> {
         let mut buffer = [0; LONGEST_PATH];
         // The read ends early where the memory does.
         let length = if pointer == 0 { 0 } else { self.memory.read_at(&mut buffer, pointer)? };
-        Ok(Operand { path: self.absolute(folder, &buffer[..length])?, follows_link })
+        Ok(Operand {
+            path: self.absolute(folder, &buffer[..length])?,
+            follows_link,
+            is_read: false,
+        })
     }
 
     fn absolute(&self, folder: i32, text: &[u8]) -> io::Result<PathBuf> {

@@ -174,7 +174,7 @@ impl Inmate {
             CapabilitySets { effective, permitted, inheritable },
         )?;
 
-        let mut rules = calls::rules(init.is_some());
+        let mut rules = calls::rules(init.is_some(), self.shared.policy.watches_reads());
         // Through it, calls would pass the monitor by.
         rules.extend((!self.is_private).then_some((libc::SYS_io_uring_setup, Rule::Hide)));
         let is_monitored = self.shared.policy.is_monitored() && !self.terms.downloads;

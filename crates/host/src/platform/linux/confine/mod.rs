@@ -77,6 +77,7 @@ impl Sandbox {
         if policy.confinement() == Confinement::None {
             return None;
         }
+        policy.ignore_reads_in(&places.scratch);
         let settled = Settled::new(places.worker.join("settled"));
         let shared = Arc::new(Shared {
             policy,
@@ -105,6 +106,7 @@ impl Sandbox {
 
     /// Later processes can write to these folders, and to none that were lent before.
     pub fn lend(&self, folders: &[PathBuf]) -> io::Result<()> {
+        folders.iter().for_each(|folder| self.shared.policy.ignore_reads_in(folder));
         if lock(&self.state).lent != folders {
             self.settle()?;
             let state = &mut *lock(&self.state);

@@ -3,6 +3,7 @@
 //! kernel's own rules alone.
 
 use std::io::{ErrorKind, PipeReader};
+use std::path::Path;
 use std::sync::Arc;
 
 use rustix::event::{PollFd, PollFlags, poll};
@@ -13,9 +14,9 @@ use super::calls::{self, Address, Call, Effect, Operand};
 use super::files::Files;
 use super::network::Network;
 use super::seccomp::{Answer, Notice, Notices};
-use crate::platform::Refusal;
 use crate::platform::policy::Resource;
 use crate::platform::system::table::are_kin;
+use crate::platform::{Read, Refusal};
 
 pub(super) struct Monitor {
     pub shared: Arc<Shared>,
@@ -42,15 +43,32 @@ impl Monitor {
         }
     }
 
+    /// Without namespaces, the copy reaches its surroundings through links below its own folder.
+    fn note(&self, mut read: Read) {
+        if let Ok(below) = read.path.strip_prefix(&self.shared.places.base) {
+            read.path = Path::new("/").join(below);
+        }
+        self.shared.policy.note_read(read);
+    }
+
     fn decide(&mut self, notice: &Notice) -> Answer {
         let (pid, files) = (notice.pid, &self.files);
         match calls::decode(notice) {
-            Ok(Call::Change(effect, operand)) => files.change(pid, effect, &operand),
+            Ok(Call::Read(read)) => {
+                self.note(read);
+                Answer::Proceed
+            }
+            Ok(Call::Change(effect, operand)) => {
+                if operand.is_read {
+                    self.note(Read { path: operand.path.clone(), is_listed: false });
+                }
+                files.change(pid, effect, &operand)
+            }
             Ok(Call::RemoveFolder(operand)) => files.remove_folder(pid, &operand),
             Ok(Call::Rename { from, to, flags }) => files.rename(pid, &from, &to, flags),
             Ok(Call::Link { from, to }) => files.link(pid, &from, &to),
             Ok(Call::Serve(_, Address::Path(path))) => {
-                let operand = Operand { path, follows_link: false };
+                let operand = Operand { path, follows_link: false, is_read: false };
                 let answer = files.change(pid, Effect::Create, &operand);
                 self.network.note_own_socket(files, pid, &operand);
                 // A path that is taken is an address in use.

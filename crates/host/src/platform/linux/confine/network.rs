@@ -55,7 +55,8 @@ impl Network {
         match address {
             Address::Internet(address) => self.may_reach(pid, socket, address),
             Address::Path(path) => {
-                let path = files.resolve(pid, &Operand { path, follows_link: true }).path;
+                let path =
+                    files.resolve(pid, &Operand { path, follows_link: true, is_read: false }).path;
                 let is_outside = !self.own_paths.contains(&path)
                     && !path.starts_with(&self.shared.places.worker)
                     && fs::symlink_metadata(&path).is_ok_and(|it| it.file_type().is_socket());

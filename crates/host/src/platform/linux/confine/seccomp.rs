@@ -18,6 +18,7 @@ pub(super) enum Rule {
     Ask,
     /// If that argument has any of these bits.
     AskIfAny(usize, u32),
+    AskUnlessAny(usize, u32),
     /// As on a kernel that lacks the call.
     Hide,
 }
@@ -74,6 +75,10 @@ fn compile(rules: &[(c_long, Rule)]) -> Vec<sock_filter> {
     let unless = |test, k, skip| step(libc::BPF_JMP | test | libc::BPF_K, k, 0, skip);
     let give = |action| step(libc::BPF_RET | libc::BPF_K, action, 0, 0);
     let (allow, ask) = (give(libc::SECCOMP_RET_ALLOW), give(libc::SECCOMP_RET_USER_NOTIF));
+    let by_bits = |argument: usize, bits, any, none| {
+        let low_half = offset_of!(seccomp_data, args) + 8 * argument;
+        vec![load(low_half), unless(libc::BPF_JSET, bits, 1), any, none]
+    };
     let mut code = vec![
         load(offset_of!(seccomp_data, arch)),
         step(libc::BPF_JMP | libc::BPF_JEQ | libc::BPF_K, ARCHITECTURE, 1, 0),
@@ -83,10 +88,8 @@ fn compile(rules: &[(c_long, Rule)]) -> Vec<sock_filter> {
     for &(number, rule) in rules {
         let body = match rule {
             Rule::Ask => vec![ask],
-            Rule::AskIfAny(argument, bits) => {
-                let low_half = offset_of!(seccomp_data, args) + 8 * argument;
-                vec![load(low_half), unless(libc::BPF_JSET, bits, 1), ask, allow]
-            }
+            Rule::AskIfAny(argument, bits) => by_bits(argument, bits, ask, allow),
+            Rule::AskUnlessAny(argument, bits) => by_bits(argument, bits, allow, ask),
             Rule::Hide => vec![give(libc::SECCOMP_RET_ERRNO | libc::ENOSYS as u32)],
         };
         code.push(unless(libc::BPF_JEQ, number as u32, body.len() as u8));

@@ -1,0 +1,16 @@
+//! Reads the files in which a project could use a variable.
+
+use std::fs;
+use std::path::Path;
+
+use incisor_model::source_text;
+
+const PROSE: [&str; 6] = ["adoc", "log", "md", "mdx", "rst", "txt"];
+const LARGEST_FILE: u64 = 1 << 20;
+
+/// `None` for prose, and for what is too large to have been written by hand.
+pub(crate) fn code_in(path: &Path) -> Option<String> {
+    let is_code = !path.extension().is_some_and(|it| PROSE.iter().any(|prose| it == *prose))
+        && fs::metadata(path).is_ok_and(|found| found.is_file() && found.len() <= LARGEST_FILE);
+    is_code.then(|| fs::read(path).ok())?.map(|bytes| source_text(&bytes))
+}
