@@ -25,7 +25,7 @@ pub(crate) const OUTSIDE_SIGNALS: [i32; 4] = [1, 2, 9, 15];
 /// A shell adds this to a signal's number for its exit code.
 const SIGNAL_CODES: i32 = 128;
 /// What runners say when such a signal has ended a process of theirs.
-const SIGNS_OF_A_KILL: [&str; 11] = [
+const SIGNS_OF_A_KILL: [&str; 12] = [
     "died of SIGKILL",
     "died of SIGTERM",
     "(signal: 9, SIGKILL",
@@ -35,6 +35,7 @@ const SIGNS_OF_A_KILL: [&str; 11] = [
     "exited due to SIGKILL",
     "exited due to SIGTERM",
     "Worker exited unexpectedly",
+    "Error: Channel closed",
     "] Killed",
     "] Error 137",
 ];
@@ -140,23 +141,24 @@ pub(crate) fn with_exit(mut seen: Observation, exit: Exit, output: String) -> St
         Exit::Code(_) => {}
         stopped => seen.ending = ending_of(stopped)?,
     }
-    if let Some(line) = sign_of_a_kill(&seen.failures, &output) {
-        seen.ending = Ending::CutShort(line.trim().into());
+    if let Some(sign) = sign_of_a_kill(&seen.failures, &output) {
+        seen.ending = Ending::CutShort(format!("the runner printed {sign:?}"));
     }
     Ok(Observation { output, fresh: true, ..seen })
 }
 
 /// A named test that fails may be about signals, and print anything.
-fn sign_of_a_kill<'a>(failures: &'a [Failure], output: &'a str) -> Option<&'a str> {
+fn sign_of_a_kill(failures: &[Failure], output: &str) -> Option<&'static str> {
     let is_unnamed = |it: &Failure| it.name.starts_with('(');
-    let first = failures.first().filter(|_| failures.iter().all(is_unnamed))?;
-    let mut lines = first.message.lines().chain(output.lines());
-    let is_sign = |line: &&str| {
-        ["Killed", "Terminated"].contains(line)
-            || SIGNS_OF_A_KILL.iter().any(|it| line.contains(it))
-    };
     // Node aborts when its own heap is full, which is the code's doing.
-    lines.find(is_sign).filter(|_| !output.contains("heap out of memory"))
+    let is_open = failures.iter().all(is_unnamed) && !output.contains("heap out of memory");
+    let first = failures.first().filter(|_| is_open)?;
+    let is_said = |sign: &&str| first.message.contains(sign) || output.contains(sign);
+    let by_a_shell = |word: &&str| output.lines().any(|line| line == *word);
+    SIGNS_OF_A_KILL
+        .into_iter()
+        .find(is_said)
+        .or(["Killed", "Terminated"].into_iter().find(by_a_shell))
 }
 
 #[cfg(test)]

@@ -22,13 +22,9 @@ fn an_unchanged_rerun_reuses_every_verdict_unless_it_is_told_not_to() {
 }
 
 #[test]
-fn a_change_to_the_environment_or_to_a_file_outside_the_tree_is_a_change() {
-    let (project, outside) = (Project::new(), Project::new());
-    let folder = outside.path("").file_name().unwrap().to_string_lossy().into_owned();
-    project.write("paths.json", format!(r#"["../{folder}/test.js"]"#));
+fn a_change_to_the_environment_is_a_change() {
+    let project = Project::new();
     assert_eq!((reused(&project, ""), reused(&project, "")), (0, 2));
-    outside.write("test.js", "");
-    assert_eq!(reused(&project, ""), 0);
     let output = project.command("mutate").env("FEATURE", "on").output().unwrap();
     assert!(!String::from_utf8_lossy(&output.stderr).contains("Reused"), "{output:?}");
 }

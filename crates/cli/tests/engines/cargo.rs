@@ -135,6 +135,33 @@ fn doctests_kill_whether_or_not_rustdoc_merges_them() {
 }
 
 #[test]
+fn doctests_run_though_a_denied_lint_would_refuse_a_switch() {
+    let fixture = fixture("doctests", WHOLESALE);
+    let later = "pub fn later(at: std::time::Instant, by: u64) -> std::time::Instant {\n    at + std::time::Duration::from_secs(by * 2)\n}\n";
+    let checked = "/// ```\n/// assert_eq!(checked::rest(7), 1);\n/// ```\npub fn rest(days: u32) -> u32 {\n    days % 2\n}\n";
+    fixture
+        .write("Cargo.toml", "[package]\nname = 'checked'\nversion = '0.1.0'\nedition = '2021'\n");
+    fixture.write("src/lib.rs", &format!("#![deny(warnings)]\n{later}{checked}"));
+    let run = fixture.mutate_on(1, "src/lib.rs:3,9");
+    let is_switched = |it: &MutantResult| {
+        it.status == Status::Killed && it.evidence.as_ref().unwrap().engine == Engine::Fast
+    };
+    assert!(run.places(is_switched).contains(&"src/lib.rs:9".into()), "{}", run.trace);
+}
+
+#[test]
+fn an_endless_constant_is_refused_as_cargo_refuses_it() {
+    let fixture = fixture("strict", WHOLESALE);
+    let constant = "const TOP: u8 = {\n let mut at = 1;\n while at < 9 {\n at += 1;\n }\n at\n };";
+    fixture.write(
+        "src/lib.rs",
+        &format!("pub fn top() -> u8 {{ {constant} TOP }}\n#[test]\nfn runs() {{}}"),
+    );
+    let run = fixture.mutate_on(1, "src/lib.rs:4");
+    assert_eq!(with_reason(&run, "taking a long time"), ["src/lib.rs:4"], "{}", run.trace);
+}
+
+#[test]
 fn an_edit_that_a_denied_lint_refuses_is_no_survivor() {
     let fixture = fixture("strict", "[]");
     let run = fixture.mutate("");
@@ -150,9 +177,9 @@ fn constants_memos_moves_and_endless_code_get_the_verdict_of_a_plain_edit() {
     let config = fixture.read("incisor.toml") + "timeout = 1\n";
     fixture.write("incisor.toml", &config);
     let run = fixture.mutate("");
-    run.agrees_with(&fixture.reference()).misses(&[]).hands_over(2);
+    run.agrees_with(&fixture.reference()).misses(&[]).hands_over(3);
     assert_eq!(with_status(&run, Status::CompileError).len(), 4, "{}", run.trace);
-    assert_eq!(with_reason(&run, "hit limit"), ["src/lib.rs:38"]);
+    assert_eq!(with_reason(&run, "time limit"), ["src/lib.rs:38"]);
     assert_eq!(with_reason(&run, "overflowed its stack"), ["src/lib.rs:47"]);
 }
 

@@ -75,6 +75,49 @@ fn what_ts_jest_refuses_is_a_compile_error() {
     });
 }
 
+/// Each line of `lenient` has a mutant that the compiler would refuse under `strict`.
+fn refused_lines(fixture: &Fixture) -> Vec<String> {
+    let run = fixture.mutate_on(1, "");
+    assert!(run.report.incisor.void.is_none(), "{}", run.trace);
+    run.places(|mutant| mutant.status == Status::CompileError)
+}
+
+#[test]
+fn ts_jest_refuses_only_the_errors_and_the_files_that_it_really_checks() {
+    let diagnostics = serde_json::json!({ "ignoreCodes": ["TS2322"], "exclude": ["**/lax.ts"] });
+    let transform = serde_json::json!({ "ts$": ["ts-jest", { "diagnostics": diagnostics }] });
+    let manifest = serde_json::json!({ "jest": { "transform": transform } });
+    let fixture = fixture("jest/lenient", "jest-30", manifest);
+    assert_eq!(refused_lines(&fixture), ["src/checked.ts:2"]);
+    fixture.write("test/all.test.ts", &(fixture.read("test/all.test.ts") + "void (0).absent;"));
+    fixture.mutate_on(1, "src/checked.ts:2").is_void("TS2339");
+}
+
+#[test]
+fn ts_node_refuses_by_its_own_options_however_it_is_registered() {
+    let fixture = scripted("jest/lenient", "jest-29", "node -r ./setup.js --test test/all.test.ts");
+    let options = "{ ignoreDiagnostics: [2322], compilerOptions: { strict: true } }";
+    let setup = "Object.assign(globalThis, { test: require('node:test') });";
+    fixture.write("setup.js", &format!("require('ts-node').register({options}); {setup}"));
+    fixture.write("tsconfig.json", &fixture.read("tsconfig.json").replace("\"strict\": true,", ""));
+    assert_eq!(refused_lines(&fixture), ["src/checked.ts:2", "src/lax.ts:1"]);
+}
+
+#[test]
+fn a_test_file_that_is_killed_from_outside_decides_nothing() {
+    let fixture = scripted("node/traps", "mocha-10", "node --test test/killed.js");
+    fixture.write("src/on.js", "exports.on = true;");
+    let test = "if (!require('../src/on.js').on) process.kill(process.pid, 'SIGKILL');";
+    fixture.write("test/killed.js", test);
+    let run = fixture.mutate_on(1, "src/on.js");
+    assert_eq!(
+        run.places(|it| it.status == Status::RuntimeError),
+        ["src/on.js:1"],
+        "{}",
+        run.trace
+    );
+}
+
 #[test]
 fn mocha_is_clear_of_load_time_memos_order_failed_imports_and_children() {
     let make = |tools| scripted("mocha/traps", tools, "mocha test/*.test.js");
@@ -101,7 +144,7 @@ fn mocha_keeps_to_its_config_and_hooks_with_typescript_in_either_module_system()
 fn a_slow_endless_loop_is_stopped_long_before_the_time_limit() {
     let fixture = scripted("mocha/slow-loop", "mocha-10", "mocha");
     let excluded = r#""ArrowFunction", "BlockStatement", "CallExpression", "ConditionalExpression", "EqualityOperator""#;
-    let config = format!("[mutate]\ntimeout = 60\nexclude-operators = [{excluded}]\n");
+    let config = format!("[mutate]\ntimeout = 20\nexclude-operators = [{excluded}]\n");
     fixture.write("incisor.toml", &config);
     let run = fixture.mutate("");
     assert_eq!(run.places(|it| it.status == Status::Timeout), ["src/loops.js:4"], "{}", run.trace);

@@ -123,7 +123,7 @@ fn failed_imports_endless_loops_and_crashes_are_noticed_and_leave_nothing_runnin
     let fixture = fixture("runaway", "9");
     fixture.write("incisor.toml", &format!("{LEAN_CONFIG}timeout = 1\n"));
     let run = fixture.mutate("");
-    run.agrees_with(&fixture.reference()).misses(&["app.py:8", "app.py:21"]).hands_over(0);
+    run.agrees_with(&fixture.reference()).misses(&["app.py:8", "app.py:21"]).hands_over(1);
     assert_eq!(run.places(|it| it.status == Status::Timeout), ["app.py:10", "app.py:16"]);
     assert_eq!((fixture.processes(), fixture.copies()), (vec![], vec![]));
 }

@@ -97,7 +97,12 @@ fn on_pytest_reused_verdicts_equal_fresh_ones() {
     walk(&fixture, &PYTEST_EDITS);
     let again = fixture.mutate_on(1, "");
     assert!(
-        !again.places(is_reused).is_empty() && !again.trace.contains("worker"),
+        !again.places(is_reused).is_empty()
+            && again
+                .trace
+                .lines()
+                .filter(|it| it.contains("worker"))
+                .all(|it| it.contains("no mutant")),
         "{}",
         again.trace
     );

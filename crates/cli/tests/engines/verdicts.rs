@@ -28,10 +28,17 @@ impl Verdicts {
     }
 
     /// Every mutant has a verdict, and the same one. Only the fast engine can tell that code never
-    /// ran, and only it stops a loop before the loop fails by itself.
+    /// ran, and only it can stop a loop before the loop fails by itself.
     #[track_caller]
     pub fn agrees_with(&self, reference: &Self) -> &Self {
         assert_eq!(self.classes(), reference.classes(), "\n{}\n{}", self.trace, reference.trace);
+        self
+    }
+
+    /// Every mutant has a verdict.
+    #[track_caller]
+    pub fn is_whole(&self) -> &Self {
+        self.classes();
         self
     }
 

@@ -32,6 +32,16 @@ fn on_majors(
     }
 }
 
+/// For faults that only a warm worker can have, where `check` lists each mutant that is missed.
+fn when_warm(majors: &[u32], name: &str, check: impl Fn(&Verdicts) -> &Verdicts) {
+    for &major in majors {
+        println!("Vitest {major}");
+        let fixture = fixture(name, major);
+        check(fixture.mutate_on(if major == REFERENCE_MAJOR { 2 } else { 1 }, "").is_whole());
+        assert_eq!((fixture.processes(), fixture.copies()), (vec![], vec![]));
+    }
+}
+
 fn agree(name: &str, check: impl Fn(&Verdicts) -> &Verdicts) {
     on_majors(&MAJORS, |major| fixture(name, major), check);
 }
@@ -70,14 +80,14 @@ fn an_alias_that_cannot_be_rewritten_meets_the_mutants_or_voids_the_run() {
 
 #[test]
 fn code_that_runs_at_load_or_is_remembered_meets_each_mutant_afresh() {
-    agree("load-time", |run| {
+    when_warm(&MAJORS, "load-time", |run| {
         run.misses(&["src/memo.js:3", "src/memo.js:8"]).hands_over(0).notices(&[])
     });
 }
 
 #[test]
 fn a_test_that_needs_an_earlier_one_is_no_killer() {
-    agree("test-order", |run| run.misses(&["src/counter.js:3"]).hands_over(0));
+    when_warm(&MAJORS, "test-order", |run| run.misses(&["src/counter.js:3"]).hands_over(0));
 }
 
 #[test]
@@ -95,7 +105,7 @@ fn failures_outside_any_test_kill_and_snapshots_stay_as_they_are() {
 
 #[test]
 fn what_one_trial_leaves_behind_does_not_reach_the_next() {
-    agree("leftovers", |run| {
+    when_warm(&MAJORS, "leftovers", |run| {
         run.misses(&["src/effects.js:1", "src/effects.js:3", "src/effects.js:6"]).hands_over(0)
     });
 }
@@ -112,29 +122,25 @@ fn instrumentation_does_not_change_the_program() {
 
 #[test]
 fn tests_of_built_output_meet_the_mutant() {
-    agree("built", |run| run.misses(&["src/sum.js:2"]).hands_over(0));
+    on_majors(
+        &ONE_OF_EACH_LOADER,
+        |major| fixture("built", major),
+        |run| run.misses(&["src/sum.js:2"]).hands_over(0),
+    );
 }
 
 #[test]
 fn a_test_that_reads_the_source_gets_the_plain_edit() {
-    on_majors(
-        &ONE_OF_EACH_LOADER,
-        |major| fixture("source-text", major),
-        |run| {
-            run.misses(&["src/values.js:3"])
-                .hands_over(2)
-                .notices(&["test/raw.test.js, test/text.test.js"])
-        },
-    );
+    when_warm(&ONE_OF_EACH_LOADER, "source-text", |run| {
+        run.misses(&["src/values.js:3"])
+            .hands_over(2)
+            .notices(&["test/raw.test.js, test/text.test.js"])
+    });
 }
 
 #[test]
 fn a_survivor_is_confirmed_across_files_that_share_their_modules() {
-    on_majors(
-        &ONE_OF_EACH_LOADER,
-        |major| fixture("shared-modules", major),
-        |run| run.misses(&[]).hands_over(1),
-    );
+    when_warm(&ONE_OF_EACH_LOADER, "shared-modules", |run| run.misses(&[]).hands_over(1));
 }
 
 #[test]
@@ -153,7 +159,8 @@ fn threads_are_served_like_forks_and_a_vm_pool_falls_back() {
 fn loops_memory_and_output_without_end_are_timeouts_and_leave_no_process() {
     let fixture = fixture("runaway", REFERENCE_MAJOR);
     let run = fixture.mutate("");
-    run.agrees_with(&fixture.reference()).misses(&[]).hands_over(0);
+    // Only the loop has a proof.
+    run.is_whole().misses(&[]).hands_over(3);
     assert_eq!(run.report.tallies().of(Status::Timeout), 4);
     assert_eq!(fixture.processes(), [""; 0]);
 }

@@ -65,6 +65,18 @@ fn a_deadline_ends_a_process_that_ignores_term_and_its_last_words_are_no_answer(
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_busy_machine_does_not_use_up_a_deadline() {
+    let cores = std::thread::available_parallelism().unwrap().get();
+    let _busy = Vec::from_iter((0..cores * 5).map(|_| start("while :; do :; done", None)));
+    // It works for 60 ticks of its own, however long they take to come.
+    let script = "ticks=0; while [ $ticks -lt 60 ]; do read -r all </proc/$$/stat; set -- $all
+        ticks=$((${14} + ${15})); done";
+    let Running { process, .. } = &mut start(script, None);
+    assert_eq!(process.wait(&Deadline::after(Duration::from_millis(1500))), Exit::Code(0));
+}
+
+#[test]
 fn endless_chatter_does_not_put_a_deadline_off() {
     let Running { process, .. } = &mut start("yes $(seq 100) >&3", None);
     line(process);
