@@ -43,7 +43,8 @@ impl<'a> Ignores<'a> {
     }
 
     pub fn reason(&self, mutation: &Mutation, anchor: u32) -> Option<&'a str> {
-        let start = mutation.span.start;
+        // A dropped operand takes its operator along, which may end the line above.
+        let start = mutation.span.start.max(anchor);
         let is_on = |line, offset| self.lines.line_of(offset) == line;
         let reaches = |rule: &Rule| match rule.reach {
             Reach::Line(line) => is_on(line, start),

@@ -11,7 +11,7 @@ use crate::ignore::{Comment, Ignores};
 
 pub struct Proposal {
     pub mutation: Mutation,
-    /// Where the mutated construct starts, which may be lines before the edit.
+    /// Where the mutated construct starts, which may be on another line than the edit.
     pub anchor: u32,
     pub only_affects_logging: bool,
 }

@@ -3,7 +3,7 @@
 use incisor_model::Span;
 use oxc_span::SourceType;
 
-use super::markup::{Piece, Scanner, Tag};
+use super::markup::{LOGIC_BLOCK, Piece, Scanner, Tag};
 use crate::js::Framework;
 use crate::{Language, ParseError};
 
@@ -53,13 +53,16 @@ fn top_level_scripts(is_vue: bool, text: &str) -> Result<Vec<(Tag<'_>, Span)>, P
     let mut open: Vec<(&str, usize)> = Vec::new();
     while let Some(piece) = scanner.next(open.is_empty()) {
         match piece {
-            Piece::Open(tag) if holds_raw_text(&tag, is_vue && open.is_empty()) => {
+            Piece::Tag(tag) if tag.closes_itself => {}
+            Piece::Tag(tag) if holds_raw_text(&tag, is_vue && open.is_empty()) => {
                 let content = scanner.raw_text(tag.name)?;
                 if tag.name == "script" {
                     scripts.push((tag, content));
                 }
             }
-            Piece::Open(tag) => open.push((tag.name, scripts.len())),
+            Piece::Tag(tag) => open.push((tag.name, scripts.len())),
+            Piece::Block(_) => open.push((LOGIC_BLOCK, scripts.len())),
+            Piece::Braces(_) | Piece::Comment(_) => {}
             Piece::Close(name) => {
                 if let Some(depth) = open.iter().rposition(|&(opened, _)| opened == name) {
                     scripts.truncate(open[depth].1);
@@ -71,7 +74,7 @@ fn top_level_scripts(is_vue: bool, text: &str) -> Result<Vec<(Tag<'_>, Span)>, P
     Ok(scripts)
 }
 
-fn holds_raw_text(tag: &Tag, is_vue_block: bool) -> bool {
+pub fn holds_raw_text(tag: &Tag, is_vue_block: bool) -> bool {
     match tag.name {
         "script" | "style" | "textarea" => true,
         "template" => tag.attribute("lang").is_some_and(|lang| !matches!(lang, "" | "html")),

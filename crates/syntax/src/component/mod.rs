@@ -1,35 +1,51 @@
-//! Vue and Svelte files. Their script blocks are mutated as JavaScript; markup and styles are not.
+//! Vue and Svelte files. Their script blocks and the expressions in their templates are mutated as
+//! JavaScript; other markup and styles are not.
 
 pub(crate) mod blocks;
+mod expressions;
 mod markup;
+mod template;
+
+use std::collections::BTreeMap;
 
 use incisor_model::{Mutation, Span, Switch};
 
-use crate::js::{self, Script};
+use crate::js::{self, Framework, PROBE, Script};
+use crate::layers::{self, Layer};
 use crate::proposal::Proposals;
 use crate::{Instrumented, Language, ParseError};
 use blocks::Block;
+use template::Markup;
 
 pub(crate) fn propose(language: Language, text: &str) -> Result<Proposals, ParseError> {
-    let mut all = Proposals { proposals: Vec::new(), comments: Vec::new() };
-    for block in blocks::find(language, text)? {
-        let mut survey =
-            js::propose_in_script(block.script(text)).map_err(|it| block.locate(it))?;
-        let in_file = |span: &mut Span| {
-            *span = Span::new(span.start + block.span.start, span.end + block.span.start);
-        };
-        for proposal in &mut survey.proposals {
-            in_file(&mut proposal.mutation.span);
-            proposal.anchor += block.span.start;
-        }
-        for comment in &mut survey.comments {
-            let spans = [&mut comment.span, &mut comment.content];
-            spans.into_iter().chain(&mut comment.subject).for_each(in_file);
-        }
-        all.proposals.extend(survey.proposals);
-        all.comments.extend(survey.comments);
+    let blocks = blocks::find(language, text)?;
+    let mut all = Markup::read(language, text, &blocks)?.propose()?;
+    for block in blocks {
+        let mut own = js::propose_in_script(block.script(text)).map_err(|it| block.locate(it))?;
+        shift(&mut own, 0, block.span.start);
+        all.proposals.extend(own.proposals);
+        all.comments.extend(own.comments);
     }
     Ok(all)
+}
+
+/// Moves all that was found in a piece of code, so that what was at `from` is at `to`.
+fn shift(found: &mut Proposals, from: u32, to: u32) {
+    for proposal in &mut found.proposals {
+        proposal.mutation.span = moved(proposal.mutation.span, from, to);
+        proposal.anchor = proposal.anchor.saturating_sub(from) + to;
+    }
+    for comment in &mut found.comments {
+        for span in
+            [&mut comment.span, &mut comment.content].into_iter().chain(&mut comment.subject)
+        {
+            *span = moved(*span, from, to);
+        }
+    }
+}
+
+fn moved(span: Span, from: u32, to: u32) -> Span {
+    Span::new(span.start.saturating_sub(from) + to, span.end.saturating_sub(from) + to)
 }
 
 pub(crate) fn instrument(
@@ -39,29 +55,69 @@ pub(crate) fn instrument(
     runtime: &str,
 ) -> Result<Instrumented, ParseError> {
     let blocks = blocks::find(language, text)?;
-    let strays =
-        mutations.iter().filter(|(_, it)| !blocks.iter().any(|b| b.span.contains(it.span)));
-    let mut unplaced: Vec<_> =
-        strays.map(|&(switch, _)| (switch, "the edit is outside the script blocks")).collect();
-    let mut scripts = Vec::new();
+    let markup = Markup::read(language, text, &blocks)?;
+    // Vue takes a blank block for none, so filling one would make it another kind of component.
+    let is_blank = |it: &Block| markup.is_vue() && text[it.span.range()].trim().is_empty();
+    // The instance script can see what the module script declares, but not the other way round.
+    let homes = blocks.iter().enumerate().filter(|(_, it)| !is_blank(it));
+    let home = homes.min_by_key(|(_, it)| it.framework.is_per_instance()).map(|(at, _)| at);
+
+    let (mut unplaced, mut in_template) = (Vec::new(), BTreeMap::<usize, Vec<_>>::new());
+    let in_scripts = |it: &Mutation| blocks.iter().any(|block| block.span.contains(it.span));
+    for &(switch, mutation) in mutations.iter().filter(|(_, it)| !in_scripts(it)) {
+        match markup.holder(mutation.span) {
+            None => unplaced.push((switch, "the edit is outside the component's code")),
+            Some(_) if home.is_none() && markup.found.has_script => {
+                unplaced.push((switch, "the component has no script that could answer a switch"));
+            }
+            Some(at) => in_template.entry(at).or_default().push((switch, mutation)),
+        }
+    }
+
+    // Without `<script setup>`, Vue's template sees no name of the module, and only a few globals.
+    let has_setup = blocks.iter().any(|it| it.framework == Framework::VueSetup && !is_blank(it));
+    let first = in_template.values().flatten().next().filter(|_| markup.is_vue() && !has_setup);
+    let (probe, runtime) = match first.map(|(switch, _)| format!("{PROBE}_{switch}")) {
+        Some(name) => {
+            let property = format!("{{ value: {PROBE}, configurable: true }}");
+            let offer = format!("{runtime}\n;Object.defineProperty(Math, \"{name}\", {property});");
+            (format!("Math.{name}"), offer)
+        }
+        None => (PROBE.to_owned(), runtime.to_owned()),
+    };
+
+    let mut parts = Vec::new();
     for block in &blocks {
         let own: Vec<_> =
             mutations.iter().filter_map(|&(switch, it)| Some((switch, block.adopt(it)?))).collect();
         let own: Vec<_> = own.iter().map(|(switch, mutation)| (*switch, mutation)).collect();
         let done = js::switch_script(block.script(text), &own).map_err(|it| block.locate(it))?;
         unplaced.extend(done.unplaced);
-        scripts.push(done.text);
+        parts.push((block.span, done.text));
+    }
+    for (&at, own) in &in_template {
+        let expression = &markup.found.expressions[at];
+        let done = markup.switch(expression, own, &probe);
+        unplaced.extend(done.unplaced);
+        parts.push((expression.span, done.text));
     }
     unplaced.sort_unstable();
 
-    // The instance script can see what the module script declares, but not the other way round.
-    let home = blocks.iter().position(|it| !it.framework.is_per_instance()).unwrap_or(0);
     if unplaced.len() < mutations.len() {
-        js::append_runtime(&mut scripts[home], runtime);
+        match home {
+            Some(at) => js::append_runtime(&mut parts[at].1, &runtime),
+            None => {
+                let start = (text.len() - text.trim_start_matches('\u{feff}').len()) as u32;
+                let export = if markup.is_vue() { "export default {};" } else { "" };
+                parts.push((
+                    Span::new(start, start),
+                    format!("<script>{runtime}\n{export}</script>"),
+                ));
+            }
+        }
     }
-    let replace =
-        |text: String, (block, script): (&Block, &String)| block.span.splice(&text, script);
-    let text = blocks.iter().zip(&scripts).rev().fold(text.to_owned(), replace);
+    let layer = |(span, before)| Layer { span, before, after: String::new(), replaces: true };
+    let text = layers::assemble(text, parts.into_iter().map(layer).collect());
     Ok(Instrumented { text, unplaced })
 }
 
@@ -76,8 +132,7 @@ impl Block {
 
     /// The mutation with offsets from the start of this block, if it lies in it.
     fn adopt(&self, mutation: &Mutation) -> Option<Mutation> {
-        let (span, base) = (mutation.span, self.span.start);
-        let moved = || Span::new(span.start - base, span.end - base);
-        self.span.contains(span).then(|| Mutation { span: moved(), ..mutation.clone() })
+        let span = moved(mutation.span, self.span.start, 0);
+        self.span.contains(mutation.span).then(|| Mutation { span, ..mutation.clone() })
     }
 }

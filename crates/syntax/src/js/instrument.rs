@@ -8,7 +8,7 @@ use oxc_allocator::Allocator;
 
 use super::placers::{Form, Placement, Placer};
 use super::tree::Tree;
-use super::{Script, parse, seams};
+use super::{Framework, Script, parse, seams};
 use crate::edit::Edit;
 use crate::layers::{self, Layer};
 use crate::{Instrumented, ParseError};
@@ -17,6 +17,8 @@ use crate::{Instrumented, ParseError};
 /// long chains of operators and huge patterns get there.
 const MOST_GROWTH: usize = 16;
 const ALLOWANCE: usize = 256 << 10;
+/// The function that answers a switch.
+pub const PROBE: &str = "__incisor";
 
 type Placed<'a> = (Switch, Placement<'a>);
 
@@ -62,7 +64,8 @@ pub fn switch_script(
     unplaced.sort_unstable();
 
     let mut output = layers::assemble(text, layers_for(&placed));
-    if tree.program.source_type.is_typescript() {
+    let is_template = matches!(script.framework, Framework::Template(_));
+    if tree.program.source_type.is_typescript() && !is_template {
         switch_off_type_checks(&mut output, &tree);
     }
     Ok(Instrumented { text: output, unplaced })
@@ -123,10 +126,10 @@ fn layers_for(placed: &[Placed]) -> Vec<Layer> {
 
 fn switch_layer(form: Form, span: Span, choices: &[&Placed]) -> Layer {
     let choice = |(switch, Placement { edited, .. }): &&Placed| match form {
-        Form::EarlyReturn => format!("if (__incisor({switch})) return; "),
-        Form::Statements => format!("if (__incisor({switch})) {{{edited}}} else "),
-        Form::Expression => format!("__incisor({switch}) ? ({edited}) : "),
-        Form::Property => format!("__incisor({switch}) ? \"{edited}\" : "),
+        Form::EarlyReturn => format!("if ({PROBE}({switch})) return; "),
+        Form::Statements => format!("if ({PROBE}({switch})) {{{edited}}} else "),
+        Form::Expression => format!("{PROBE}({switch}) ? ({edited}) : "),
+        Form::Property => format!("{PROBE}({switch}) ? \"{edited}\" : "),
     };
     let tests: String = choices.iter().map(choice).collect();
     let (before, after) = match form {

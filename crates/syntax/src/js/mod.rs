@@ -11,6 +11,7 @@ mod operators;
 pub(crate) mod parse;
 mod placers;
 mod seams;
+mod template;
 pub(crate) mod tree;
 
 use incisor_model::Mutation;
@@ -20,10 +21,12 @@ use oxc_span::SourceType;
 use crate::ParseError;
 use crate::proposal::{Proposal, Proposals};
 
-pub use framework::Framework;
-pub use instrument::{append_runtime, instrument, switch_script};
+pub use framework::{Framework, calls_runes};
+pub use instrument::{PROBE, append_runtime, instrument, switch_script};
+pub use operators::IDLE;
+pub use template::{Compiler, Role, Template};
 
-/// A file's code, or one script block of a component.
+/// A file's code, or one script block or template expression of a component.
 #[derive(Clone, Copy)]
 pub struct Script<'a> {
     pub text: &'a str,
@@ -38,7 +41,7 @@ impl<'a> Script<'a> {
 }
 
 pub fn operator_names() -> impl Iterator<Item = &'static str> {
-    operators::ALL.iter().map(|&(name, _)| name)
+    operators::ALL.iter().chain(operators::OF_HANDLERS).map(|&(name, _)| name)
 }
 
 pub fn propose(path: &str, text: &str) -> Result<Proposals, ParseError> {
@@ -49,12 +52,15 @@ pub fn propose_in_script(script: Script) -> Result<Proposals, ParseError> {
     let allocator = Allocator::default();
     let tree = parse::script(&allocator, script)?;
     let mut proposals = Vec::new();
+    let is_handler =
+        matches!(script.framework, Framework::Template(it) if it.role == Role::Handler);
+    let own_operators = if is_handler { operators::OF_HANDLERS } else { &[] };
     let mut pending = vec![tree.root()];
     while let Some(node) = pending.pop() {
         if left_alone::is_left_alone(node) || script.framework.leaves_alone(node) {
             continue;
         }
-        for &(operator, propose) in operators::ALL {
+        for &(operator, propose) in operators::ALL.iter().chain(own_operators) {
             proposals.extend(propose(node).into_iter().map(|change| Proposal {
                 mutation: Mutation {
                     span: change.span,

@@ -10,10 +10,11 @@ mod scope;
 mod statements;
 pub(crate) mod tree;
 
-use incisor_model::Mutation;
+use incisor_model::{Mutation, Span};
 
 use crate::ParseError;
 use crate::proposal::{Proposal, Proposals};
+use operators::OPERAND;
 use tree::Tree;
 
 pub(crate) use instrument::instrument;
@@ -33,15 +34,17 @@ pub(crate) fn propose(text: &str) -> Result<Proposals, ParseError> {
             continue;
         }
         for &(operator, propose) in operators::ALL {
+            // A dropped operand takes its operator along, which may end the line above.
+            let place = |edit: Span| if operator == OPERAND { node.span() } else { edit }.start;
             proposals.extend(propose(node).into_iter().map(|(span, replacement)| Proposal {
                 mutation: Mutation {
                     span,
                     replacement,
                     operator,
                     item: node.item(),
-                    ignored: pragmas.reason(span.start),
+                    ignored: pragmas.reason(place(span)),
                 },
-                anchor: node.span().start,
+                anchor: node.span().start.min(place(span)),
                 only_affects_logging: logging::is_only_logging(node),
             }));
         }

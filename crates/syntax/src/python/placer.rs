@@ -74,17 +74,27 @@ impl<'a> Placer<'a> {
         let new_tree = Tree::new(&alone, &parsed);
         let new = new_tree.root().children().next()?.children().next()?;
 
-        // Its neighbours must group the edited code as parentheses would.
-        let context = node.lineage().find(|it| !binds_operands(it.parent()))?.span();
-        let grouped = Edit { span: node.span(), replacement: &alone }.within(context, text);
-        let original = read(&text[context.range()])?;
-        let spliced = read(&edit.within(context, text))?;
-        let same = ComparableExpr::from(&spliced) == ComparableExpr::from(&read(&grouped)?)
-            && (!is_bare_list(&spliced) || is_bare_list(&original))
+        // Reading a long chain again for each of its operands would take quadratic time.
+        let is_fixed_operand = matches!(node.parent().kind(), K::ExprBoolOp(_))
+            && matches!(edited.as_str(), "True" | "False")
+            && !text[..node.span().start as usize].ends_with(char::is_alphanumeric)
+            && !text[node.span().end as usize..].starts_with(char::is_alphanumeric);
+        let same = (is_fixed_operand || is_grouped_alike(node, edit, &alone)?)
             && keeps_generator_kind(node, new)
             && self.scopes.allow(&[node], &[new]);
         same.then_some(Placement { form: Form::Expression, span: node.span(), edited })
     }
+}
+
+/// Whether its neighbours group the edited node as they would group `alone`, in parentheses.
+fn is_grouped_alike(node: Node, edit: Edit, alone: &str) -> Option<bool> {
+    let text = node.tree.text;
+    let context = node.lineage().find(|it| !binds_operands(it.parent()))?.span();
+    let grouped = Edit { span: node.span(), replacement: alone }.within(context, text);
+    let original = read(&text[context.range()])?;
+    let spliced = read(&edit.within(context, text))?;
+    let same = ComparableExpr::from(&spliced) == ComparableExpr::from(&read(&grouped)?);
+    Some(same && (!is_bare_list(&spliced) || is_bare_list(&original)))
 }
 
 fn read(code: &str) -> Option<Expr> {

@@ -139,6 +139,10 @@ impl<'a> Node<'a> {
         self.tree.entries[self.at].children.iter().map(move |&at| Self { at, ..self })
     }
 
+    pub fn child(self, position: usize) -> Option<Self> {
+        self.tree.entries[self.at].children.get(position).map(|&at| Self { at, ..self })
+    }
+
     /// The node and all below it, leaving out whatever `enters` refuses.
     pub fn subtree(self, enters: impl Fn(Self) -> bool) -> impl Iterator<Item = Self> {
         let mut pending = vec![self];

@@ -18,6 +18,18 @@ pub fn only_logs(block: &Block) -> bool {
     !block.stmts.is_empty() && block.stmts.iter().all(logs)
 }
 
+/// Such as `self.logger.debug("sent")`.
+pub fn is_debug_call(call: &syn::ExprMethodCall) -> bool {
+    let receiver = match &*call.receiver {
+        Expr::Path(it) => last_name(&it.path),
+        Expr::Field(syn::ExprField { member: syn::Member::Named(name), .. }) => name.to_string(),
+        _ => return false,
+    };
+    let receiver = receiver.to_ascii_lowercase();
+    (call.method == "debug" || call.method == "trace")
+        && (receiver == "log" || receiver.ends_with("logger"))
+}
+
 pub fn only_chooses_logs(choice: &ExprIf) -> bool {
     only_logs(&choice.then_branch)
         && choice.else_branch.as_ref().is_none_or(|(_, other)| match &**other {

@@ -51,6 +51,11 @@ pub fn last_name(path: &syn::Path) -> String {
     path.segments.last().map(|segment| segment.ident.to_string()).unwrap_or_default()
 }
 
+/// Whether it is one of the standard macros that write text, which declare no names.
+pub fn is_output(call: &syn::Macro) -> bool {
+    matches!(last_name(&call.path).as_str(), "print" | "println" | "write" | "writeln")
+}
+
 /// Whether a condition binds names, so that it cannot be treated as a `bool`.
 pub fn binds(condition: &syn::Expr) -> bool {
     match condition {

@@ -93,6 +93,9 @@ impl Sites {
                     self.add(span_of(statement), Form::Tail);
                 }
                 Stmt::Expr(..) => self.add(span_of(statement), Form::Statement),
+                Stmt::Macro(it) if parse::is_output(&it.mac) => {
+                    self.add(span_of(statement), Form::Statement);
+                }
                 Stmt::Local(syn::Local { init: Some(init), .. }) if init.diverge.is_none() => {
                     self.value(&init.expr);
                 }
@@ -158,6 +161,8 @@ impl Visit<'_> for Sites {
     fn visit_expr(&mut self, expr: &Expr) {
         match expr {
             Expr::Const(_) => return,
+            // It lives for ever only as long as it holds no switch.
+            Expr::Reference(it) if is_constant(&it.expr) => return,
             Expr::Repeat(it) => return self.visit_expr(&it.expr),
             Expr::If(it) => self.condition(&it.cond),
             Expr::While(it) => {
@@ -216,6 +221,20 @@ fn is_place(expr: &Expr) -> bool {
         Expr::Path(_) | Expr::Field(_) | Expr::Index(_) => true,
         Expr::Unary(it) => matches!(it.op, UnOp::Deref(_)),
         Expr::Paren(it) => is_place(&it.expr),
+        _ => false,
+    }
+}
+
+fn is_constant(expr: &Expr) -> bool {
+    match expr {
+        Expr::Lit(_) => true,
+        Expr::Path(it) => parse::last_name(&it.path).starts_with(char::is_uppercase),
+        Expr::Array(it) => it.elems.iter().all(is_constant),
+        Expr::Tuple(it) => it.elems.iter().all(is_constant),
+        Expr::Call(it) => is_constant(&it.func) && it.args.iter().all(is_constant),
+        Expr::Struct(it) => it.fields.iter().all(|field| is_constant(&field.expr)),
+        Expr::Unary(it) => is_constant(&it.expr),
+        Expr::Reference(it) => is_constant(&it.expr),
         _ => false,
     }
 }

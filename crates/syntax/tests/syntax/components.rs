@@ -1,15 +1,21 @@
 //! Script blocks of Vue and Svelte files: which are found, and which of their mutants get a switch.
 
+use incisor_model::Mutation;
 use incisor_syntax::{Options, mutations};
 
 use crate::support::{describe, switch_all};
 
-fn mutated<'a>(path: &str, text: &'a str) -> Vec<&'a str> {
-    let found = mutations(path, text, &Options::default()).unwrap();
-    found.iter().filter(|it| it.ignored.is_none()).map(|it| &text[it.span.range()]).collect()
+fn is_in_script(mutation: &Mutation) -> bool {
+    !mutation.item.starts_with("<template>")
 }
 
-fn placements(path: &str, text: &str) -> String {
+fn mutated<'a>(path: &str, text: &'a str) -> Vec<&'a str> {
+    let found = mutations(path, text, &Options::default()).unwrap();
+    let in_scripts = found.iter().filter(|it| is_in_script(it));
+    in_scripts.filter(|it| it.ignored.is_none()).map(|it| &text[it.span.range()]).collect()
+}
+
+pub fn placements(path: &str, text: &str) -> String {
     let found = mutations(path, text, &Options::default()).unwrap();
     let unplaced = switch_all(path, text, &found).unplaced;
     let line = |(switch, mutation)| match unplaced.iter().find(|(it, _)| *it == switch) {
@@ -52,7 +58,10 @@ fn a_file_cut_short_anywhere_gives_mutants_or_an_error_inside_it() {
     for (path, whole) in [("a.vue", VUE), ("a.svelte", SVELTE)] {
         for text in whole.char_indices().map(|(end, _)| &whole[..end]) {
             match mutations(path, text, &Options::default()) {
-                Ok(found) => assert_eq!(switch_all(path, text, &found).unplaced, []),
+                Ok(mut found) => {
+                    found.retain(is_in_script);
+                    assert_eq!(switch_all(path, text, &found).unplaced, []);
+                }
                 Err(error) => assert!(text.is_char_boundary(error.offset as usize)),
             }
         }

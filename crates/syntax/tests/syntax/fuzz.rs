@@ -9,10 +9,9 @@ use incisor_syntax::{Options, instrument, mutations, rewrites, security_mutation
 
 use crate::mangle::{mangled, rounds};
 
-const VUE: &str = "<template><p>{{ a }}</p></template>\n<script setup lang=\"ts\">\n\
+const VUE: &str = "<template><p v-if=\"a || b\" @click=\"go\">{{ a + 1 }}</p></template>\n<script setup lang=\"ts\">\n\
     const props = defineProps({ a: { default: 1 } });\nlet b = props.a > 1 ? 'x' : `y${1 + 2}`;\n</script>\n";
-const SVELTE: &str =
-    "<script>\nexport let a = 1;\n$: b = a + 1 > 2 && 'x';\n</script>\n<p>{b}</p>\n";
+const SVELTE: &str = "<script>\nexport let a = 1;\n$: b = a + 1 > 2 && 'x';\n</script>\n{#if a}<p title={!b}>{b || a}</p>{/if}\n";
 
 /// Short stretches of the sample files, since most damage to a long one is a syntax error.
 fn samples(files: &[&str]) -> Vec<String> {

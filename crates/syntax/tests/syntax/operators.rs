@@ -96,6 +96,14 @@ fn two_ways_to_the_same_program_count_once() {
 }
 
 #[test]
+fn the_test_of_a_ternary_is_fixed_once_each_way() {
+    for test in ["a", "(a.b)", "a > b", "(a || b)"] {
+        let found = mutations("a.js", &format!("x = {test} ? c : d"), &Options::default()).unwrap();
+        assert_eq!(found.iter().filter(|it| it.replacement == "true").count(), 1, "{test}");
+    }
+}
+
+#[test]
 fn a_huge_pattern_gets_a_bounded_number_of_mutants_from_end_to_end() {
     let text = format!("/{}/", "a+".repeat(20_000));
     let found = incisor_syntax::mutations("a.js", &text, &Default::default()).unwrap();

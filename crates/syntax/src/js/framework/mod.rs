@@ -2,14 +2,18 @@
 
 mod reactive;
 mod svelte;
+mod template;
 mod vue;
 
 use incisor_model::Span;
 use oxc_ast::AstKind as K;
 
 use super::placers::{Form, Placement};
+use super::template::Template;
 use super::tree::Node;
 use crate::edit::Edit;
+
+pub use svelte::calls_runes;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Framework {
@@ -20,6 +24,7 @@ pub enum Framework {
     /// A `<script module>`, or a `.svelte.js` or `.svelte.ts` file.
     SvelteModule,
     SvelteInstance,
+    Template(Template),
 }
 
 impl Framework {
@@ -38,7 +43,7 @@ impl Framework {
         let is_statement = matches!(node.kind(), K::ExpressionStatement(_));
         let call = node.child(0).filter(|_| is_statement).unwrap_or(node);
         match self {
-            Self::None | Self::VueModule => false,
+            Self::None | Self::VueModule | Self::Template(_) => false,
             Self::VueSetup => vue::is_macro(call),
             Self::SvelteModule | Self::SvelteInstance => svelte::is_inspection(call),
         }
@@ -48,6 +53,7 @@ impl Framework {
     pub(super) fn objection(self, edit: Edit, placement: &Placement) -> Option<&'static str> {
         let own = match self {
             Self::None => return None,
+            Self::Template(it) => return template::objection(it, edit, placement),
             Self::VueModule => vue::in_module(placement),
             Self::VueSetup => vue::in_setup(placement),
             Self::SvelteModule => svelte::objection(edit, placement),

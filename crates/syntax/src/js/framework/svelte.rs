@@ -7,9 +7,9 @@ use oxc_ast::AstKind as K;
 
 use super::{function_around, outside_functions, reference_name, switched};
 use crate::edit::Edit;
-use crate::js::parse;
 use crate::js::placers::{Form, Placement};
 use crate::js::tree::Node;
+use crate::js::{Script, parse};
 
 const RUNES: [&str; 7] =
     ["$bindable", "$derived", "$effect", "$host", "$inspect", "$props", "$state"];
@@ -22,6 +22,12 @@ const FREE_RUNES: [&str; 6] = [
     "$state.eager",
     "$state.snapshot",
 ];
+
+/// One rune takes the whole component out of legacy mode.
+pub fn calls_runes(script: Script) -> bool {
+    let allocator = Allocator::default();
+    parse::script(&allocator, script).is_ok_and(|tree| dollar_names(tree.root()).contains(RUNES[0]))
+}
 
 /// `$inspect(...)` and its kin, which are dropped from production builds.
 pub fn is_inspection(node: Node) -> bool {

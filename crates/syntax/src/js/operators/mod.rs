@@ -10,17 +10,21 @@ mod call;
 mod change;
 mod conditional;
 mod equality;
+mod handler;
 mod logical;
 mod method;
 mod object;
+mod operand;
 mod optional_chaining;
 mod regex;
 mod string;
+mod ternary;
 mod unary;
 mod update;
 
 use super::tree::Node;
 use change::Change;
+pub use handler::IDLE;
 
 type Operator = fn(Node) -> Vec<Change>;
 
@@ -34,15 +38,20 @@ pub const ALL: &[(&str, Operator)] = &[
     ("CallExpression", call::propose),
     ("ConditionalExpression", conditional::propose),
     ("EqualityOperator", equality::propose),
+    ("LogicalOperand", operand::propose),
     ("LogicalOperator", logical::propose),
     ("MethodExpression", method::propose),
     ("ObjectLiteral", object::propose),
     ("OptionalChaining", optional_chaining::propose),
     ("Regex", regex::propose),
     ("StringLiteral", string::propose),
+    ("TernaryCondition", ternary::propose),
     ("UnaryOperator", unary::propose),
     ("UpdateOperator", update::propose),
 ];
+
+/// Only for what a template binds to an event.
+pub const OF_HANDLERS: &[(&str, Operator)] = &[("EventHandler", handler::propose)];
 
 /// What an empty string or array is filled with.
 const FILLER: &str = "incisor was here";

@@ -3,6 +3,7 @@
 mod calls;
 mod flow;
 mod literals;
+mod operand;
 mod symbols;
 
 use incisor_model::Span;
@@ -11,6 +12,8 @@ use super::tree::{Node, Tree};
 
 type Change = (Span, String);
 type Operator = fn(Node) -> Vec<Change>;
+
+pub const OPERAND: &str = "LogicalOperand";
 
 pub const ALL: &[(&str, Operator)] = &[
     ("Argument", calls::argument),
@@ -24,6 +27,7 @@ pub const ALL: &[(&str, Operator)] = &[
     ("ConditionalExpression", flow::condition),
     ("DeleteStatement", flow::delete),
     ("EqualityOperator", symbols::comparison),
+    (OPERAND, operand::propose),
     ("LogicalOperator", symbols::logical),
     ("LoopControl", flow::loop_control),
     ("MethodExpression", calls::opposite),

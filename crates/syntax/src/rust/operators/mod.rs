@@ -1,35 +1,57 @@
 //! The edits that are proposed for Rust code.
 
+mod calls;
+mod literals;
+mod operands;
+mod statements;
+
+use std::collections::HashSet;
+
 use incisor_model::{Mutation, Span};
 use syn::visit::{self, Visit};
-use syn::{Block, Expr, Lit, Pat, ReturnType, Signature, UnOp};
+use syn::{Block, Expr, Lit, Pat, ReturnType, Signature, Stmt, UnOp};
 
 use super::parse::{binds, last_name, span_of, statements_of};
 use super::{logging, values};
+use crate::edit::Edit;
 use crate::proposal::Proposal;
+
+type Change = (Span, String);
 
 const ARITHMETIC: &str = "ArithmeticOperator";
 const ASSIGNMENT: &str = "AssignmentOperator";
+const ASSIGNMENT_STATEMENT: &str = "AssignmentStatement";
 const BITWISE: &str = "BitwiseOperator";
 const BOOLEAN: &str = "BooleanLiteral";
+const CALL: &str = "CallExpression";
 const CONDITIONAL: &str = "ConditionalExpression";
 const EQUALITY: &str = "EqualityOperator";
 const BODY: &str = "FunctionBody";
+const OPERAND: &str = "LogicalOperand";
 const LOGICAL: &str = "LogicalOperator";
 const ARM: &str = "MatchArm";
+const METHOD: &str = "MethodExpression";
+const NUMBER: &str = "NumberLiteral";
+const STRING: &str = "StringLiteral";
 const FIELD: &str = "StructField";
 const UNARY: &str = "UnaryOperator";
 
-pub const NAMES: [&str; 11] = [
+pub const NAMES: [&str; 17] = [
     ARITHMETIC,
     ASSIGNMENT,
+    ASSIGNMENT_STATEMENT,
     BITWISE,
     BOOLEAN,
+    CALL,
     CONDITIONAL,
     EQUALITY,
     BODY,
+    OPERAND,
     LOGICAL,
     ARM,
+    METHOD,
+    NUMBER,
+    STRING,
     FIELD,
     UNARY,
 ];
@@ -71,10 +93,20 @@ pub fn propose(text: &str, file: &syn::File) -> Vec<Proposal> {
         items: Vec::new(),
         in_logging: false,
         in_let_chain: false,
+        wants_details: false,
+        unset: HashSet::new(),
+        covered: HashSet::new(),
         found: Vec::new(),
     };
     proposer.visit_file(file);
-    proposer.found
+
+    // `Ok(0)` as a body and a link of a let chain have these edits already, under released ids.
+    let gives_way = |it: &Proposal| [NUMBER, OPERAND, STRING].contains(&it.mutation.operator);
+    let (mut later, mut all): (Vec<_>, Vec<_>) = proposer.found.into_iter().partition(gives_way);
+    let taken: HashSet<_> = all.iter().map(|it| Edit::of(&it.mutation, text)).collect();
+    later.retain(|it| !taken.contains(&Edit::of(&it.mutation, text)));
+    all.append(&mut later);
+    all
 }
 
 struct Proposer<'a> {
@@ -82,6 +114,13 @@ struct Proposer<'a> {
     items: Vec<String>,
     in_logging: bool,
     in_let_chain: bool,
+    /// Whether statements, calls and literals are mutated here. Outside functions, each would
+    /// cost a build.
+    wants_details: bool,
+    /// The variables of this function that are declared without a value.
+    unset: HashSet<String>,
+    /// Statements that another mutant already skips, as all that a function or an `if` does.
+    covered: HashSet<Span>,
     found: Vec<Proposal>,
 }
 
@@ -108,6 +147,26 @@ impl Proposer<'_> {
         self.in_logging = outer;
     }
 
+    fn with_details(&mut self, wanted: bool, visit: impl FnOnce(&mut Self)) {
+        let outer = std::mem::replace(&mut self.wants_details, wanted);
+        visit(self);
+        self.wants_details = outer;
+    }
+
+    fn cover(&mut self, block: &Block) {
+        if let [only] = &block.stmts[..] {
+            self.covered.insert(span_of(only));
+        }
+    }
+
+    fn literal(&mut self, expr: &Expr) {
+        if let Expr::Lit(it) = expr
+            && let Some((operator, other)) = literals::other(&it.lit)
+        {
+            self.add(operator, span_of(&it.lit), &other);
+        }
+    }
+
     fn function(&mut self, signature: &Signature, body: &Block) {
         let name = signature.ident.to_string();
         let mut results = match &signature.output {
@@ -121,7 +180,10 @@ impl Proposer<'_> {
                 if let Some(span) = statements_of(body) {
                     results.iter().for_each(|result| this.add(BODY, span, result));
                 }
-                this.visit_block(body);
+                this.cover(body);
+                let outer = std::mem::take(&mut this.unset);
+                this.with_details(true, |this| this.visit_block(body));
+                this.unset = outer;
             });
         });
     }
@@ -188,7 +250,50 @@ impl Visit<'_> for Proposer<'_> {
             },
             _ => return,
         };
-        self.within(name, |this| visit::visit_item(this, item));
+        self.within(name, |this| this.with_details(false, |this| visit::visit_item(this, item)));
+    }
+
+    // A named limit is worth its build.
+    fn visit_item_const(&mut self, constant: &syn::ItemConst) {
+        self.literal(&constant.expr);
+        visit::visit_item_const(self, constant);
+    }
+
+    fn visit_item_static(&mut self, constant: &syn::ItemStatic) {
+        self.literal(&constant.expr);
+        visit::visit_item_static(self, constant);
+    }
+
+    fn visit_impl_item_const(&mut self, constant: &syn::ImplItemConst) {
+        self.literal(&constant.expr);
+        visit::visit_impl_item_const(self, constant);
+    }
+
+    fn visit_stmt(&mut self, statement: &Stmt) {
+        if let Stmt::Local(syn::Local { pat, init: None, .. }) = statement {
+            self.unset.extend(statements::names(pat));
+        }
+        if let Some(operator) = statements::operator(statement, &self.unset)
+            && let span = span_of(statement)
+            && self.wants_details
+            && !self.covered.contains(&span)
+        {
+            let logs = matches!(statement, Stmt::Expr(Expr::MethodCall(it), _) if logging::is_debug_call(it));
+            let skipped = statements::skipped(&self.text[span.range()]);
+            self.logging_if(logs, |this| this.add(operator, span, &skipped));
+        }
+        visit::visit_stmt(self, statement);
+    }
+
+    fn visit_expr_repeat(&mut self, repeat: &syn::ExprRepeat) {
+        self.visit_expr(&repeat.expr);
+        self.with_details(false, |this| this.visit_expr(&repeat.len));
+    }
+
+    fn visit_expr_method_call(&mut self, call: &syn::ExprMethodCall) {
+        self.visit_expr(&call.receiver);
+        let wanted = self.wants_details && !calls::has_incidental_arguments(call);
+        self.with_details(wanted, |this| call.args.iter().for_each(|it| this.visit_expr(it)));
     }
 
     fn visit_impl_item_fn(&mut self, function: &syn::ImplItemFn) {
@@ -215,7 +320,18 @@ impl Visit<'_> for Proposer<'_> {
                 Expr::Lit(syn::ExprLit { lit: Lit::Bool(it), .. }) => {
                     this.add(BOOLEAN, span_of(it), &(!it.value).to_string());
                 }
-                Expr::If(it) => this.condition(&it.cond, &["true", "false"]),
+                Expr::Lit(_) if this.wants_details => this.literal(expr),
+                Expr::Call(_) | Expr::MethodCall(_) if this.wants_details => {
+                    if let Some((span, other)) = calls::other(expr) {
+                        this.add(METHOD, span, &other);
+                    }
+                }
+                Expr::If(it) => {
+                    this.condition(&it.cond, &["true", "false"]);
+                    if it.else_branch.is_none() && !matches!(*it.cond, Expr::Let(_)) {
+                        this.cover(&it.then_branch);
+                    }
+                }
                 Expr::While(it) => this.condition(&it.cond, &["false"]),
                 Expr::Match(it) => this.arms(&it.arms),
                 Expr::Struct(it) if it.rest.is_some() => {
@@ -223,8 +339,16 @@ impl Visit<'_> for Proposer<'_> {
                 }
                 _ => {}
             }
+            if let Expr::Binary(chain) = expr {
+                for (span, constant) in operands::dropped(chain) {
+                    this.add(OPERAND, span, &constant);
+                }
+            }
             let outer = std::mem::replace(&mut this.in_let_chain, is_link);
-            visit::visit_expr(this, expr);
+            let is_plain = matches!(expr, Expr::Const(_))
+                || literals::is_table(expr)
+                || calls::only_allocates(expr);
+            this.with_details(this.wants_details && !is_plain, |it| visit::visit_expr(it, expr));
             this.in_let_chain = outer;
         });
     }
