@@ -6,7 +6,8 @@ use crate::fixture::Fixture;
 use crate::verdicts::Verdicts;
 
 /// Each mutant costs the reference engine a build, so most fixtures leave these out.
-const WHOLESALE: &str = r#"["FunctionBody", "ConditionalExpression"]"#;
+const WHOLESALE: &str = r#"["FunctionBody", "ConditionalExpression",
+    "NumberLiteral", "StringLiteral", "MethodExpression", "CallExpression"]"#;
 
 fn fixture(name: &str, excluded: &str) -> Fixture {
     let mut fixture = Fixture::new(&format!("cargo/{name}"));
@@ -141,7 +142,7 @@ fn an_edit_that_a_denied_lint_refuses_is_no_survivor() {
     run.agrees_with(&fixture.reference()).misses(&[]).hands_over(1);
     assert_eq!(with_status(&run, Status::CompileError), ["src/lib.rs:4"]);
     assert_eq!(with_status(&run, Status::Killed), ["src/lib.rs:8"]);
-    assert_eq!(with_reason(&run, "mutants::skip"), ["src/lib.rs:13", "src/lib.rs:13"]);
+    assert_eq!(with_reason(&run, "mutants::skip"), ["src/lib.rs:13"; 3]);
 }
 
 #[test]

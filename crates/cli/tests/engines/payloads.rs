@@ -80,7 +80,7 @@ fn the_rust_example_speaks_the_protocol() {
 #[test]
 fn cases_kill_what_the_tests_miss_and_only_what_they_reach_is_tried() {
     let fixture = Fixture::js("payloads/mutants", "mocha-10", "node --test tests/other.test.js");
-    let lean = "[mutate]\nexclude-operators = ['BlockStatement', 'ConditionalExpression', 'LogicalOperator', 'MethodExpression']";
+    let lean = "[mutate]\nexclude-operators = ['BlockStatement', 'ConditionalExpression', 'LogicalOperand', 'LogicalOperator', 'MethodExpression']";
     fixture.write("incisor.toml", &format!("{}{lean}", fixture.read("incisor.toml")));
     let fast = fixture.mutate("--kind standard");
     fast.agrees_with(&fixture.mutate("--kind standard --engine reference"));
