@@ -17,6 +17,8 @@ pub struct Expression {
     pub role: Role,
     /// The quote that would end it, in an attribute of Vue's.
     pub quote: Option<char>,
+    /// It is the value of such an attribute, and has no quotes.
+    pub is_bare: bool,
     pub is_class: bool,
 }
 
@@ -82,9 +84,15 @@ pub fn find(is_vue: bool, text: &str) -> Result<Found, ParseError> {
                 }
             }
         }
-        found.expressions.extend(parts.into_iter().map(|Part { code, role, quote, is_class }| {
-            Expression { span: scanner.span_of(code), role, quote, is_class }
-        }));
+        found.expressions.extend(parts.into_iter().map(
+            |Part { code, role, quote, is_bare, is_class }| Expression {
+                span: scanner.span_of(code),
+                role,
+                quote,
+                is_bare,
+                is_class,
+            },
+        ));
         for comment in &mut found.comments[comments.clone()] {
             comment.subject = Some(Span::new(comment.span.end, scanner.offset()));
         }
@@ -105,12 +113,13 @@ struct Part<'a> {
     code: &'a str,
     role: Role,
     quote: Option<char>,
+    is_bare: bool,
     is_class: bool,
 }
 
 impl<'a> Part<'a> {
     fn new(code: &'a str, role: Role) -> Self {
-        Self { code, role, quote: None, is_class: false }
+        Self { code, role, quote: None, is_bare: false, is_class: false }
     }
 }
 
@@ -128,8 +137,7 @@ fn in_vue_attribute<'a>(tag: &Tag, attribute: &Attribute<'a>) -> Vec<Part<'a>> {
     };
     let [directive, argument] = [directive, argument].map(|it| it.split('.').next().unwrap_or(it));
     let (code, role) = match (directive, argument) {
-        // Without quotes, a space in an edit would end the value.
-        _ if quote.is_none() || !directive.starts_with("v-") => return Vec::new(),
+        _ if value.is_empty() || !directive.starts_with("v-") => return Vec::new(),
         // These name a target, declare names, or only spare the renderer work.
         ("v-model" | "v-slot" | "v-memo", _) | ("v-bind", "key" | "ref") => return Vec::new(),
         ("v-if" | "v-else-if" | "v-show", _) => (value, Role::Condition),
@@ -143,7 +151,7 @@ fn in_vue_attribute<'a>(tag: &Tag, attribute: &Attribute<'a>) -> Vec<Part<'a>> {
         ("v-bind", flag) if FLAGS.contains(&flag) => (value, Role::Condition),
         _ => (value, Role::Value),
     };
-    vec![Part { quote, ..Part::new(code, role) }]
+    vec![Part { quote, is_bare: quote.is_none(), ..Part::new(code, role) }]
 }
 
 fn in_svelte_attribute<'a>(tag: &Tag, attribute: &Attribute<'a>) -> Vec<Part<'a>> {

@@ -2,6 +2,7 @@
 //! JavaScript; other markup and styles are not.
 
 pub(crate) mod blocks;
+mod entities;
 mod expressions;
 mod markup;
 mod template;

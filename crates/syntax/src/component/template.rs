@@ -7,9 +7,10 @@ use oxc_span::SourceType;
 
 use super::blocks::Block;
 use super::expressions::{self, Expression, Found};
-use super::{moved, shift};
+use super::{entities, moved, shift};
+use crate::edit::Edit;
 use crate::js::{self, Compiler, Framework, PROBE, Role, Script, Template};
-use crate::proposal::Proposals;
+use crate::proposal::{Proposal, Proposals};
 use crate::{Instrumented, Language, ParseError};
 
 /// Stands first in the item of each mutant, which keeps its id apart from those of the scripts.
@@ -50,14 +51,24 @@ impl<'a> Markup<'a> {
         self.compiler == Compiler::Vue
     }
 
+    /// The code of an expression that takes no edit in place: an entity shifts what follows it,
+    /// and a space would end a value without quotes.
+    fn respelled(&self, expression: &Expression) -> Option<String> {
+        let markup = &self.text[expression.span.range()];
+        let code = self.is_vue().then(|| entities::decode(markup))?;
+        (expression.is_bare || code != markup).then_some(code)
+    }
+
     /// `None` for text that is no JavaScript.
     fn frame(&self, expression: &Expression) -> Option<Framed> {
+        let respelled = self.respelled(expression);
+        let code = respelled.as_deref().unwrap_or(&self.text[expression.span.range()]);
         let statements = self.is_vue() && expression.role == Role::Handler;
         let roles = [expression.role].into_iter().chain(statements.then_some(Role::Statements));
         let framed = roles.map(|role| {
             let template = Template { compiler: self.compiler, role };
             let (before, after) = template.frame();
-            Framed { code: [before, &self.text[expression.span.range()], after].concat(), template }
+            Framed { code: [before, code, after].concat(), template }
         });
         framed.into_iter().find(|it| js::parse::check_syntax(&it.code, self.dialect).is_ok())
     }
@@ -76,7 +87,11 @@ impl<'a> Markup<'a> {
                 .map_err(|error| ParseError { offset: expression.span.start, ..error })?;
             let inside = framed.inside();
             own.proposals.retain(|it| inside.contains(it.mutation.span));
-            shift(&mut own, inside.start, expression.span.start);
+            if self.respelled(expression).is_some() {
+                replace_whole(&mut own, &framed, expression);
+            } else {
+                shift(&mut own, inside.start, expression.span.start);
+            }
             for mutation in own.proposals.iter_mut().map(|it| &mut it.mutation) {
                 mutation.replacement = requoted(&mutation.replacement, expression.quote);
                 let dot = if mutation.item.is_empty() { "" } else { "." };
@@ -121,6 +136,7 @@ impl<'a> Markup<'a> {
         if let [(switch, only)] = mutations
             && self.is_vue()
             && only.replacement == js::IDLE
+            && !expression.is_bare
             && code.trim().chars().all(is_in_name)
         {
             // Vue calls a member with the event, as it does a name.
@@ -140,7 +156,7 @@ impl<'a> Markup<'a> {
         mutations: &[(Switch, &Mutation)],
         probe: &str,
     ) -> Option<Instrumented> {
-        let framed = self.frame(expression)?;
+        let framed = self.frame(expression).filter(|_| self.respelled(expression).is_none())?;
         let (mut own, mut unplaced) = (Vec::new(), Vec::new());
         for &(switch, mutation) in mutations {
             let span = moved(mutation.span, expression.span.start, framed.inside().start);
@@ -180,6 +196,18 @@ impl Framed {
         let (before, after) = self.template.frame();
         Span::new(before.len() as u32, (self.code.len() - after.len()) as u32)
     }
+}
+
+/// Makes each edit of the framed code one that writes the whole expression anew.
+fn replace_whole(found: &mut Proposals, framed: &Framed, expression: &Expression) {
+    let quote = if expression.is_bare { "\"" } else { "" };
+    for Proposal { mutation, anchor, .. } in &mut found.proposals {
+        let edit = Edit { span: mutation.span, replacement: &mutation.replacement };
+        let markup = entities::encode(&edit.within(framed.inside(), &framed.code));
+        mutation.replacement = [quote, &markup, quote].concat();
+        (mutation.span, *anchor) = (expression.span, expression.span.start);
+    }
+    found.comments.clear();
 }
 
 fn around(text: &str, outer: Span, inner: Span) -> (&str, &str) {

@@ -72,6 +72,22 @@ fn a_component_without_a_script_gets_one_that_answers_its_switches() {
 }
 
 #[test]
+fn a_value_with_entities_or_without_quotes_is_written_anew() {
+    for (old, new) in [
+        (":a=b+1", ":a=\"b-1\""),
+        ("@a=b", "@a=\"() =&gt; {}\""),
+        (":a=\"b(&quot;c&quot;) &amp; d\"", ":a=\"b(&quot;&quot;) &amp; d\""),
+    ] {
+        let text = format!("<template><p {old} /></template>");
+        let found = mutations("a.vue", &text, &Options::default()).unwrap();
+        let edited: Vec<_> =
+            found.iter().map(|it| it.span.splice(&text, &it.replacement)).collect();
+        assert_eq!(edited, [text.replace(old, new)]);
+        assert_eq!(switch_all("a.vue", &text, &found).unplaced.len(), 1);
+    }
+}
+
+#[test]
 fn a_template_has_no_bearing_on_the_ids_of_the_script() {
     let last_id = |text: &str| {
         let mut ids = MutantIds::new("a.vue", text);
