@@ -49,7 +49,9 @@ impl Matrix {
                 covers.iter().map(|it| it.test).collect()
             };
             let run = Confirmation::new(worker, suite, switch).run_through(None)?;
-            if let Judgement::Failed(_) = run.judgement {
+            if matches!(run.judgement, Judgement::Failed(_))
+                && worker.run(worker.control(suite), suite.care())?.is_sound()
+            {
                 let again = Confirmation::new(worker, suite, switch).run_through(None)?;
                 let twice = failed(worker, &run)
                     .into_iter()

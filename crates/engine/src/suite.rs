@@ -15,8 +15,8 @@ const HIT_FACTOR: u64 = 100;
 const FEWEST_HITS_ALLOWED: u64 = 10_000;
 const FEWEST_LAPS_ALLOWED: u64 = 100_000;
 const LOOP_GRACE: Duration = Duration::from_secs(1);
-/// With less than this, start-up and pauses alone would send mutants to the reference engine.
-const LEAST_SLACK: Duration = Duration::from_secs(2);
+/// Enough for a runner's own limit on a test, often 5 s, to fail the test first.
+const SWITCHED_SLACK: Duration = Duration::from_secs(6);
 /// It takes this many more hits than usual to slow a test by a time that it could notice.
 const NOTICEABLE_HITS: u64 = 1_000_000;
 /// Savings below this are lost in the cost of asking for a second trial.
@@ -137,8 +137,7 @@ impl Suite {
 
     /// Running past it decides nothing, so instrumented tests need not have all of the slack.
     pub fn switched_time_limit(&self, options: &Options) -> Duration {
-        let slack = (options.timeout / 3).max(LEAST_SLACK).min(options.timeout);
-        self.slowest.mul_f64(options.timeout_factor) + slack
+        self.slowest.mul_f64(options.timeout_factor) + options.timeout.min(SWITCHED_SLACK)
     }
 
     /// Whether a trial passed so many switches that their cost may have failed a timed test.

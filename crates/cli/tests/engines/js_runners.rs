@@ -160,8 +160,7 @@ fn node_test_is_clear_of_load_time_memos_order_failed_imports_and_children() {
     agree([by_script, by_imports], is_clear_of_the_traps);
 }
 
-#[test]
-fn bun_is_clear_of_load_time_memos_order_failed_imports_and_children() {
+fn on_bun() -> Fixture {
     // Install scripts are off, so the program is still in the package for this platform.
     let builds = fs::read_dir(toolchain("bun").join("node_modules/@oven")).unwrap();
     let bin = builds.map(|build| build.unwrap().path().join("bin")).min().unwrap();
@@ -171,7 +170,30 @@ fn bun_is_clear_of_load_time_memos_order_failed_imports_and_children() {
     let inherited = std::env::var_os("PATH").unwrap();
     let path = std::env::join_paths(std::iter::once(bin).chain(std::env::split_paths(&inherited)));
     fixture.env.push(("PATH", path.unwrap()));
-    agree([fixture], is_clear_of_the_traps);
+    fixture
+}
+
+#[test]
+fn bun_is_clear_of_load_time_memos_order_failed_imports_and_children() {
+    agree([on_bun()], is_clear_of_the_traps);
+}
+
+#[test]
+fn a_bun_test_that_reads_the_source_gets_the_plain_edit() {
+    let fixture = on_bun();
+    fixture.write("src/on.js", "export const on = true;");
+    for read in [
+        "readFileSync(path, 'utf8')",
+        "await readFile(path, 'utf8')",
+        "await Bun.file(path).text()",
+    ] {
+        let imports =
+            "import { readFileSync } from 'fs'; import { readFile } from 'node:fs/promises';";
+        let test = format!("async () => expect({read}).not.toContain('on = false')");
+        let text = format!("{imports} const path = 'src/on.js'; test('is on', {test});");
+        fixture.write("test/text.test.js", &text);
+        fixture.mutate_on(1, "src/on.js").is_whole().misses(&[]);
+    }
 }
 
 #[test]

@@ -25,12 +25,9 @@ fn the_limits_on_steps_grow_with_what_the_baseline_took() {
 
 #[test]
 fn the_time_limits_grow_with_the_slowest_baseline() {
-    for (engine, timeout, slack) in [
-        (Engine::Reference, 30, 30),
-        (Engine::Fast, 30, 10),
-        (Engine::Fast, 3, 2),
-        (Engine::Fast, 1, 1),
-    ] {
+    for (engine, timeout, slack) in
+        [(Engine::Reference, 30, 30), (Engine::Fast, 30, 6), (Engine::Fast, 1, 1)]
+    {
         let mut stage = Stage::new(1, 1);
         stage.options.timeout = Duration::from_secs(timeout);
         let script = usual().with(|call, _| {

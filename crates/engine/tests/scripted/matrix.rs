@@ -1,5 +1,7 @@
 //! The full matrix, and the tests that it finds to kill nothing.
 
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+
 use incisor_model::{Ending, Engine};
 
 use crate::runner::{Script, Test, failure};
@@ -34,6 +36,18 @@ fn a_test_that_fails_once_is_neither_a_killer_nor_idle() {
     }));
     assert!(run.verdict(0).other_killers.is_empty() && run.idle == Some(vec![]), "{run:#?}");
     assert_eq!(run.calls_with(Some(0)).len(), 4);
+}
+
+#[test]
+fn a_test_that_fails_without_the_mutant_too_is_no_further_killer() {
+    let is_down = AtomicBool::new(false);
+    let run = matrix(script(&[test(&[0], &[0]), test(&[0], &[])]).with(move |call, seen| {
+        is_down.fetch_or(call.mutant == Some(0) && call.repeat == 2, SeqCst);
+        if is_down.load(SeqCst) && !call.is_plain {
+            seen.failures.push(failure(0, 1, "the store is down"));
+        }
+    }));
+    assert_eq!(run.verdict(0).other_killers, []);
 }
 
 #[test]

@@ -6,8 +6,8 @@ import { callerFile, isDependency } from "./caller.mjs";
 
 const MARK = "__incisor_spool";
 
-/** @param {() => void} onRead */
-export function watchSourceReads(onRead) {
+/** @param {() => void} onRead @param {object} [bun] Its global object, which has a way of its own. */
+export function watchSourceReads(onRead, bun) {
   const { readFileSync } = fs;
   /** @param {Function} read @param {unknown} receiver @param {any[]} args */
   function apply(read, receiver, args) {
@@ -26,6 +26,7 @@ export function watchSourceReads(onRead) {
   watch(fs, "readFileSync");
   watch(fs, "readFile");
   watch(fs.promises, "readFile");
+  if (bun) watch(bun, "file");
   syncBuiltinESMExports();
 }
 

@@ -35,6 +35,7 @@ for (let trial; (trial = nextTrial()); ) {
     ...(trial.record && coverage(exit.facts, files.length > 0 ? inRosterOrder(cases) : cases)),
     hits: exit.facts.reduce((sum, facts) => sum + facts.hits, 0),
     reached: exit.facts.some((facts) => facts.reached),
+    readsSource: exit.facts.some((facts) => facts.readsSource),
     runaway: exit.facts.some((facts) => facts.runaway),
   });
 }

@@ -1,0 +1,108 @@
+//! Believes a failure once the same tests have passed without the mutant, and failed with it again.
+
+use std::sync::atomic::Ordering;
+
+use incisor_model::{Failure, Judgement};
+use incisor_protocol::{Step, Trial};
+
+use super::{Confirmation, SuiteResult};
+use crate::suite::footprint;
+use crate::worker::Run;
+
+impl Confirmation<'_, '_> {
+    /// Repeats a failure on the fewest tests that show it. `in_order` says that it came from a whole run.
+    pub(super) fn confirm(
+        &mut self,
+        failure: &Failure,
+        first: &Run,
+        in_order: bool,
+    ) -> Step<Option<SuiteResult>> {
+        if self.suite.is_slowed_by(first.seen.hits) {
+            let why = format!("{} failed, but perhaps only as switches are slow", failure.name);
+            return Ok(Some(SuiteResult::Unclear(why)));
+        }
+        let test = self.worker.test_id(failure);
+        let position = self.suite.position(test);
+        let mut selections = Vec::new();
+        if let Some(at) = position {
+            let leading: Vec<u32> = (0..=at).collect();
+            if (!in_order || self.suite.narrowing_pays(&[at], Some(&leading)))
+                && self.is_independent(at)?
+            {
+                selections.push(Some(vec![at]));
+            }
+            selections.extend(in_order.then_some(Some(leading)));
+        }
+        selections.extend(in_order.then_some(None));
+
+        for selection in selections {
+            let tests = selection.as_deref();
+            let expected = in_order && tests.is_none_or(|tests| tests.first() == Some(&0));
+            let Some(again) = self.repeat_after_a_control(tests, first)? else { continue };
+            let repeated =
+                again.seen.failures.iter().any(|other| self.worker.test_id(other) == test);
+            // Side by side, any of several failing tests may be the one that stops the run.
+            let by = match again.judgement {
+                Judgement::Failed(_) if repeated => test,
+                Judgement::Failed(ref other)
+                    if tests.is_none() && self.is_expected(other, &again) =>
+                {
+                    self.worker.test_id(other)
+                }
+                _ => {
+                    if expected && !matches!(again.judgement, Judgement::CutShort(_)) {
+                        self.look_for_flakiness()?;
+                    }
+                    continue;
+                }
+            };
+            let message = again.seen.failures.iter().find(|other| self.worker.test_id(other) == by);
+            let message = message.map(|failure| failure.message.clone()).unwrap_or_default();
+            return Ok((!self.worker.job.context.tests.is_flaky(by))
+                .then_some(SuiteResult::Killed { by, message }));
+        }
+        Ok(None)
+    }
+
+    /// `None` if the control does not pass.
+    fn repeat_after_a_control(&mut self, tests: Option<&[u32]>, first: &Run) -> Step<Option<Run>> {
+        let mut stalls = first.stalls_before;
+        loop {
+            let is_sound = match tests {
+                Some(_) => {
+                    let control = self.without_mutant(tests)?;
+                    control.is_sound() && control.judgement != Judgement::Empty
+                }
+                None => self.is_sound_without_mutant()?,
+            };
+            if !is_sound {
+                return Ok(None);
+            }
+            let again = self.with_mutant(tests)?;
+            // Two hangs of a neighbour's could each have held a lock, with the control between them.
+            let is_steady = self.worker.job.stalls.load(Ordering::Relaxed) == stalls;
+            if is_steady
+                || self.is_undisturbed()
+                || !matches!(again.judgement, Judgement::Failed(_))
+            {
+                return Ok(Some(again));
+            }
+            stalls = again.stalls_before;
+        }
+    }
+
+    /// A test that leans on an earlier one fails, or takes another path, when it runs on its own.
+    fn is_independent(&mut self, at: u32) -> Step<bool> {
+        let test = &self.suite.tests[at as usize];
+        if let Some(&known) = test.independent.get() {
+            return Ok(known);
+        }
+        let only = [at];
+        let trial = Trial { tests: Some(&only), record: true, ..self.worker.control(self.suite) };
+        let run = self.worker.run(trial, self.care)?;
+        let alone = run.seen.tests.get(at as usize);
+        let same =
+            alone.is_some_and(|alone| alone.passed && footprint(&alone.covers) == test.footprint);
+        Ok(*test.independent.get_or_init(|| same && run.judgement == Judgement::Passed))
+    }
+}

@@ -1,0 +1,43 @@
+//! What one suite says of one mutant.
+
+use incisor_model::{Status, TestId};
+
+use crate::Verdict;
+
+pub(crate) enum SuiteResult {
+    Passed {
+        reached: Option<bool>,
+        tests: Option<u32>,
+    },
+    Killed {
+        by: TestId,
+        message: String,
+    },
+    Timeout(String),
+    /// Instrumented code is slower, so it may hang where the plain edit would pass.
+    Stalled(String),
+    /// The tests do not pass, but not in the way that the mutant's author expects.
+    WrongReason(String),
+    Unbuildable(String),
+    Unclear(String),
+}
+
+impl From<SuiteResult> for Verdict {
+    fn from(finding: SuiteResult) -> Self {
+        match finding {
+            SuiteResult::Passed { tests, .. } => {
+                Self { tests_completed: tests, ..Self::new(Status::Survived, None) }
+            }
+            SuiteResult::Killed { by, message } => {
+                Self { killed_by: Some(by), ..Self::new(Status::Killed, Some(message)) }
+            }
+            SuiteResult::Timeout(why) => Self::new(Status::Timeout, Some(why)),
+            SuiteResult::Stalled(why) => {
+                Self { has_stalled: true, ..Self::new(Status::RuntimeError, Some(why)) }
+            }
+            SuiteResult::WrongReason(why) => Self::new(Status::Survived, Some(why)),
+            SuiteResult::Unbuildable(why) => Self::new(Status::CompileError, Some(why)),
+            SuiteResult::Unclear(why) => Self::new(Status::RuntimeError, Some(why)),
+        }
+    }
+}
