@@ -1,6 +1,7 @@
 //! Reads `incisor.toml`. `keys` declares every key, and each table has a reader of its own.
 
 mod dependencies;
+mod digests;
 pub mod keys;
 mod mediation;
 mod model;
@@ -30,6 +31,7 @@ pub struct Config {
     /// The floors file, from the root, if the config names one.
     pub floors: Option<String>,
     pub scan: scan::Scan,
+    pub digests: digests::Digests,
 }
 
 impl Config {
@@ -73,7 +75,12 @@ impl Config {
         let table = top.table("floors")?;
         let floors = table.value("file", |path: String| Ok(tidy_path(&path)))?;
         table.finish()?;
-        let config = Self { mutate, floors, scan: scan::read(&top, root)? };
+        let config = Self {
+            mutate,
+            floors,
+            scan: scan::read(&top, root)?,
+            digests: digests::Digests::of(text),
+        };
         top.finish()?;
         Ok(config)
     }

@@ -75,6 +75,10 @@ impl Destination {
         matches!(self.way, Way::Replace | Way::ReplaceOwn)
     }
 
+    pub fn is_at(&self, path: &Path) -> bool {
+        self.is_a_file() && self.path == resolve(path)
+    }
+
     /// Whether there is an earlier output to read.
     pub fn holds_output(&self) -> bool {
         self.is_a_file() && self.path.metadata().is_ok_and(|it| it.len() > 0)

@@ -1,16 +1,20 @@
 //! The `incisor` binary: flags, config, progress and exit codes.
 
+mod attempt;
 mod commands;
 mod config;
 mod confinement;
 mod destination;
 mod help;
+mod inputs;
 mod output;
 mod progress;
 mod project;
 #[cfg(test)]
 mod reference;
+mod reports;
 mod shard;
+mod stored;
 
 use std::path::PathBuf;
 use std::process::ExitCode;

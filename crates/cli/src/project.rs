@@ -47,6 +47,12 @@ impl Project {
         path.strip_prefix(&self.cwd).unwrap_or(path).to_string_lossy().into_owned()
     }
 
+    /// `None` for a path that is outside the project, or does not exist.
+    pub fn path_from_root(&self, typed: &Path) -> Option<String> {
+        let real = self.cwd.join(typed).canonicalize().ok()?;
+        Some(real.strip_prefix(&self.root).ok()?.to_string_lossy().into_owned())
+    }
+
     /// The report that was named on the command line, or else the usual one.
     pub fn report_path(&self, named: Option<&Path>) -> PathBuf {
         named.map_or_else(|| self.output_dir().join("report.json"), |path| self.cwd.join(path))

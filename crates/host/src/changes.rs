@@ -1,7 +1,7 @@
 //! The files and lines that differ from a merge base, uncommitted and untracked work included.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 use std::path::Path;
 
 use incisor_model::Result;
@@ -28,6 +28,17 @@ pub struct ChangedLines {
     pub written: Vec<RangeInclusive<u32>>,
     /// The lines after which something was taken out; 0 for the top of the file.
     pub cuts: Vec<u32>,
+    /// What was taken out or written over.
+    pub removals: Vec<Removal>,
+    /// The base has no file of this name.
+    pub is_new: bool,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Removal {
+    /// Today's lines in its place. With none, it starts at the line that follows.
+    pub place: Range<u32>,
+    pub lines: Vec<String>,
 }
 
 impl ChangedLines {
@@ -38,17 +49,22 @@ impl ChangedLines {
     }
 
     fn whole() -> Self {
-        Self { written: vec![WHOLE_FILE], cuts: Vec::new() }
+        Self { written: vec![WHOLE_FILE], ..Self::default() }
     }
 
     /// Takes in a header such as `@@ -3,2 +4,5 @@`.
     fn add_hunk(&mut self, header: &str) -> Option<()> {
         let today = header.split(' ').nth(2)?.strip_prefix('+')?;
         let (first, count) = today.split_once(',').unwrap_or((today, "1"));
-        match (first.parse().ok()?, count.parse::<u32>().ok()?) {
-            (after, 0) => self.cuts.push(after),
-            (first, count) => self.written.push(first..=first + count - 1),
-        }
+        let (first, count): (u32, u32) = (first.parse().ok()?, count.parse().ok()?);
+        let place = if count == 0 {
+            self.cuts.push(first);
+            first + 1..first + 1
+        } else {
+            self.written.push(first..=first + count - 1);
+            first..first + count
+        };
+        self.removals.push(Removal { place, lines: Vec::new() });
         Some(())
     }
 }
@@ -77,7 +93,8 @@ impl Changes {
             };
             // A file that was only taken out of the index shows as deleted.
             if changes.deleted.remove(path) || is_new {
-                changes.files.entry(path.clone()).or_insert_with(ChangedLines::whole);
+                let lines = changes.files.entry(path.clone()).or_insert_with(ChangedLines::whole);
+                lines.is_new = is_new && submodule.is_none();
             }
         }
         changes.files.retain(|path, _| today.binary_search(path).is_ok());
@@ -97,7 +114,10 @@ impl Changes {
                     *lines = ChangedLines::whole();
                 }
             } else if !in_header {
-                continue;
+                let lines = new.as_ref().and_then(|path| self.files.get_mut(path));
+                if let Some(removal) = lines.and_then(|it| it.removals.last_mut()) {
+                    removal.lines.extend(line.strip_prefix('-').map(str::to_owned));
+                }
             } else if let Some(name) = line.strip_prefix("--- ") {
                 old = unquoted(name);
             } else if line == "+++ /dev/null" {
@@ -168,6 +188,8 @@ mod tests {
         };
         assert!(changes.files.keys().eq(["edited", "moved", odd, "untracked"]), "{changes:?}");
         assert_eq!(touched("edited"), [2, 4, 5]);
+        let cut = Removal { place: 5..5, lines: vec!["4".into()] };
+        assert_eq!(changes.files["edited"].removals.last(), Some(&cut));
         assert_eq!(touched(odd), [1]);
         assert_eq!(touched("moved").len(), 0);
         assert_eq!(touched("untracked").len(), 5);

@@ -1,5 +1,6 @@
 //! Questions put to the `git` command. None of them writes to the repository.
 
+use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::CommandExt;
@@ -48,6 +49,22 @@ pub(crate) fn entries(dir: &Path) -> Result<Vec<PathBuf>> {
     let printed = run(dir, ["ls-files", "-z", "--cached", "--others", "--exclude-standard"])?;
     let names = printed.split(|&byte| byte == 0).filter(|name| !name.is_empty());
     Ok(names.map(|name| OsStr::from_bytes(name).into()).collect())
+}
+
+/// The paths in the index, from `dir`. There are none outside a repository.
+pub fn tracked(dir: &Path) -> Result<HashSet<String>> {
+    if top_level(dir).is_none() {
+        return Ok(HashSet::new());
+    }
+    let printed = run(dir, ["ls-files", "-z", "--cached"])?;
+    Ok(String::from_utf8_lossy(&printed).split_terminator('\0').map(str::to_owned).collect())
+}
+
+/// The way from the top of the repository to `dir`. Empty at the top and outside one; otherwise it ends in `/`.
+pub fn prefix(dir: &Path) -> String {
+    let below = top_level(dir)
+        .and_then(|top| Some(dir.canonicalize().ok()?.strip_prefix(top).ok()?.to_owned()));
+    below.iter().flatten().map(|part| format!("{}/", part.to_string_lossy())).collect()
 }
 
 /// What git says against a repository that `dir` is in, such as that another user owns it.

@@ -94,6 +94,11 @@ impl<'a> MergeBase<'a> {
         Ok(Self { dir, id: ask_about(dir, revision, &question, "no history shared with HEAD")? })
     }
 
+    /// One that was found before.
+    pub fn at(dir: &'a Path, id: &str) -> Self {
+        Self { dir, id: id.into() }
+    }
+
     /// `None` if it had no such file. The path starts at the folder that was asked about.
     pub fn read(&self, path: &str) -> Result<Option<Vec<u8>>> {
         if run(self.dir, ["--literal-pathspecs", "ls-tree", &self.id, "--", path])?.is_empty() {

@@ -29,7 +29,7 @@ mod watchdog;
 mod workspace;
 
 pub use capture::{Captured, capture};
-pub use changes::{ChangedLines, Changes};
+pub use changes::{ChangedLines, Changes, Removal};
 pub use files::{
     find_program, output_dir, read_text, remove, write_atomically, write_atomically_with,
 };

@@ -9,6 +9,7 @@ mod listing;
 mod revert;
 mod select;
 mod shard;
+mod since;
 #[cfg(test)]
 mod tests;
 
@@ -29,6 +30,7 @@ use argument::{Lines, PathArgument};
 pub use configured::ConfiguredScope;
 pub use declared::Declaration;
 use select::Selection;
+use since::Diff;
 
 const LARGEST_SOURCE_MIB: u64 = 16;
 
@@ -74,23 +76,27 @@ pub fn plan(
         unmeasured: Vec::new(),
     };
 
+    let diff = changes.as_ref().map(|it| Diff::new(it, &files, &layout, settings, notice));
+    let diff = diff.transpose()?;
+
     let wanted = settings.declared.iter().filter(|_| settings.kinds.contains(&Kind::Declared));
     let mut handmade: Vec<SourceFile> = wanted.map(|declared| declared.resolve(root)).collect();
     handmade.retain(|file| {
         arguments.is_empty() || arguments.iter().any(|argument| names(argument, file))
     });
-    handmade.retain(|file| changes.as_ref().is_none_or(|changes| is_changed(changes, file)));
+    handmade.retain(|file| diff.as_ref().is_none_or(|diff| diff.takes_handmade(file)));
     if settings.kinds.iter().any(|&kind| kind != Kind::Declared) {
         let candidates = select::candidates(&layout, &listed, &arguments, settings, notice)?;
         match select::select(&candidates, &listed, &arguments, notice) {
-            Ok(selected) => {
+            Ok(mut selected) => {
                 let is_changed =
                     |path: &str| changes.as_ref().is_none_or(|it| it.files.contains_key(path));
                 let rest = candidates.iter().filter(|it| !selected.contains_key(it.path));
                 if let Some(line) = left_out::describe(rest.filter(|it| is_changed(it.path))) {
                     notice(line);
                 }
-                plan.generate(select::changed(selected, changes.as_ref()), settings);
+                selected.retain(|path, _| diff.as_ref().is_none_or(|it| it.concerns(path)));
+                plan.generate(selected, diff.as_ref(), settings);
                 plan.note_closed_folders(&layout, &arguments, settings)?;
             }
             // The arguments may name only files that have no operators, such as a policy in JSON.
@@ -112,13 +118,6 @@ pub fn plan(
     Ok(plan)
 }
 
-/// Whether the changes touch the one mutant of this file. An invalid one is always news.
-fn is_changed(changes: &Changes, file: &SourceFile) -> bool {
-    let (mutant, place) = (&file.mutants[0], file.mutants[0].location);
-    let lines = changes.files.get(&file.path);
-    mutant.is_invalid() || lines.is_some_and(|lines| lines.touch(place.start.line, place.end.line))
-}
-
 /// Whether an argument asks for the one mutant of this file.
 fn names(argument: &PathArgument, file: &SourceFile) -> bool {
     let mutant = &file.mutants[0];
@@ -126,10 +125,10 @@ fn names(argument: &PathArgument, file: &SourceFile) -> bool {
 }
 
 impl Plan {
-    fn generate(&mut self, selected: Selection<'_>, settings: &Settings) {
+    fn generate(&mut self, selected: Selection<'_>, diff: Option<&Diff<'_>>, settings: &Settings) {
         let results: Vec<_> = selected
             .par_iter()
-            .map(|(path, lines)| read(&self.root, path, lines, settings))
+            .map(|(path, lines)| read(&self.root, path, lines, diff, settings))
             .collect();
         for (path, result) in selected.into_keys().zip(results) {
             match result {
@@ -183,12 +182,16 @@ fn read(
     root: &Path,
     path: &str,
     lines: &Lines,
+    diff: Option<&Diff<'_>>,
     settings: &Settings,
 ) -> std::result::Result<SourceFile, String> {
     let text = read_source(root, path)?;
     let mut mutants = generated::mutants(path, &text, settings).map_err(|error| {
         format!("does not parse at {}: {}", place(&text, error.offset as usize), error.message)
     })?;
+    if let Some(diff) = diff {
+        diff.narrow(path, &text, &mut mutants);
+    }
     mutants.retain(|mutant| lines.hold(mutant.location));
     Ok(source_file(path, text, mutants))
 }

@@ -2,9 +2,10 @@
 
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
-use incisor_model::{Engine, Kind, Shard};
+use incisor_model::{Engine, Kind, Report, Shard};
 use incisor_runners::{Payloads, RunnerKind};
 
 use crate::Declaration;
@@ -17,6 +18,8 @@ pub struct Settings {
     pub kinds: Vec<Kind>,
     /// Take only the lines that differ from the merge base with this revision.
     pub since: Option<String>,
+    /// With `since`: the stored verdicts, which tell what a changed test used to kill.
+    pub earlier: Option<Arc<Report>>,
     pub shard: Option<Shard>,
     pub declared: Vec<Declaration>,
     /// Cases to try on the mutants that the tests miss.
@@ -183,6 +186,7 @@ impl Default for Settings {
             exclude: Vec::new(),
             kinds: vec![Kind::Standard, Kind::Security, Kind::Declared],
             since: None,
+            earlier: None,
             shard: None,
             declared: Vec::new(),
             payloads: None,

@@ -30,5 +30,13 @@ pub(crate) fn close(context: RunContext<'_>, tree: &Tree, before: &Snapshot) -> 
             || (after.owns(name) && is_code)
     };
     let stale = changed.iter().filter(matters).filter(|_| protected).cloned().collect();
-    Ok(TreeCheck { before: before.state(), after: after.state(), changed, protected, stale })
+    let opened = opened.iter().filter(|name| before.owns(name)).cloned().collect();
+    Ok(TreeCheck {
+        before: before.state(),
+        after: after.state(),
+        changed,
+        protected,
+        stale,
+        opened,
+    })
 }

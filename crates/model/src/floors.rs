@@ -1,6 +1,6 @@
 //! The lowest score allowed in each area of a project.
 
-use crate::{Gate, Outcome, Summary, Tallies, counted, tidy_path};
+use crate::{Gate, NOTHING_CHANGED, Outcome, Summary, Tallies, counted, tidy_path};
 
 pub const DEFAULT_AREA: &str = "(default)";
 
@@ -70,6 +70,21 @@ impl Floors {
         areas.extend(Some(rest).filter(|rest| !rest.files.is_empty()));
         areas
     }
+
+    /// The areas that hold none of the project's `files`, and nothing of the report.
+    pub fn missing(&self, files: &[String], summary: Option<&Summary>) -> Vec<&str> {
+        // With no report, nobody knows where its paths will start.
+        let starts_anywhere = summary.is_none_or(|it| it.has_short_paths);
+        let exists = |name: &str| {
+            let prefix = Self::prefix(name);
+            let holds = |path: &str| is_within(path, &prefix, false);
+            let holds_below =
+                |path: &str| path.match_indices('/').any(|(at, _)| holds(&path[at + 1..]));
+            summary.is_some_and(|it| it.files.keys().any(|path| holds(path)))
+                || files.iter().any(|path| holds(path) || starts_anywhere && holds_below(path))
+        };
+        self.areas.iter().map(|(name, _)| name.as_str()).filter(|name| !exists(name)).collect()
+    }
 }
 
 /// On whole segments, so `src/auth` does not hold `src/author.ts`.
@@ -80,10 +95,16 @@ fn is_within(path: &str, prefix: &str, exact_case: bool) -> bool {
 }
 
 impl Gate {
-    /// `strict` refuses an area with no data.
+    /// `strict` refuses an area with no data. Changed lines are held to the floors, though no other part is.
     pub fn of_floors(areas: &[Area<'_>], summary: &Summary, strict: bool) -> Self {
         let mut gate = Self { outcome: Outcome::Pass, reasons: Vec::new() };
-        if let Some(why) = summary.undecidable() {
+        let part = summary.why_a_part().filter(|_| strict || !summary.is_diff);
+        if part.is_none() && summary.is_empty_diff() {
+            gate.note(Outcome::Pass, NOTHING_CHANGED.into());
+            return gate;
+        }
+        let undecidable = summary.undecidable().filter(|_| !summary.is_empty_diff());
+        if let Some(why) = undecidable.or(part) {
             gate.note(Outcome::NotMeasured, why);
             return gate;
         }
@@ -109,6 +130,7 @@ impl Gate {
             let outcome = if strict { Outcome::NotMeasured } else { Outcome::Pass };
             gate.note(outcome, format!("no data for {}", blank.join(", ")));
         }
+        gate.reasons.extend(summary.why_a_part());
         gate
     }
 }

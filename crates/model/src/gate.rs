@@ -18,14 +18,8 @@ impl Gate {
         let (facts, tallies) = (&report.incisor, report.tallies());
         let mut gate = Self { outcome: Outcome::Pass, reasons: Vec::new() };
 
-        if let Some(void) = &facts.void {
-            let headline = void.lines().next().unwrap_or_default().trim_end_matches(['.', ':']);
-            gate.note(Outcome::NotMeasured, headline.to_owned());
-        }
-        if facts.tree.voids_the_run() {
-            gate.note(Outcome::NotMeasured, "the working tree changed during the run".into());
-        }
-        if gate.outcome != Outcome::Pass {
+        if let Some(why) = facts.why_void() {
+            gate.note(Outcome::NotMeasured, why.into());
             return gate;
         }
 

@@ -11,6 +11,7 @@ mod finding;
 mod floors;
 mod gate;
 mod globs;
+mod inputs;
 mod merge;
 pub mod minimatch;
 mod mutant;
@@ -23,6 +24,7 @@ mod scan;
 mod score;
 mod shard;
 mod summary;
+mod test_numbers;
 mod text;
 mod timings;
 
@@ -37,6 +39,7 @@ pub use finding::{Band, Finding, Severity, Step};
 pub use floors::{Area, DEFAULT_AREA, Floors};
 pub use gate::{Gate, NOTHING_CHANGED, counted, is_too_inconclusive};
 pub use globs::Globs;
+pub use inputs::{Change, ChangeKind, Inputs, describe_changes};
 pub use merge::merge;
 pub use mutant::{
     Expectation, FileEdit, Kind, Mutant, MutantIds, Mutation, REVERT_OPERATOR, Switch,
@@ -47,11 +50,12 @@ pub use payloads::{Answered, Case, PayloadRun, Removal, Ruling, TargetRow};
 pub use published::{Published, Row};
 pub use report::{
     Confinement, Engine, Evidence, FORMAT_VERSION, FileResult, Framework, MutantResult, Report,
-    RunFacts, Since, Test, TestFile, TestId, Thresholds, TreeCheck, TreeState, Unmeasured,
+    RunFacts, Since, Test, TestFile, TestId, Thresholds, TreeCheck, TreeState, Unmeasured, Update,
 };
 pub use scan::{Class, DetectorRow, DetectorState, NotCovered, Scan, ScanStatus, Suppressed};
 pub use score::{Score, Status, Tallies};
 pub use shard::{Shard, Share};
 pub use summary::{Fingerprint, Summary, tidy_path};
+pub use test_numbers::{Renumbering, TestNumbers};
 pub use text::{LineIndex, Location, Position, Span};
 pub use timings::{Cost, Stage, Timings};

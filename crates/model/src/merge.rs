@@ -1,8 +1,8 @@
 //! Joins the shards of a run into one report.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
-use crate::{Error, FileResult, Report, Result, RunFacts, Shard, Share, Test, TestFile, TestId};
+use crate::{Error, FileResult, Inputs, Report, Result, RunFacts, Shard, Share, TestNumbers};
 
 const REMEDY: &str = "Name the report of each shard once, all from the same commit and flags.";
 
@@ -10,27 +10,25 @@ const REMEDY: &str = "Name the report of each shard once, all from the same comm
 pub fn merge(mut parts: Vec<(String, Report)>) -> Result<Report> {
     parts.sort_by_key(|(_, part)| part.incisor.shard.as_ref().map(|it| it.shard.index));
     check(&parts)?;
-    let first = &parts[0].1.incisor;
-    let facts = RunFacts { shard: None, catchers: None, flaky_tests: vec![], ..first.clone() };
+    let (first, inputs) = (parts[0].1.incisor.clone(), joined_inputs(&parts)?);
+    let facts = RunFacts { shard: None, catchers: None, flaky_tests: vec![], inputs, ..first };
     let mut whole = Report::new(facts, BTreeMap::new(), BTreeMap::new());
-    let (mut tests, mut mutants) = (HashMap::new(), Vec::new());
+    let (mut tests, mut mutants) = (TestNumbers::default(), Vec::new());
     for (_, mut part) in parts {
-        let ids = take_tests(&mut whole.test_files, &mut tests, part.test_files);
-        let renumber = |tests: &mut Vec<TestId>| {
-            *tests = tests.iter().filter_map(|test| ids.get(test).copied()).collect();
-        };
+        let ids = tests.take(&part.test_files);
         let mut positions = part.incisor.shard.take().into_iter().flat_map(|it| it.positions);
         for (path, mut file) in part.files {
             for (mut mutant, position) in file.mutants.drain(..).zip(&mut positions) {
-                renumber(&mut mutant.covered_by);
-                renumber(&mut mutant.killed_by);
+                ids.apply(&mut mutant.covered_by);
+                ids.apply(&mut mutant.killed_by);
                 mutants.push((position, path.clone(), mutant));
             }
             whole.files.entry(path).or_insert(file);
         }
-        renumber(&mut part.incisor.flaky_tests);
+        ids.apply(&mut part.incisor.flaky_tests);
         take_facts(&mut whole.incisor, part.incisor);
     }
+    whole.test_files = tests.files;
     mutants.sort_by_key(|(position, ..)| *position);
     for (_, path, mutant) in mutants {
         whole.files.entry(path).and_modify(|file: &mut FileResult| file.mutants.push(mutant));
@@ -54,6 +52,8 @@ fn check(parts: &[(String, Report)]) -> Result<()> {
                 (share.shard.count != known.shard.count, "another number of shards"),
                 (share.plan != known.plan, "other code, tests or mutants"),
                 (facts.catchers.is_some() != theirs.catchers.is_some(), "other detectors"),
+                (facts.runner_args != theirs.runner_args, "other arguments for the runner"),
+                (facts.inputs.is_some() != theirs.inputs.is_some(), "another version of incisor"),
                 (facts.engine != theirs.engine, "another engine"),
                 (facts.break_threshold != theirs.break_threshold, "another break score"),
             ];
@@ -87,24 +87,19 @@ fn check(parts: &[(String, Report)]) -> Result<()> {
     Ok(())
 }
 
-/// Returns the new id of each of the part's tests.
-fn take_tests(
-    whole: &mut BTreeMap<String, TestFile>,
-    known: &mut HashMap<(String, String), TestId>,
-    part: BTreeMap<String, TestFile>,
-) -> HashMap<TestId, TestId> {
-    let mut ids = HashMap::new();
-    for (path, file) in part {
-        for Test { id, name } in file.tests {
-            let next = TestId(known.len() as u32);
-            let new = *known.entry((path.clone(), name.clone())).or_insert_with(|| {
-                whole.entry(path.clone()).or_default().tests.push(Test { id: next, name });
-                next
-            });
-            ids.insert(id, new);
-        }
+fn joined_inputs(parts: &[(String, Report)]) -> Result<Option<Inputs>> {
+    let mut all = parts.iter().filter_map(|(name, it)| Some((name, it.incisor.inputs.as_ref()?)));
+    let Some((first, inputs)) = all.next() else { return Ok(None) };
+    let mut joined = inputs.clone();
+    for (name, inputs) in all {
+        joined.join(inputs).map_err(|path| {
+            let message = format!(
+                "{name}: its run had another tree than that of {first}: they differ in {path}"
+            );
+            Error::input(message, REMEDY)
+        })?;
     }
-    ids
+    Ok(Some(joined))
 }
 
 /// What is wrong with any part is wrong with the whole.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{FileEdit, Kind, Location, REVERT_OPERATOR, Share, Status, Tallies};
+use crate::{FileEdit, Inputs, Kind, Location, REVERT_OPERATOR, Share, Status, Tallies};
 
 /// The version of our extra fields.
 pub const FORMAT_VERSION: u32 = 1;
@@ -83,6 +83,12 @@ pub struct RunFacts {
     pub shard: Option<Share>,
     /// The kinds of mutant that were asked for. Reverted fixes come on top of these.
     pub kinds: Vec<Kind>,
+    /// The run was limited, and yet has every mutant of the project.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub whole_project: bool,
+    /// What the command line handed to the test runner.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub runner_args: Vec<String>,
     /// Per project folder (`.` for the root), the command that runs its tests by hand.
     pub test_commands: BTreeMap<String, Vec<String>>,
     /// `None` in a listing, and from an incisor that had none.
@@ -105,12 +111,42 @@ pub struct RunFacts {
     pub interrupted: bool,
     /// Why no verdict in this report can be trusted, such as a red baseline.
     pub void: Option<String>,
+    /// `None` in a listing, and from an incisor that recorded none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub inputs: Option<Inputs>,
+    /// Only in the report that joins the verdicts of several runs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub update: Option<Update>,
+}
+
+/// How earlier verdicts were brought up to date with a run of part of the project.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Update {
+    /// A digest of that run's report. Beside any other report, this one means nothing.
+    pub last_run: String,
+    /// Whether the whole project was ever asked for, or has been covered by parts.
+    pub was_whole: bool,
+    /// Why some earlier verdicts no longer hold. Their mutants are Pending.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub outdated: Option<String>,
+    /// By mutant, the tests that noticed it in an earlier run and not in its last.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub former_killers: BTreeMap<String, Vec<TestId>>,
 }
 
 impl RunFacts {
     /// Whether no verdict of the run can be trusted.
     pub fn is_void(&self) -> bool {
         self.void.is_some() || self.tree.voids_the_run()
+    }
+
+    /// The first line of the reason for which the run is void.
+    pub fn why_void(&self) -> Option<&str> {
+        let headline = self.void.as_ref().map(|it| it.lines().next().unwrap_or_default());
+        let changed =
+            self.tree.voids_the_run().then_some("the working tree changed during the run");
+        headline.map(|it| it.trim_end_matches(['.', ':'])).or(changed)
     }
 
     /// Whether other shards hold the rest of the run.
@@ -120,6 +156,8 @@ impl RunFacts {
 
     /// What the run was limited to, if not the whole project.
     pub fn limits(&self) -> Option<String> {
+        let has_generated =
+            [Kind::Standard, Kind::Security].iter().all(|it| self.kinds.contains(it));
         let limits = [
             (!self.scope.is_empty()).then(|| self.scope.join(", ")),
             self.since.as_ref().map(|it| format!("the lines changed since {}", it.revision)),
@@ -127,16 +165,15 @@ impl RunFacts {
                 .as_ref()
                 .filter(|it| it.shard.count > 1)
                 .map(|it| format!("shard {}", it.shard)),
-            (!self.kinds.contains(&Kind::Standard)).then(|| "some kinds of mutant".into()),
+            (!has_generated).then(|| "some kinds of mutant".into()),
         ];
-        limits.into_iter().flatten().reduce(|all, next| format!("{all}; {next}"))
+        let limits = limits.into_iter().flatten().filter(|_| !self.whole_project);
+        limits.reduce(|all, next| format!("{all}; {next}"))
     }
 
     /// Whether every mutant that the project has is in the report.
     pub fn covers_everything(&self) -> bool {
-        self.limits().is_none()
-            && self.kinds.contains(&Kind::Security)
-            && self.unmeasured.is_empty()
+        self.limits().is_none() && self.unmeasured.is_empty()
     }
 }
 
@@ -188,6 +225,9 @@ pub struct TreeCheck {
     /// Of the owner's own changes, those after which a verdict might differ.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub stale: Vec<String>,
+    /// The owner's files that the tests were seen to open.
+    #[serde(skip)]
+    pub opened: Vec<String>,
 }
 
 impl TreeCheck {
@@ -269,6 +309,15 @@ pub struct MutantResult {
 }
 
 impl MutantResult {
+    /// The tests to which it owes its detection, as far as they are known. A timeout names no killer.
+    pub fn killers(&self) -> &[TestId] {
+        match self.status {
+            status if !status.is_detected() => &[],
+            _ if self.killed_by.is_empty() => &self.covered_by,
+            _ => &self.killed_by,
+        }
+    }
+
     /// Someone asked for a declared mutant or a revert by name, so those have to be killed.
     pub fn can_be_accepted(&self) -> bool {
         let is_handmade = self.kind == Kind::Declared || self.mutator_name == REVERT_OPERATOR;

@@ -77,6 +77,10 @@ impl Tallies {
         self.0.get(status.name()).copied().unwrap_or(0)
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = (&str, u64)> {
+        self.0.iter().map(|(status, &count)| (status.as_str(), count))
+    }
+
     pub fn total(&self) -> u64 {
         self.0.values().sum()
     }

@@ -1,8 +1,9 @@
 //! What floors and the published score need from a report, whichever tool wrote it.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
-use crate::{Status, Tallies};
+use crate::{Inputs, Status, Tallies};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Summary {
@@ -10,12 +11,19 @@ pub struct Summary {
     pub files: BTreeMap<String, Tallies>,
     /// Of each file's text as it was judged, where the report has it.
     pub fingerprints: BTreeMap<String, Fingerprint>,
+    /// The files of its tests, as it names them.
+    pub test_files: Vec<String>,
+    pub inputs: Option<Inputs>,
+    /// Its paths start at a source folder, and not at the root.
+    pub has_short_paths: bool,
     /// `YYYY-MM-DD`
     pub date: Option<String>,
     pub break_threshold: Option<f64>,
     pub is_ours: bool,
     /// Why the run that wrote it is void or unfinished.
     pub unsound: Option<String>,
+    /// Why it does not describe the project as it is today.
+    pub stale: Option<String>,
     /// Why it misses part of its scope, though the verdicts that it has stand.
     pub gap: Option<String>,
     /// What it was limited to, if not the whole project.
@@ -31,19 +39,45 @@ impl Summary {
 
     /// Whether it is a sound report of a change that had nothing to mutate.
     pub fn is_empty_diff(&self) -> bool {
-        let is_sound = self.unsound.is_none() && self.gap.is_none();
+        let is_sound = self.unsound.is_none() && self.stale.is_none() && self.gap.is_none();
         self.is_diff && is_sound && self.overall().are_all_ignored()
     }
 
     /// Why no gate can be decided on it.
     pub fn undecidable(&self) -> Option<String> {
+        self.unsound.clone().or_else(|| self.why_stale()).or_else(|| self.unfinished())
+    }
+
+    /// Why it cannot stand for the whole project as it is today.
+    pub fn not_whole(&self) -> Option<String> {
+        let is_blank = self.is_empty_diff();
+        let undecidable = self.undecidable().filter(|_| !is_blank);
+        undecidable.or_else(|| self.why_a_part()).or_else(|| self.gap.clone())
+    }
+
+    /// Whether its areas' scores can be held against their floors.
+    pub fn can_hold_floors(&self) -> bool {
+        let is_whole_or_diff = self.scope.is_none() || self.is_diff;
+        self.is_empty_diff() || is_whole_or_diff && self.undecidable().is_none()
+    }
+
+    pub fn why_stale(&self) -> Option<String> {
+        self.stale.as_ref().map(|why| format!("the report is stale: {why}"))
+    }
+
+    pub fn why_a_part(&self) -> Option<String> {
+        self.scope.as_ref().map(|scope| format!("the report covers only {scope}"))
+    }
+
+    /// What its own mutants lack.
+    pub fn unfinished(&self) -> Option<String> {
         let overall = self.overall();
         let pending = overall.of(Status::Pending);
         let partial = (pending > 0)
             .then(|| format!("the report is partial: {pending} of its mutants were not tried"));
         let empty =
             overall.score().is_none().then(|| "the report has no mutant that can be scored".into());
-        self.unsound.clone().or(partial).or(empty)
+        partial.or(empty)
     }
 }
 
@@ -54,6 +88,12 @@ pub struct Fingerprint(blake3::Hash);
 impl Fingerprint {
     pub fn of(text: &str) -> Self {
         Self(blake3::hash(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").as_bytes()))
+    }
+}
+
+impl fmt::Display for Fingerprint {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.to_hex()[..16])
     }
 }
 

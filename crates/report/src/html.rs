@@ -8,11 +8,11 @@ mod survivors;
 mod viewer;
 
 use incisor_model::bench::Bench;
-use incisor_model::{Floors, Report, Scan, Summary};
+use incisor_model::{Floors, Gate, Outcome, Report, Scan, Summary};
 
 use crate::features::Features;
 use crate::markup::{Markup, markup};
-use parts::Section;
+use parts::{Section, caveat};
 pub use security::Payloads;
 
 const STYLE: &str = include_str!("../assets/page.css");
@@ -25,15 +25,33 @@ pub struct Results {
     pub summary: Option<Summary>,
     /// The summary is the committed score, as there is no report.
     pub is_published: bool,
-    /// Absent beside a summary if the format holds no sources.
+    /// Absent beside a summary if the format gives no places.
     pub report: Option<Report>,
-    /// Files that have changed since they were judged.
-    pub stale: Vec<String>,
     pub floors: Option<Floors>,
+    /// The areas whose paths the project no longer has.
+    pub missing_areas: Vec<String>,
     pub features: Option<Features>,
     pub payloads: Option<Payloads>,
     pub scan: Option<Scan>,
     pub bench: Option<Bench>,
+    pub doubts: Doubts,
+}
+
+/// What a reader must know before trusting a figure: a word, and what it stands for.
+pub type Caveat = (&'static str, String);
+
+/// The caveats on the results other than the mutation report.
+#[derive(Default)]
+pub struct Doubts {
+    pub payloads: Vec<Caveat>,
+    pub scan: Vec<Caveat>,
+    pub bench: Vec<Caveat>,
+}
+
+impl Doubts {
+    pub fn all(&self) -> impl Iterator<Item = &Caveat> {
+        self.payloads.iter().chain(&self.scan).chain(&self.bench)
+    }
 }
 
 impl Results {
@@ -53,33 +71,45 @@ impl Results {
         self.report.as_ref().filter(|_| self.void().is_none())
     }
 
+    /// Only our own runs record their gate.
+    pub(crate) fn gate(&self) -> Option<Gate> {
+        let report = self.trusted_report().filter(|it| it.incisor.format_version > 0)?;
+        let stale = self.summary.as_ref().and_then(|it| it.stale.as_ref());
+        // The cause is the user's text, and has a caveat of its own.
+        let reasons = vec!["the report is stale".into()];
+        Some(stale.map_or_else(
+            || Gate::of_run(report),
+            |_| Gate { outcome: Outcome::NotMeasured, reasons },
+        ))
+    }
+
     /// Why there are no mutants to show.
     fn why_no_mutants(&self) -> &'static str {
         match (self.void(), &self.summary) {
             (Some(_), _) => "The run is void.",
-            (None, Some(_)) if !self.is_published => {
+            (None, Some(_)) if self.report.is_some() => {
                 "This report does not hold the sources of its mutants."
+            }
+            (None, Some(_)) if !self.is_published => {
+                "This report does not say where its mutants are."
             }
             (None, _) => "Run `incisor mutate`.",
         }
     }
 
-    /// What a reader must know before trusting a figure: a word, and what it stands for.
-    pub fn caveats(&self) -> Vec<(&'static str, String)> {
+    /// Those on the mutation report.
+    pub fn caveats(&self) -> Vec<Caveat> {
         let Some(summary) = &self.summary else { return Vec::new() };
         if let Some(why) = self.void() {
             return vec![("Void", format!("no verdict of this run can be trusted.\n{why}"))];
         }
-        let partial = summary.undecidable().filter(|_| !summary.is_empty_diff());
-        let stale = self.stale.split_first().map(|(first, rest)| match rest.len() {
-            0 => format!("{first} is no longer as it was in this run"),
-            more => format!("{first} and {more} more are no longer as they were in this run"),
-        });
+        let is_explained = summary.is_empty_diff() || summary.stale.is_some();
+        let partial = summary.unsound.clone().or(summary.unfinished().filter(|_| !is_explained));
         let all = [
+            ("Stale", summary.stale.clone()),
             ("Scoped", summary.scope.as_ref().map(|it| format!("this run covers only {it}"))),
             ("Partial", partial),
             ("Partial", summary.gap.clone()),
-            ("Stale", stale),
         ];
         all.into_iter().filter_map(|(word, why)| Some((word, why?))).collect()
     }
@@ -91,14 +121,11 @@ pub fn page(results: &Results) -> String {
         survivors::section(results),
         gates::features(results.features.as_ref()),
         security::catchers(results),
-        security::payloads(results.payloads.as_ref()),
-        security::findings(results.scan.as_ref()),
-        security::blind_spots(results),
+        security::payloads(results.payloads.as_ref()).under(&results.doubts.payloads),
+        security::findings(results.scan.as_ref()).under(&results.doubts.scan),
+        security::blind_spots(results).under(&results.doubts.scan).under(&results.doubts.bench),
     ];
     let (absent, measured): (Vec<_>, Vec<_>) = sections.iter().partition(|it| it.is_absent());
-    let caveat = |(word, why): (&str, String)| {
-        markup!(r#"<p class="caveat" role="note"><strong>{}:</strong> {}</p>"#, word, why)
-    };
     let page = markup!(
         r##"<!doctype html>
 <html lang="en"><head><meta charset="utf-8">
@@ -116,7 +143,7 @@ pub fn page(results: &Results) -> String {
 "##,
         results.project,
         Markup(STYLE.into()),
-        results.caveats().into_iter().map(caveat).collect::<Markup>(),
+        results.caveats().iter().chain(results.doubts.all()).map(caveat).collect::<Markup>(),
         score::headline(results),
         sections.iter().map(Section::tile).collect::<Markup>(),
         measured.into_iter().chain(absent).map(Section::whole).collect::<Markup>(),

@@ -24,6 +24,6 @@ pub use edit::patch;
 pub use floors_file::FloorsFile;
 pub use output_kind::OutputKind;
 pub use scan_sarif::scan_sarif;
-pub use stored::{find_mutant, read_report};
+pub use stored::{find_mutant, read_facts, read_report};
 pub use stryker_config::StrykerConfig;
 pub use summary::{read_any_report, read_summary};

@@ -43,6 +43,33 @@ impl OutputKind {
         }
     }
 
+    /// Whether `text` is anything that a command of incisor writes or keeps up.
+    pub fn is_any(text: &str) -> bool {
+        const SIGNS: [&str; 8] = [
+            "incisor",
+            "utation score",
+            r#"class="chart""#,
+            r#""floors""#,
+            r#""survivors""#,
+            r#""findings""#,
+            r#""catches""#,
+            r#""generatedAt""#,
+        ];
+        // Few files have one of these near their start, which spares the rest being parsed.
+        let start = &text[..text.floor_char_boundary(4096)];
+        if !SIGNS.iter().any(|sign| start.contains(sign)) {
+            return false;
+        }
+        let drawn =
+            [Self::Page, Self::Chart, Self::Markdown, Self::Annotations, Self::Junit, Self::Badge];
+        let stored = [Self::Report, Self::Score, Self::ScanBaseline, Self::BenchBaseline];
+        let has = |names: [&str; 2]| names.iter().all(|it| keys(text).contains_key(*it));
+        drawn.iter().chain(&stored).any(|kind| kind.recognises(text))
+            || sarif_kind(text).is_some()
+            || has(["default", "floors"])
+            || has(["version", "survivors"])
+    }
+
     /// Whether `text` is an output of this kind. Line endings and the layout of JSON do not count.
     pub fn recognises(self, text: &str) -> bool {
         let line = |at: usize| text.lines().nth(at).unwrap_or_default();
@@ -135,7 +162,7 @@ fn sarif_kind(text: &str) -> Option<OutputKind> {
 fn is_summary(text: &str) -> bool {
     const OPENINGS: [&str; 5] =
         ["> **", "### Survivors on ", "<details><summary>More<", "</details>", "Not listed: "];
-    let mut lines = text.lines().filter(|it| !it.is_empty());
+    let mut lines = text.lines().filter(|it| !it.is_empty()).peekable();
     let mut opens =
         |any: &[&str]| lines.next().is_some_and(|it| any.iter().any(|a| it.starts_with(a)));
     if !(opens(&["## Mutation score: "]) && opens(&["The tests noticed ", "Nothing was measured."]))
@@ -144,9 +171,11 @@ fn is_summary(text: &str) -> bool {
     }
     while let Some(line) = lines.next() {
         let is_ours = if line.contains(" mutant `") && line.ends_with("<br>") {
-            // A survivor: a line of evidence, then a fenced diff.
-            let fence = lines.nth(1).and_then(|it| it.strip_suffix("diff"));
-            fence.is_some_and(|fence| lines.any(|it| it == fence))
+            // A survivor: a line of evidence, then a fenced diff if its edit is known.
+            lines.next();
+            let opening = lines.next_if(|it| it.starts_with("```") && it.ends_with("diff"));
+            let fence = opening.and_then(|it| it.strip_suffix("diff"));
+            fence.is_none_or(|fence| lines.any(|it| it == fence))
         } else {
             OPENINGS.iter().any(|it| line.starts_with(it))
         };

@@ -48,7 +48,7 @@ struct Caveat {
 struct Reviewed<'a> {
     path: &'a str,
     mutant: &'a MutantResult,
-    /// `None` if a damaged report places the mutant outside its file.
+    /// `None` if the report lacks the source, or places the mutant outside it.
     original: Option<&'a str>,
 }
 
@@ -57,20 +57,20 @@ impl<'a> Review<'a> {
         let report = results.trusted_report();
         let summary = results.trusted_summary();
         let tallies: Tallies = summary.iter().flat_map(|it| it.files.values()).sum();
-        let gate = report.filter(|it| it.incisor.format_version > 0).map(Gate::of_run);
+        let gate = results.gate();
 
         let mut caveats = Vec::new();
         let mut note = |word, why: &str, is_fault| {
             caveats.push(Caveat { word, why: one_line(why, LONG), is_fault });
         };
         for (word, why) in results.caveats() {
-            note(word, &why, !matches!(word, "Scoped" | "Stale"));
+            note(word, &why, word != "Scoped");
         }
         match summary {
             Some(it) if it.is_empty_diff() => note("Empty", NOTHING_CHANGED, false),
             Some(_) if tallies.score().is_none() => note("Empty", "no mutant has a verdict", true),
-            Some(_) if report.is_none() && tallies.undetected() > 0 => {
-                note("Unlisted", "this report does not hold the sources of its survivors", true);
+            Some(_) if tallies.undetected() > report.map_or(0, |it| it.tallies().undetected()) => {
+                note("Unlisted", "this report does not say where its survivors are", true);
             }
             _ => {}
         }
@@ -187,7 +187,14 @@ impl Reviewed<'_> {
         one_line(&format!("{}{}", self.mutant.mutator_name, class.collect::<String>()), SHORT)
     }
 
+    fn has_edit(&self) -> bool {
+        self.original.is_some() || !self.mutant.replacement.is_empty()
+    }
+
     fn edit(&self) -> String {
+        if !self.has_edit() {
+            return "this change".into();
+        }
         let (old, new) = (self.original.unwrap_or("…"), &self.mutant.replacement);
         format!("`{}` → `{}`", one_line(old, SHORT), one_line(new, SHORT))
     }
@@ -197,10 +204,14 @@ fn ranked(report: &Report) -> Vec<Reviewed<'_>> {
     let mut all = Vec::new();
     for (path, file) in &report.files {
         let index = LineIndex::new(&file.source);
-        all.extend(file.mutants.iter().map(|mutant| Reviewed {
-            path,
-            mutant,
-            original: index.span(mutant.location).and_then(|it| file.source.get(it.range())),
+        all.extend(file.mutants.iter().map(|mutant| {
+            Reviewed {
+                path,
+                mutant,
+                original: (index.span(mutant.location))
+                    .filter(|_| !file.source.is_empty())
+                    .and_then(|it| file.source.get(it.range())),
+            }
         }));
     }
     all.sort_by_key(|it| {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use incisor_model::{Error, FORMAT_VERSION, MutantResult, Report, Result};
+use incisor_model::{Error, FORMAT_VERSION, MutantResult, Report, Result, RunFacts};
 use serde::Deserialize;
 
 use crate::document::Document;
@@ -20,12 +20,26 @@ struct Version {
 }
 
 pub fn read_report(path: &Path) -> Result<Report> {
-    let document = Document::read(
-        path,
-        "a report of incisor",
-        "Run `incisor mutate` to write a report, or name another one.",
-    )?;
-    let (name, version) = (path.display(), document.json::<Envelope>()?.incisor.format_version);
+    parse_report(&open(path)?)
+}
+
+/// Without the memory that its mutants would take.
+pub fn read_facts(path: &Path) -> Result<RunFacts> {
+    #[derive(Deserialize)]
+    struct Facts {
+        incisor: RunFacts,
+    }
+    Ok(open(path)?.json::<Facts>()?.incisor)
+}
+
+fn open(path: &Path) -> Result<Document<'_>> {
+    let remedy = "Run `incisor mutate` to write a report, or name another one.";
+    Document::read(path, "a report of incisor", remedy)
+}
+
+pub(crate) fn parse_report(document: &Document<'_>) -> Result<Report> {
+    let name = document.path.display();
+    let version = document.json::<Envelope>()?.incisor.format_version;
     if version > FORMAT_VERSION {
         return Err(Error::input(
             format!("{name}: the report has format {version}; this incisor reads {FORMAT_VERSION}"),
@@ -47,7 +61,7 @@ pub fn find_mutant<'a>(report: &'a Report, prefix: &str) -> Result<(&'a str, &'a
         (Some(&one), _) | (None, &[one]) => Ok(one),
         (None, []) => Err(Error::input(
             format!("the report has no mutant `{prefix}`"),
-            "Copy an id from the last run of `incisor mutate`. The report holds that run only.",
+            "Copy an id from the last run of `incisor mutate`.",
         )),
         (None, several) => {
             let ids: Vec<_> = several.iter().take(4).map(|(_, mutant)| &*mutant.id).collect();

@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use incisor_model::{Error, Outcome, Result, counted};
 use incisor_report::terminal::escape;
-use incisor_report::{ACCEPTED_FILE, Accepted, find_mutant, pretty, read_report};
+use incisor_report::{ACCEPTED_FILE, Accepted, find_mutant, pretty};
 use serde_json::json;
 
 use crate::output::Output;
 use crate::project::Project;
+use crate::reports;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -47,7 +48,7 @@ fn reason(text: &str) -> std::result::Result<String, &'static str> {
 
 pub fn run(args: &Args, project: &Project, output: Output) -> Result<Outcome> {
     project.allow_policy_change("`accept`")?;
-    let mut report = read_report(&project.report_path(args.report.as_deref()))?;
+    let mut report = reports::holding(project, args.report.as_deref(), &args.ids)?;
     if report.incisor.is_void() {
         let message = "the run that wrote the report is void";
         return Err(Error::unmeasured(message, "Run the mutants again, to the end."));

@@ -8,12 +8,15 @@ use incisor_report::{OutputKind, pretty, terminal};
 use incisor_scan::Settings;
 use incisor_workbench::bench::{Baseline, Collection, Job, Ledger, read_stored, score_findings};
 
-use super::scan::{Choice, print_requests, store};
+use super::scan::{Choice, print_requests};
+use crate::attempt::Attempt;
 use crate::config::Config;
 use crate::destination::Destination;
 use crate::help;
+use crate::inputs::{self, Subject};
 use crate::output::{self, Output};
 use crate::project::Project;
+use crate::stored::{Origin, store};
 
 const BASELINE_FILE: &str = "bench-baseline.json";
 /// The flags that mean something only when detectors run.
@@ -77,7 +80,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, project: &Project, output: Output) -> Result<Outcome> {
-    let settings = args.choice.settings(&Config::of(project)?, project)?;
+    let config = Config::of(project)?;
+    let settings = args.choice.settings(&config, project)?;
     let folder = args.corpus.as_ref().map(|it| project.cwd.join(it));
     let collection = Collection::load(&project.root, folder.as_deref(), &settings)?;
     let required = args.require.iter().map(|it| collection.id(it).map(str::to_owned));
@@ -100,9 +104,18 @@ pub fn run(args: &Args, project: &Project, output: Output) -> Result<Outcome> {
     if args.dry_run {
         return print_requests(&Job::new(&collection, &settings)?.requests()?, output);
     }
-    let bench = measure(args, project, &collection, &settings, &required)?;
+    let paths = Vec::from_iter(folder.and_then(|it| project.path_from_root(&it)));
+    let origin = Origin { inputs: Some(inputs::today(project, &config, subject(&paths))?), paths };
+    let attempt = Attempt::begin(project, &project.output_dir().join(Bench::FILE));
+    let bench = attempt.step(measure(args, project, &collection, &settings, &required, &origin))?;
+    attempt.finish();
     output.result(&bench, || terminal::bench(&bench))?;
     Ok(bench.gate().outcome)
+}
+
+/// `paths` holds the folder of cells, if one was named.
+pub fn subject(paths: &[String]) -> Subject<'_> {
+    Subject::Bench(paths.first().map_or(Collection::FOLDER, String::as_str))
 }
 
 fn measure(
@@ -111,6 +124,7 @@ fn measure(
     collection: &Collection,
     settings: &Settings,
     required: &[String],
+    origin: &Origin,
 ) -> Result<Bench> {
     let named = args.baseline.as_ref().map(|it| project.cwd.join(it));
     let must_exist = named.is_some() && !args.write_baseline;
@@ -156,6 +170,6 @@ fn measure(
     });
     let results: Vec<_> = earlier.iter().chain([&bench]).collect();
     let known = Ledger::new(collection, settings, &results)?.bench;
-    store(project, Bench::FILE, &known);
+    store(project, Bench::FILE, &known, origin);
     Ok(Bench { blind_spots: known.blind_spots, ..bench })
 }

@@ -2,9 +2,9 @@
 
 use clap::ValueEnum;
 use incisor_lab::Settings;
-use incisor_model::{Error, Fingerprint, Gate, Kind, Outcome, Result, Summary, counted};
+use incisor_model::{Error, Gate, Kind, Outcome, Result, counted};
+use incisor_report::FloorsFile;
 use incisor_report::terminal::{self, Length};
-use incisor_report::{FloorsFile, read_summary};
 use serde_json::{Value, json};
 
 use super::{floors, mutate, payloads, scan};
@@ -13,12 +13,13 @@ use crate::confinement;
 use crate::help;
 use crate::output::{self, Output};
 use crate::project::Project;
+use crate::reports::Chosen;
 
 const EXAMPLES: &str = "\
 Examples:
   incisor check                       Every configured gate
   incisor check --only declared       Just the declared mutants
-  incisor check --require-mutation    Also insist on a report of today's sources";
+  incisor check --require-mutation    Also insist on verdicts for the whole project";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -27,7 +28,7 @@ pub struct Args {
     #[arg(long, value_enum, value_name = "GATE", ignore_case = true, value_delimiter = ',', help_heading = help::SCOPE)]
     only: Vec<Name>,
 
-    /// Exit 3 if the mutation report is missing, or no longer matches the sources
+    /// Exit 3 unless there is a current mutation report of the whole project
     #[arg(long, help_heading = help::GATE)]
     require_mutation: bool,
 
@@ -100,7 +101,7 @@ pub fn run(args: &Args, project: &Project, output: Output) -> Result<Outcome> {
     let mut results = Vec::new();
     for &name in &names {
         let checked = match name {
-            Name::Floors => with_report(args, project, Some(&config)),
+            Name::Floors => with_report(args, project, &config, true),
             Name::Payloads => payloads::check(project, &config, args.since.as_deref()),
             Name::Declared => declared(project, &config),
             Name::Scan => scan::check(project, &config, args.since.as_deref()),
@@ -108,7 +109,8 @@ pub fn run(args: &Args, project: &Project, output: Output) -> Result<Outcome> {
         results.push((name.text(), checked.unwrap_or_else(failed)));
     }
     if args.require_mutation && !names.contains(&Name::Floors) {
-        results.push(("mutation", with_report(args, project, None).unwrap_or_else(failed)));
+        results
+            .push(("mutation", with_report(args, project, &config, false).unwrap_or_else(failed)));
     }
 
     let outcome =
@@ -140,53 +142,47 @@ fn failed(error: Error) -> Checked {
     }
 }
 
-/// Looks at the stored report, and with a config gates it on the floors.
-fn with_report(args: &Args, project: &Project, config: Option<&Config>) -> Result<Checked> {
-    let file = config.map(|config| FloorsFile::read(&config.floors_path(project)?)).transpose()?;
-    let lacking = if args.require_mutation { Outcome::NotMeasured } else { Outcome::Pass };
-    let report = project.report_path(None);
-    if !report.exists() {
-        return Ok(floors::not_measured(lacking));
+/// Looks at the stored report, and gates it on the floors if asked to.
+fn with_report(
+    args: &Args,
+    project: &Project,
+    config: &Config,
+    has_floors: bool,
+) -> Result<Checked> {
+    let path = config.floors_path(project)?;
+    let file = has_floors.then(|| FloorsFile::read(&path)).transpose()?;
+    let report = Chosen::new(project, None);
+    let mut summary = report.path.exists().then(|| report.summary(project, config)).transpose()?;
+    // A pull request answers for its own lines, whatever has become of an older whole run.
+    let last_run = Chosen::new(project, Some(&project.report_path(None)));
+    let is_pull_request = args.since.is_some() && !args.require_mutation;
+    if is_pull_request
+        && last_run.path != report.path
+        && summary.iter().any(|it| it.stale.is_some())
+    {
+        summary = Some(last_run.summary(project, config)?).filter(|it| it.is_diff).or(summary);
     }
-    let summary = read_summary(&report, &project.root)?;
-    let mut checked = match &file {
-        Some(file) => floors::check(file, &summary, false),
-        None => {
-            let (outcome, reason) = summary
-                .undecidable()
-                .filter(|_| !summary.is_empty_diff())
-                .map_or((Outcome::Pass, "there is a report".into()), |why| (lacking, why));
-            Checked {
-                gate: Gate { outcome, reasons: vec![reason] },
-                view: String::new(),
-                document: Value::Null,
-            }
-        }
+    if let Some(file) = &file {
+        floors::require_areas(file, &path, summary.as_ref(), project)?;
+    }
+    let Some(summary) = summary else {
+        let lacking = if args.require_mutation { Outcome::NotMeasured } else { Outcome::Pass };
+        return Ok(floors::not_measured(lacking));
     };
-    if let [first, rest @ ..] = &changed_since(&summary, project)[..] {
-        let more =
-            if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
-        checked
-            .gate
-            .note(lacking, format!("the report is stale: it no longer matches {first}{more}"));
-        output::notice(
-            "the mutation report no longer matches the sources; run `incisor mutate` again",
-        );
+    let mut checked = file.map_or_else(
+        || Checked {
+            gate: Gate { outcome: Outcome::Pass, reasons: vec!["there is a report".into()] },
+            view: String::new(),
+            document: Value::Null,
+        },
+        |file| floors::check(&file, &summary, false),
+    );
+    let is_insisting = args.require_mutation && checked.gate.outcome == Outcome::Pass;
+    if let Some(why) = summary.not_whole().filter(|_| is_insisting) {
+        floors::advise(&summary);
+        checked.gate = Gate { outcome: Outcome::NotMeasured, reasons: vec![why] };
     }
     Ok(checked)
-}
-
-pub fn changed_since<'a>(summary: &'a Summary, project: &Project) -> Vec<&'a str> {
-    let today = |path: &str| {
-        let bytes = std::fs::read(project.root.join(path)).ok()?;
-        Some(Fingerprint::of(&incisor_model::source_text(&bytes)))
-    };
-    summary
-        .fingerprints
-        .iter()
-        .filter(|&(path, &then)| today(path) != Some(then))
-        .map(|(path, _)| path.as_str())
-        .collect()
 }
 
 /// Stores no report, which would replace the one that the floors are gated on.

@@ -2,14 +2,17 @@
 
 use std::path::PathBuf;
 
-use incisor_model::{Gate, Outcome, Result, merge};
+use incisor_model::{Error, Gate, Outcome, Result, merge};
 use incisor_report::terminal::{self, Length, escape};
 use incisor_report::{OutputKind, read_report};
 
-use super::mutate::store;
+use crate::attempt::Attempt;
+use crate::config::Config;
 use crate::destination::Destination;
+use crate::inputs::{self, Subject};
 use crate::output::{self, Output};
 use crate::project::Project;
+use crate::reports;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -29,12 +32,21 @@ pub struct Args {
 
 pub fn run(args: &Args, project: &Project, output: Output) -> Result<Outcome> {
     let shards: Vec<_> = args.reports.iter().map(|it| project.cwd.join(it)).collect();
-    let out = project.report_path(args.out.as_deref());
-    let out = Destination::claim(project, &out, OutputKind::Report, &shards)?;
+    let (config, path) = (Config::of(project)?, project.report_path(args.out.as_deref()));
+    let out = Destination::claim(project, &path, OutputKind::Report, &shards)?;
     let read =
         |path: &PathBuf| Ok((path.display().to_string(), read_report(&project.cwd.join(path))?));
-    let report = merge(args.reports.iter().map(read).collect::<Result<_>>()?)?;
-    store(&report, &out)?;
+    let mut report = merge(args.reports.iter().map(read).collect::<Result<_>>()?)?;
+    // A job that only merges needs no checkout.
+    let has_checkout = report.files.keys().any(|path| project.root.join(path).exists());
+    if let Some(then) = report.incisor.inputs.as_ref().filter(|_| has_checkout)
+        && let Some(why) = inputs::changed_since(then, project, &config, Subject::Tests)?
+    {
+        let remedy = "Merge in a checkout of the commit that they judged, with the same --policy-from, or run them again.";
+        return Err(Error::unmeasured(format!("the shards are stale: {why}"), remedy));
+    }
+    reports::mark_accepted(project, &mut report, true)?;
+    reports::store(project, &config, &mut report, &out, Attempt::begin(project, &path))?;
     output::aside(&format!("Wrote {}", escape(&out.name)));
     output.result(&report, || terminal::run(&report, Length::Abridged))?;
     Ok(Gate::of_run(&report).outcome)

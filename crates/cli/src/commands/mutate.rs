@@ -1,22 +1,26 @@
 //! `incisor mutate`
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Instant;
 
 use clap::ValueEnum;
 use incisor_lab::{Plan, Settings};
-use incisor_model::{Engine, Gate, Kind, Mutant, Outcome, Report, Result, Shard};
+use incisor_model::{Engine, Gate, Inputs, Kind, Mutant, Outcome, Report, Result, Shard};
 use incisor_report::terminal::{self, Length, escape};
-use incisor_report::{ACCEPTED_FILE, Accepted, OutputKind};
+use incisor_report::{ACCEPTED_FILE, Accepted, OutputKind, read_facts};
 
 use super::catchers::Detectors;
+use crate::attempt::Attempt;
 use crate::config::{self, Config};
 use crate::confinement;
 use crate::destination::Destination;
 use crate::help;
+use crate::inputs::{self, Subject};
 use crate::output::{self, Output};
 use crate::progress::Meter;
 use crate::project::Project;
+use crate::reports;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -146,25 +150,38 @@ pub fn run(args: &Args, project: &Project, output: Output) -> Result<Outcome> {
     if !args.dry_run {
         args.confinement.set_up(&mut config.mutate);
     }
-    let settings = args.over(config.mutate.clone());
+    let mut settings = args.over(config.mutate.clone());
+    settings.earlier = args.since.as_ref().and_then(|_| reports::earlier(project)).map(Arc::new);
+    // Before any source is read, so that a later edit cannot pass for what was judged.
+    let inputs =
+        (!args.dry_run).then(|| inputs::today(project, &config, Subject::Tests)).transpose()?;
     let detectors =
         args.with_detectors.then(|| Detectors::load(&project.root, &config)).transpose()?;
     let notice = &mut |text: String| output::notice(&text);
     let plan = incisor_lab::plan(&project.root, &project.cwd, &args.paths, &settings, notice)?;
+    settings.earlier = None;
     if plan.files.is_empty() && plan.unmeasured.is_empty() && plan.share.is_none() {
         let since = args.since.as_ref();
         since.inspect(|it| output::notice(&format!("no line changed since {it} has a mutant")));
     }
     let mut accepted = Accepted::read(&project.policy_path(ACCEPTED_FILE)?)?;
-    if args.dry_run {
+    let Some(inputs) = inputs else {
         let report = plan.listing(&settings);
         output.result(&report, || terminal::listing(&report))?;
         return Ok(Gate::of_listing(&report).outcome);
-    }
+    };
 
     // A report that has nowhere to go should come to light before the run, not after it.
     let destination = args.destination(project)?;
-    let mut report = measure(&plan, &settings)?;
+    let path = project.report_path(args.report.as_deref());
+    let attempt = destination.as_ref().map(|_| Attempt::begin(project, &path));
+    let measured = measure(&plan, &settings);
+    let mut report = match &attempt {
+        Some(attempt) => attempt.step(measured)?,
+        None => measured?,
+    };
+    report.incisor.runner_args = args.runner_args.clone();
+    report.incisor.inputs = Some(with_what_was_read(inputs, &report, project));
     detectors.inspect(|it| it.add_to(&mut report));
     tell_of_reuse(&report);
     accepted.apply(&mut report);
@@ -173,8 +190,8 @@ pub fn run(args: &Args, project: &Project, output: Output) -> Result<Outcome> {
             "{stale} of the accepted survivors are killed or gone; run `incisor accept --prune`"
         ));
     }
-    if let Some(destination) = destination {
-        store(&report, &destination)?;
+    if let Some((destination, attempt)) = destination.zip(attempt) {
+        reports::store(project, &config, &mut report, &destination, attempt)?;
         let seconds = began.elapsed().as_secs_f64();
         output::aside(&format!("Wrote {} after {seconds:.1} s", escape(&destination.name)));
     }
@@ -245,14 +262,22 @@ pub fn measure(plan: &Plan, settings: &Settings) -> Result<Report> {
     incisor_lab::run(plan, settings, &|event| meter.hear(event))
 }
 
+fn with_what_was_read(mut inputs: Inputs, report: &Report, project: &Project) -> Inputs {
+    let reader = inputs::reader(project);
+    reader.add_run(&mut inputs, &report.incisor.tree);
+    reader.add(&mut inputs, report.files.keys());
+    // A verdict that is reused rests on what its own run read.
+    if report.mutants().any(|(_, it)| it.evidence.as_ref().is_some_and(|it| it.reused)) {
+        let last = read_facts(&project.report_path(None)).ok().and_then(|it| it.inputs);
+        reader.add(&mut inputs, last.iter().flat_map(Inputs::read_in_one_state));
+    }
+    inputs
+}
+
 fn tell_of_reuse(report: &Report) {
     let evidence = || report.mutants().filter_map(|(_, mutant)| mutant.evidence.as_ref());
     if let reused @ 1.. = evidence().filter(|it| it.reused).count() {
         let all = evidence().count();
         output::aside(&format!("Reused {reused} of {all} verdicts; --fresh judges them again"));
     }
-}
-
-pub fn store(report: &Report, destination: &Destination) -> Result<()> {
-    destination.write_with(|file| Ok(serde_json::to_writer(file, report)?))
 }

@@ -5,15 +5,17 @@ use incisor_host::history::MergeBase;
 use incisor_lab::{Payloads, Progress};
 use incisor_model::{Answered, Error, Gate, Outcome, PayloadRun, Removal, Result};
 use incisor_project::CONFIG_FILE;
-use incisor_report::{past_cases, pretty, terminal};
+use incisor_report::{past_cases, terminal};
 use serde_json::{Value, json};
 
 use super::check::Checked;
 use crate::config::{self, Config};
 use crate::confinement;
 use crate::help;
+use crate::inputs::{self, Subject};
 use crate::output::{self, Output};
 use crate::project::Project;
+use crate::stored::{Origin, store};
 
 pub const RESULT_FILE: &str = "payloads.json";
 pub const FORMAT_VERSION: u32 = 1;
@@ -93,11 +95,13 @@ pub fn check(project: &Project, config: &Config, since: Option<&str>) -> Result<
             output::notice(&text);
         }
     };
+    let mut inputs = inputs::today(project, config, Subject::Tests)?;
     let run = incisor_lab::run_payloads(&project.root, &config.mutate, payloads, &hear)?;
     let run = PayloadRun { removals, ..run };
     let gate = run.gate();
     let document = document(&run, &gate, payloads, since);
-    incisor_host::write_atomically(&path, pretty(&document).as_bytes())?;
+    inputs::reader(project).add_run(&mut inputs, &run.tree);
+    store(project, RESULT_FILE, &document, &Origin { inputs: Some(inputs), ..Origin::default() });
     Ok(Checked { view: terminal::payloads(&run, &gate), gate, document })
 }
 

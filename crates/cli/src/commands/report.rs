@@ -3,7 +3,7 @@
 mod page;
 
 use std::io::IsTerminal;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use incisor_model::{Error, Outcome, Result};
 use incisor_report::review::{self, Review};
@@ -11,6 +11,7 @@ use incisor_report::terminal::escape;
 use incisor_report::{OutputKind, features, html, pretty};
 use serde_json::json;
 
+use crate::config::Config;
 use crate::destination::Destination;
 use crate::help;
 use crate::output::{self, Output};
@@ -27,7 +28,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// A report from incisor or another tool [default: .incisor/report.json]
+    /// A report from incisor or another tool [default: the stored verdicts]
     report: Option<PathBuf>,
 
     /// What to write
@@ -87,9 +88,9 @@ pub fn run(args: &Args, project: &Project, output: Output) -> Result<Outcome> {
             let remedy = "Use --format html or svg, or leave it out.";
             return Err(Error::input("this format does not show --features", remedy));
         }
-        _ => page::of_run(&project.report_path(args.report.as_deref()), project)?,
+        _ => page::of_run(args, project, &Config::of(project)?)?,
     };
-    let prefix = folder_in_repository(&project.root);
+    let prefix = incisor_host::git::prefix(&project.root);
     let reviewed = || Review::new(&results, &prefix);
     let chart = results.features.as_ref().map(features::chart);
     let text = match args.format {
@@ -115,13 +116,6 @@ pub fn run(args: &Args, project: &Project, output: Output) -> Result<Outcome> {
     written.iter().for_each(|name| output::aside(&format!("Wrote {}", escape(name))));
     output.result(&document, String::new)?;
     Ok(Outcome::Pass)
-}
-
-/// Empty at the top of a repository and outside one; otherwise it ends in `/`.
-fn folder_in_repository(root: &Path) -> String {
-    let below = incisor_host::git::top_level(root)
-        .and_then(|top| Some(root.canonicalize().ok()?.strip_prefix(top).ok()?.to_owned()));
-    below.iter().flatten().map(|part| format!("{}/", part.to_string_lossy())).collect()
 }
 
 /// The output's file, if it has one, and then that of the chart which goes beside a page.

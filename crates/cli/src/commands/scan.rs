@@ -5,15 +5,16 @@ use std::path::PathBuf;
 use incisor_model::{Band, Error, Outcome, Result, Scan, Severity, counted};
 use incisor_report::{OutputKind, pretty, scan_sarif, terminal};
 use incisor_scan::{Baseline, Job, Settings};
-use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::check::Checked;
 use crate::config::{self, Config};
 use crate::destination::Destination;
 use crate::help;
+use crate::inputs::{self, Subject};
 use crate::output::{self, Output};
 use crate::project::Project;
+use crate::stored::{Origin, store};
 
 pub const RESULT_FILE: &str = "scan.json";
 const BASELINE_FILE: &str = "scan-baseline.json";
@@ -113,16 +114,6 @@ pub fn print_requests(requests: &[Value], output: Output) -> Result<Outcome> {
     Ok(Outcome::Pass)
 }
 
-/// A checkout that cannot be written to can still be measured.
-pub fn store(project: &Project, name: &str, result: &impl Serialize) {
-    let path = project.output_dir().join(name);
-    let stored = Destination::claim(project, &path, OutputKind::StoredResult, &[])
-        .and_then(|file| file.write(&pretty(result)));
-    if let Err(error) = stored {
-        output::notice(&format!("the result was not stored: {}", error.message));
-    }
-}
-
 pub fn is_configured(config: &Config, project: &Project) -> bool {
     config.scan.is_gate || project.policy_path(BASELINE_FILE).map_or(true, |it| it.exists())
 }
@@ -159,6 +150,7 @@ fn measure(args: &Args, project: &Project, config: &Config) -> Result<Scan> {
 
     let mut settings = args.choice.settings(config, project)?;
     settings.fail_on = args.fail_on.or(settings.fail_on);
+    let mut inputs = inputs::today(project, config, Subject::Scan)?;
     let job = args.job(project, &settings)?;
     incisor_host::interrupt::install()?;
     let mut scan = crate::progress::with_model_usage(&settings.client, || job.run());
@@ -178,7 +170,12 @@ fn measure(args: &Args, project: &Project, config: &Config) -> Result<Scan> {
         baseline.apply(&mut scan);
     }
 
-    store(project, RESULT_FILE, &scan);
+    let found = scan.findings.iter().chain(&scan.baselined).map(|it| &it.file);
+    let baseline = project.path_from_root(&baseline_path);
+    inputs::reader(project).add(&mut inputs, found.chain(&baseline));
+    let paths: Vec<_> = args.paths.iter().filter_map(|it| project.path_from_root(it)).collect();
+    let paths = if paths.iter().any(String::is_empty) { Vec::new() } else { paths };
+    store(project, RESULT_FILE, &scan, &Origin { paths, inputs: Some(inputs) });
     if let Some(file) = sarif {
         file.write(&pretty(&scan_sarif(&scan)))?;
     }

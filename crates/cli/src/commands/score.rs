@@ -2,26 +2,30 @@
 
 use std::path::{Path, PathBuf};
 
-use incisor_model::{Error, Outcome, Published, Result, Row, Summary, Tallies, counted, tidy_path};
+use incisor_model::{
+    Error, Outcome, Published, Result, Row, Status, Summary, Tallies, counted, tidy_path,
+};
 use incisor_report::terminal::escape;
-use incisor_report::{Document, OutputKind, StrykerConfig, pretty, read_summary};
+use incisor_report::{Document, OutputKind, StrykerConfig, pretty};
 use serde_json::json;
 
+use super::floors::remedy;
 use crate::config::Config;
 use crate::destination::{Destination, SCORE_FILE};
 use crate::output::{self, Output};
 use crate::project::{Project, today};
+use crate::reports::Chosen;
 
 const EXAMPLES: &str = "\
 Examples:
-  incisor score                        Publish the score of the last run
+  incisor score                        Publish the whole project's score
   incisor score --check                Exit 1 if the committed file is out of date
   incisor score --show src/cart.ts     One file's published score";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// A report from incisor, Stryker, PIT or cargo-mutants [default: .incisor/report.json]
+    /// A report from incisor, Stryker, PIT or cargo-mutants [default: the stored verdicts]
     report: Option<PathBuf>,
 
     /// The score file [default: mutation-score.json]
@@ -45,7 +49,11 @@ pub fn run(args: &Args, project: &Project, output: Output) -> Result<Outcome> {
     if let Some(source) = &args.show {
         let published = match &args.report {
             Some(report) => {
-                Some(Published::new(&summarise(project, Some(report))?, None, &today()))
+                let summary = summarise(project, Some(report))?;
+                if let Some(why) = summary.unsound.clone().or_else(|| summary.why_stale()) {
+                    return Err(Error::unmeasured(why, remedy(&summary)));
+                }
+                Some(Published::new(&summary, None, &today()))
             }
             None => read(&path)?,
         };
@@ -53,21 +61,20 @@ pub fn run(args: &Args, project: &Project, output: Output) -> Result<Outcome> {
     }
 
     let summary = summarise(project, args.report.as_deref())?;
-    if let Some(why) = &summary.unsound {
+    if let Some(why) = summary.unsound.clone().or_else(|| summary.why_stale()) {
         return Err(Error::unmeasured(
             format!("no score can be published, as {why}"),
-            "Run the mutants again, to the end.",
+            remedy(&summary),
         ));
     }
-    if let Some(scope) = summary.scope.as_ref().filter(|_| summary.is_diff)
-        && (args.out.is_none() || path.ends_with(SCORE_FILE))
-    {
-        return Err(Error::unmeasured(
-            format!(
-                "{SCORE_FILE} is the whole project's score, and the report covers only {scope}"
-            ),
-            "Run `incisor mutate` without --since, or name another file with --out.",
-        ));
+    if let Some(why) = summary.why_a_part() {
+        if args.out.is_none() || path.ends_with(SCORE_FILE) {
+            return Err(Error::unmeasured(
+                format!("{SCORE_FILE} is the whole project's score, and {why}"),
+                "Run `incisor mutate` on the whole project, or name another file with --out.",
+            ));
+        }
+        output::notice(&why);
     }
     let inputs = [project.report_path(args.report.as_deref())];
     let claim = || Destination::claim(project, &path, OutputKind::Score, &inputs);
@@ -78,18 +85,15 @@ pub fn run(args: &Args, project: &Project, output: Output) -> Result<Outcome> {
         None => read(&path)?,
     };
     let published = Published::new(&summary, existing.as_ref(), &today());
-    let known = existing.iter().flat_map(|it| it.files.keys());
-    let lost = known.filter(|path| !published.files.contains_key(*path)).count() as u64;
-    let is_narrowed = lost > 0 && summary.scope.is_some() && !args.check;
-    let caveats = [
-        is_narrowed.then(|| {
-            format!("the published score loses {} that the report lacks", counted(lost, "file"))
-        }),
-        summary.undecidable(),
-        summary.gap,
-        summary.scope.map(|scope| format!("the report covers only {scope}")),
-    ];
-    caveats.iter().flatten().for_each(|caveat| output::notice(caveat));
+    let is_unfinished = summary.overall().of(Status::Pending) > 0;
+    if let Some(why) = summary.gap.clone().or(summary.unfinished().filter(|_| is_unfinished)) {
+        output.result(&published, || format!("No score is published, as {}\n", escape(&why)))?;
+        output::notice(remedy(&summary));
+        return Ok(Outcome::NotMeasured);
+    }
+    if let Some(why) = summary.unfinished() {
+        output::notice(&why);
+    }
 
     let (name, score) = (escape(&project.shown(&path)), describe(&published.overall));
     let measured =
@@ -113,8 +117,9 @@ pub fn run(args: &Args, project: &Project, output: Output) -> Result<Outcome> {
 
 /// Without the files that the project's policy leaves out.
 fn summarise(project: &Project, report: Option<&Path>) -> Result<Summary> {
-    let mut summary = read_summary(&project.report_path(report), &project.root)?;
-    let (settings, stryker) = (Config::of(project)?.mutate, StrykerConfig::read(&project.root)?);
+    let config = Config::of(project)?;
+    let mut summary = Chosen::new(project, report).summary(project, &config)?;
+    let (settings, stryker) = (config.mutate, StrykerConfig::read(&project.root)?);
     let ours = incisor_lab::ConfiguredScope::new(&settings)?;
     summary.files.retain(|path, _| !ours.excludes(path) && !stryker.excludes(path));
     if !summary.is_ours {

@@ -5,11 +5,12 @@ use std::path::PathBuf;
 
 use clap::builder::NonEmptyStringValueParser;
 use incisor_model::{Encoding, Outcome, Report, Result, TestId};
-use incisor_report::{find_mutant, patch, read_report, terminal};
+use incisor_report::{find_mutant, patch, terminal};
 use serde_json::{Value, json};
 
 use crate::output::{self, Output};
 use crate::project::Project;
+use crate::reports;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -36,7 +37,9 @@ pub struct Args {
 
 pub fn run(args: &Args, project: &Project, output: Output) -> Result<Outcome> {
     let report_path = project.report_path(args.report.as_deref());
-    let report = read_report(&report_path)?;
+    let mut report =
+        reports::holding(project, args.report.as_deref(), std::slice::from_ref(&args.id))?;
+    reports::mark_accepted(project, &mut report, args.report.is_some())?;
     let (path, mutant) = find_mutant(&report, &args.id)?;
     let source = &report.files[path].source;
     let patch = patch(path, source, mutant)?;

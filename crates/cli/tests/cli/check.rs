@@ -19,7 +19,7 @@ fn with_no_gate_configured_there_is_nothing_to_pass() {
 }
 
 #[test]
-fn a_missing_or_stale_report_is_said_and_passes_unless_mutation_is_required() {
+fn a_missing_report_passes_unless_mutation_is_required_and_a_stale_one_never() {
     let project = gated(json!({}), &[]);
     std::fs::remove_file(project.path(REPORT)).unwrap();
     project.run("check", 0).says("not measured");
@@ -30,8 +30,7 @@ fn a_missing_or_stale_report_is_said_and_passes_unless_mutation_is_required() {
     project.write("src/flags.js", project.read("src/flags.js").replace('\n', "\r\n"));
     project.run("check --require-mutation", 0);
     project.write("src/flags.js", "exports.checked = 1;");
-    project.run("check", 0).says("no longer matches src/flags.js");
-    project.run("check --require-mutation", 3);
+    project.run("check", 3).says("src/flags.js has changed");
 }
 
 #[test]

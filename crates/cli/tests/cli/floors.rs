@@ -44,8 +44,10 @@ fn each_area_is_gated_unrounded_and_so_is_the_rest() {
 }
 
 #[test]
-fn an_area_with_no_data_passes_unless_strict() {
+fn an_area_with_no_data_passes_unless_strict_or_gone() {
     let project = gated(json!({ "src": 60, "lib": 90 }), &[("src/a.js", 3, 2)]);
+    project.run("floors", 2).warns("`lib` has a floor, but is not in the project");
+    project.write("lib/types.d.ts", "");
     project.run("floors", 0).says("no-data");
     assert_eq!(project.run("floors --strict --json", 3).json()["areas"][0]["score"], Value::Null);
 }
@@ -91,6 +93,7 @@ fn raising_lifts_floors_to_a_score_that_still_holds_and_lowers_none() {
         json!({ "a": 10, "b": 90, "c": 70 }),
         &[("a/x.js", 2, 1), ("b/x.js", 1, 1), ("x.js", 1, 0)],
     );
+    project.write("c/types.d.ts", "");
     project.run("floors --raise", 1).warns("raised a from 10 to 66.6");
     let file: Value = serde_json::from_str(&project.read(FLOORS)).unwrap();
     assert_eq!(

@@ -46,7 +46,11 @@ fn a_line_gets_one_survivor_the_most_useful_first_and_none_that_is_accepted() {
     survivors(&project, 5, |report| {
         let mutants = &mut report["files"]["src/flags.js"]["mutants"];
         mutants[0]["status"] = json!("NoCoverage");
-        mutants[2]["accepted"] = json!("harmless");
+        let accepted = json!([{ "id": mutants[2]["id"], "reason": "harmless" }]);
+        project.write(
+            "mutation-accepted.json",
+            json!({ "version": 1, "survivors": accepted }).to_string(),
+        );
         mutants[3]["kind"] = json!("security");
         mutants[4]["location"] = mutants[3]["location"].clone();
     });

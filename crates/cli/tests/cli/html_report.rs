@@ -113,6 +113,7 @@ fn a_report_of_stryker_gets_survivors_floors_and_a_source_view() {
         "files": { "src\\a.js": { "source": "let a = 1;", "mutants": [mutant] } },
         "testFiles": { "": { "tests": [{ "id": "t", "name": "adds" }] } },
     });
+    project.write("src/a.js", "let a = 1;");
     project.write("theirs.json", report.to_string());
     project.write("mutation-floors.json", r#"{"default": 50, "floors": {}}"#);
     let page = project.run("report theirs.json", 0);

@@ -40,5 +40,6 @@ mod score;
 mod secrets;
 mod server;
 mod show;
+mod staleness;
 mod timings;
 mod views;

@@ -49,7 +49,8 @@ fn an_empty_diff_passes_with_a_notice_and_a_shallow_clone_gets_the_remedy() {
     project.write("README.md", "words");
     project.commit("docs");
     project.run("mutate --since base", 0).warns("no line changed since base has a mutant");
-    project.run("check --require-mutation", 0).says("nothing to measure");
+    project.run("check", 0).says("nothing to measure");
+    project.run("check --require-mutation", 3).says("covers only the lines");
     project.git(&format!("clone --depth=1 file://{} shallow", project.path("").display()));
     project.run("-C shallow mutate --since base", 2).warns("--unshallow");
 }

@@ -22,15 +22,6 @@ impl Lines {
         self.is_whole_file() || (location.start.line..=location.end.line).all(asked_for)
     }
 
-    /// `None` if it has none of those lines.
-    pub fn among(&self, others: &[RangeInclusive<u32>]) -> Option<Self> {
-        let all = [1..=u32::MAX];
-        let own = if self.is_whole_file() { &all[..] } else { &self.0 };
-        let pairs = own.iter().flat_map(|a| others.iter().map(move |b| (a, b)));
-        let shared = pairs.map(|(a, b)| *a.start().max(b.start())..=*a.end().min(b.end()));
-        Some(Self(shared.filter(|range| !range.is_empty()).collect())).filter(|it| !it.0.is_empty())
-    }
-
     pub fn add(&mut self, other: &Self) {
         if self.is_whole_file() || other.is_whole_file() {
             self.0.clear();

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use incisor_host::Changes;
 use incisor_model::{Error, Globs, Result};
 use incisor_project::{Ecosystem, Layout, Role};
 
@@ -81,15 +80,6 @@ pub fn select<'a>(
         notice(format!("left out, as excluded or not source: {}", some_of(&left_out)));
     }
     Ok(chosen)
-}
-
-/// Narrows a selection to the lines that were written.
-pub fn changed<'a>(selection: Selection<'a>, changes: Option<&Changes>) -> Selection<'a> {
-    let Some(changes) = changes else { return selection };
-    let narrow = |(path, lines): (&'a str, Lines)| {
-        Some((path, lines.among(&changes.files.get(path)?.written)?))
-    };
-    selection.into_iter().filter_map(narrow).collect()
 }
 
 /// The files of code that the arguments may mean.

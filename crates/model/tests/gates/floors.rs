@@ -114,3 +114,26 @@ fn the_most_specific_floor_decides() {
     let gate = Gate::of_floors(&floors.apply(&summary), &summary, false);
     assert_eq!(told(gate), "1 a/b is below its floor; no data for a");
 }
+
+#[test]
+fn a_stale_report_or_a_part_decides_no_floor_but_changed_lines_do() {
+    let sound = summary("src/a=Killed lib/a=Killed");
+    let stale = Summary { stale: Some("a is new".into()), ..summary("src/a=Survived") };
+    assert_eq!(gate(&stale, false), "3 the report is stale: a is new");
+    let part = Summary { scope: Some("src".into()), ..sound.clone() };
+    assert_eq!(gate(&part, false), "3 the report covers only src");
+    let diff = Summary { is_diff: true, ..part.clone() };
+    assert_eq!(gate(&diff, false), "0 2 areas at or above the floor; the report covers only src");
+    assert_eq!(gate(&diff, true), "3 the report covers only src");
+    assert!([stale, part, diff].iter().all(|it| it.not_whole().is_some()));
+    assert_eq!(sound.not_whole(), None);
+}
+
+#[test]
+fn an_area_is_missing_if_neither_the_project_nor_the_report_has_a_file_in_it() {
+    let (floors, files) = (floors(), ["main/lib/a".to_owned(), "library/a".into()]);
+    assert_eq!(floors.missing(&files, Some(&summary("src/a=Killed"))), ["lib"]);
+    assert!(floors.missing(&["LIB/notes".into()], Some(&summary("src/a=Killed"))).is_empty());
+    let short = Summary { has_short_paths: true, ..Summary::default() };
+    assert_eq!(floors.missing(&files, Some(&short)), ["src/**"]);
+}

@@ -23,10 +23,13 @@ pub fn floors(results: &Results) -> Section {
         return topic.with(ABSENT, NOT_MEASURED, [remedy, files]);
     };
     let areas = floors.apply(summary);
-    let gate = Gate::of_floors(&areas, summary, false);
+    let mut gate = Gate::of_floors(&areas, summary, false);
+    for name in &results.missing_areas {
+        gate.note(Outcome::BadInput, format!("{name} has a floor, and is not in the project"));
+    }
     let row = |area: &Area<'_>| {
         let tallies = area.tallies();
-        let standing = match area.holds().filter(|_| summary.undecidable().is_none()) {
+        let standing = match area.holds().filter(|_| summary.can_hold_floors()) {
             Some(true) => pill(GOOD, "holds"),
             Some(false) => pill(BAD, "below its floor"),
             None => pill(ABSENT, NOT_MEASURED),

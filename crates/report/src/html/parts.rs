@@ -2,6 +2,7 @@
 
 use incisor_model::{Gate, Outcome, Tallies};
 
+use super::Caveat;
 use crate::markup::{Markup, markup};
 
 pub const NOT_MEASURED: &str = "not measured";
@@ -46,6 +47,19 @@ impl Section {
         self.tone == ABSENT
     }
 
+    /// Dims good news, and says why.
+    pub fn under(mut self, caveats: &[Caveat]) -> Self {
+        for it in caveats {
+            let mark = format!(" ({})", it.0.to_lowercase());
+            if !self.gist.contains(&mark) {
+                self.gist += &mark;
+            }
+            self.tone = if self.tone == GOOD { UNSURE } else { self.tone };
+            self.body = markup!("{}{}", caveat(it), self.body);
+        }
+        self
+    }
+
     pub fn tile(&self) -> Markup {
         let Topic { id, title } = self.topic;
         markup!(r##"<a href="#{}" class="{}">{} <b>{}</b></a>"##, id, self.tone, title, self.gist)
@@ -62,6 +76,10 @@ impl Section {
             self.body
         )
     }
+}
+
+pub fn caveat((word, why): &Caveat) -> Markup {
+    markup!(r#"<p class="caveat" role="note"><strong>{}:</strong> {}</p>"#, word, why)
 }
 
 pub fn not_measured(remedy: &str) -> Markup {

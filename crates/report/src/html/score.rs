@@ -1,6 +1,6 @@
 //! The top of the page: the score, its date, and what became of the mutants.
 
-use incisor_model::{Gate, NOTHING_CHANGED, Status, Summary, counted};
+use incisor_model::{NOTHING_CHANGED, Status, Summary, counted};
 
 use super::Results;
 use super::parts::{NOT_MEASURED, folded_list, not_measured, note, verdict};
@@ -62,9 +62,8 @@ fn account(results: &Results, summary: &Summary) -> Markup {
     let is_scored = |(it, _): &(Status, &str)| it.is_detected() || it.is_undetected();
     let provenance = match &results.report {
         Some(it) if summary.is_ours => {
-            [verdict(&Gate::of_run(it)), folded_list("Notices", it.incisor.notices.clone())]
-                .into_iter()
-                .collect()
+            let notices = folded_list("Notices", it.incisor.notices.clone());
+            results.gate().iter().map(verdict).chain([notices]).collect()
         }
         Some(it) if !it.framework.name.is_empty() => {
             note(&format!("Measured by {} {}", it.framework.name, it.framework.version))

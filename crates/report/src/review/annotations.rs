@@ -16,8 +16,8 @@ pub fn annotations(review: &Review<'_>) -> String {
     for it in review.one_per_line() {
         let Location { start, end } = it.mutant.location;
         // GitHub takes columns only within one line, and counts the last one in.
-        let extent = if start.line == end.line {
-            let first = start.column.max(1);
+        let extent = if start.line == end.line && start.column > 0 {
+            let first = start.column;
             format!(",col={first},endColumn={}", end.column.saturating_sub(1).max(first))
         } else {
             String::new()

@@ -54,8 +54,10 @@ fn entry(review: &Review<'_>, it: &Reviewed<'_>) -> String {
     let guarantee = it.mutant.description.iter().map(|text| code(&one_line(text, LONG)) + " ");
     let diff = side('-', it.original.unwrap_or("…")) + &side('+', &it.mutant.replacement);
     let fence = ticks(&diff, 3);
+    let diff =
+        if it.has_edit() { format!("\n{fence}diff\n{diff}{fence}\n") } else { String::new() };
     format!(
-        "\n{kind}{} · {} · mutant {}<br>\n{}\n\n{fence}diff\n{diff}{fence}\n",
+        "\n{kind}{} · {} · mutant {}<br>\n{}\n{diff}",
         code(&place),
         code(&it.title()),
         code(&one_line(&it.mutant.id, SHORT)),

@@ -1,9 +1,9 @@
 //! cargo-mutants' `outcomes.json`.
 
-use incisor_model::{Result, Status};
+use incisor_model::{Location, Result, Status};
 use serde::Deserialize;
 
-use super::Sink;
+use super::{Placed, Sink};
 use crate::document::Document;
 
 #[derive(Deserialize)]
@@ -22,7 +22,28 @@ struct ScenarioResult {
 #[derive(Deserialize)]
 enum Scenario {
     Baseline,
-    Mutant { file: String },
+    Mutant(Mutant),
+}
+
+#[derive(Deserialize)]
+struct Mutant {
+    file: String,
+    span: Option<Location>,
+    /// In place of a span, from early versions.
+    line: Option<u32>,
+    genre: Option<String>,
+    replacement: Option<String>,
+}
+
+impl Mutant {
+    fn placed(&self) -> Option<Placed<'_>> {
+        let spanning = |Location { start, end }| Placed { start, end, ..Placed::on_line(0) };
+        Some(Placed {
+            operator: self.genre.as_deref().unwrap_or_default(),
+            replacement: self.replacement.as_deref().unwrap_or_default(),
+            ..self.span.map(spanning).or(self.line.map(Placed::on_line))?
+        })
+    }
 }
 
 pub(super) fn read(document: &Document<'_>, sink: &mut Sink<'_>) -> Result<()> {
@@ -36,7 +57,7 @@ pub(super) fn read(document: &Document<'_>, sink: &mut Sink<'_>) -> Result<()> {
             .then(|| "the report is partial: its run did not finish".into());
     }
     for ScenarioResult { scenario, summary } in &report.outcomes {
-        let Scenario::Mutant { file } = scenario else {
+        let Scenario::Mutant(mutant) = scenario else {
             if summary != "Success" {
                 sink.summary.unsound = Some("the report's baseline failed".into());
             }
@@ -51,7 +72,7 @@ pub(super) fn read(document: &Document<'_>, sink: &mut Sink<'_>) -> Result<()> {
             "Success" => Status::Pending.name(),
             other => other,
         };
-        sink.count(file, status);
+        sink.place(&mutant.file, status, mutant.placed());
     }
     Ok(())
 }

@@ -3,7 +3,7 @@
 use incisor_model::{Result, Status};
 use roxmltree::Node;
 
-use super::Sink;
+use super::{Placed, Sink};
 use crate::document::Document;
 
 /// The XML parser recurses for each level.
@@ -18,6 +18,7 @@ pub(super) fn read(document: &Document<'_>, sink: &mut Sink<'_>) -> Result<()> {
     if !xml.root_element().has_tag_name("mutations") {
         return Err(document.malformed("its XML does not start with <mutations>"));
     }
+    sink.summary.has_short_paths = true;
     for mutation in xml.root_element().children().filter(|node| node.has_tag_name("mutation")) {
         let (Some(status), Some(file)) =
             (mutation.attribute("status"), text_of(mutation, "sourceFile"))
@@ -41,7 +42,14 @@ pub(super) fn read(document: &Document<'_>, sink: &mut Sink<'_>) -> Result<()> {
             "EQUIVALENT" => Some(Status::Ignored),
             _ => Status::named(status),
         };
-        sink.count(&path, known.map_or(status, |known| known.name()));
+        let line = text_of(mutation, "lineNumber").and_then(|it| it.parse().ok());
+        let class = text_of(mutation, "mutator").and_then(|it| it.rsplit('.').next());
+        let placed = line.map(|line| Placed {
+            operator: class.unwrap_or_default(),
+            description: text_of(mutation, "description"),
+            ..Placed::on_line(line)
+        });
+        sink.place(&path, known.map_or(status, |known| known.name()), placed);
     }
     Ok(())
 }

@@ -17,6 +17,7 @@ use crate::document::Document;
 struct Report<'a> {
     #[serde(borrow)]
     files: BTreeMap<String, File<'a>>,
+    test_files: Option<BTreeMap<String, TestFile>>,
     project_root: Option<String>,
     #[serde(default)]
     thresholds: Value,
@@ -29,6 +30,12 @@ struct File<'a> {
     source: Option<Fingerprint>,
     #[serde(borrow)]
     mutants: Vec<Mutant<'a>>,
+}
+
+#[derive(Deserialize)]
+struct TestFile {
+    #[serde(default, deserialize_with = "fingerprint")]
+    source: Option<Fingerprint>,
 }
 
 #[derive(Deserialize)]
@@ -60,6 +67,11 @@ pub(super) fn read(document: &Document<'_>, sink: &mut Sink<'_>) -> Result<()> {
         }
         sink.summary.fingerprints.extend(file.source.map(|source| (path, source)));
     }
+    for (path, file) in report.test_files.iter().flatten().filter(|(path, _)| !path.is_empty()) {
+        let path = locate(&tidy_path(path), their_root.as_deref(), sink);
+        sink.summary.fingerprints.extend(file.source.map(|source| (path.clone(), source)));
+        sink.summary.test_files.push(path);
+    }
     sink.summary.break_threshold = report.thresholds["break"].as_f64();
 
     let Some(facts) = report.incisor else { return Ok(()) };
@@ -70,10 +82,10 @@ pub(super) fn read(document: &Document<'_>, sink: &mut Sink<'_>) -> Result<()> {
     let summary = &mut sink.summary;
     summary.is_ours = true;
     summary.break_threshold = facts.break_threshold;
-    summary.unsound = if facts.is_void() {
-        Some("the run that wrote the report is void".into())
-    } else if let Some(path) = facts.tree.stale.first() {
-        Some(format!("the report is stale: {path} changed during its run"))
+    let changed = facts.tree.stale.first().map(|path| format!("{path} changed during its run"));
+    summary.stale = changed.or_else(|| facts.update.as_ref()?.outdated.clone());
+    summary.unsound = if let Some(why) = facts.why_void() {
+        Some(format!("the last run is void: {why}"))
     } else if facts.is_one_of_several() {
         Some("the report is one shard of a run, and has yet to be merged with the others".into())
     } else {
@@ -90,6 +102,7 @@ pub(super) fn read(document: &Document<'_>, sink: &mut Sink<'_>) -> Result<()> {
         None => is_too_inconclusive(&summary.overall(), invalid as u64),
     };
     (summary.scope, summary.is_diff) = (facts.limits(), facts.since.is_some());
+    summary.inputs = facts.inputs;
     Ok(())
 }
 

@@ -1,30 +1,39 @@
-//! Reads a report in mutation-testing-report-schema whole, whichever tool wrote it.
+//! Reads the mutants of a report, whichever tool wrote it.
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use incisor_model::{
-    FileResult, Framework, Kind, Report, Result, RunFacts, Status, Summary, Test, TestFile, TestId,
-    tidy_path,
+    FileResult, Framework, Kind, Report, Result, RunFacts, Test, TestFile, TestId, tidy_path,
 };
 use serde_json::{Value, json};
 
 use super::schema::locate;
-use super::{REMEDY, Sink, WHAT};
+use super::{REMEDY, Shape, Sink, WHAT, is_xml, nearest_status, read_into};
 use crate::document::Document;
 
-/// `None` for a format that has tallies but no sources. Paths are those of `read_summary`.
+/// `None` for a report that gives no places. Paths are those of `read_summary`.
 pub fn read_any_report(path: &Path, root: &Path) -> Result<Option<Report>> {
     let document = Document::read(path, WHAT, REMEDY)?;
-    if document.text.trim_start().starts_with('<') {
-        return Ok(None);
+    let shape = (!is_xml(&document)).then(|| document.json::<Shape>()).transpose()?;
+    match shape {
+        Some(Shape { incisor: Some(_), .. }) => crate::stored::parse_report(&document).map(Some),
+        Some(Shape { outcomes: None, mutations: None, .. }) => read_schema(&document, root),
+        _ => {
+            let mut sink = Sink { placed: Some(BTreeMap::new()), ..Sink::new(root) };
+            read_into(&document, &mut sink)?;
+            let framework = Framework { name: String::new(), version: String::new() };
+            let report = |files| Report::new(RunFacts::default(), files, BTreeMap::new());
+            let files = sink.placed.filter(|it| !it.is_empty());
+            Ok(files.map(|files| Report { framework, ..report(files) }))
+        }
     }
+}
+
+fn read_schema(document: &Document<'_>, root: &Path) -> Result<Option<Report>> {
     let theirs: Value = document.json()?;
-    if theirs["incisor"].is_object() {
-        return crate::read_report(path).map(Some);
-    }
     let Some(their_files) = theirs["files"].as_object() else { return Ok(None) };
-    let sink = Sink { root, summary: Summary::default() };
+    let sink = Sink::new(root);
     let their_root =
         theirs["projectRoot"].as_str().map(|root| tidy_path(root.trim_start_matches("file://")));
     let place = |path: &str| locate(&tidy_path(path), their_root.as_deref(), &sink);
@@ -77,8 +86,7 @@ fn mutant(theirs: &Value, ids: &HashMap<String, TestId>) -> Value {
         "mutatorName": text(&theirs["mutatorName"]),
         "replacement": text(&theirs["replacement"]),
         "location": { "start": position("start"), "end": position("end") },
-        // Like any status that we do not know, this one is left out of the score.
-        "status": Status::named(&text(&theirs["status"])).unwrap_or(Status::Ignored),
+        "status": nearest_status(&text(&theirs["status"])),
         "statusReason": theirs["statusReason"].as_str(),
         "description": theirs["description"].as_str(),
         "testsCompleted": theirs["testsCompleted"].as_u64(),

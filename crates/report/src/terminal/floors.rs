@@ -6,7 +6,7 @@ use super::page::{DIM, GREEN, Page, RED, YELLOW, escape};
 
 const WEAKEST_FILES: usize = 10;
 
-pub fn floors(areas: &[Area<'_>], gate: &Gate) -> String {
+pub fn floors(areas: &[Area<'_>], is_decided: bool, gate: &Gate) -> String {
     let mut page = Page::default();
     let names = areas.iter().flat_map(|area| {
         let files = weakest(area).into_iter().map(|(path, _)| format!("  {path}"));
@@ -25,6 +25,7 @@ pub fn floors(areas: &[Area<'_>], gate: &Gate) -> String {
     page.heading(&format!("{:width$}  Floor  Score  Killed  Survived", "Area"));
     for area in areas {
         let (word, style) = match area.holds() {
+            _ if !is_decided => ("not measured", YELLOW),
             Some(true) => ("ok", GREEN),
             Some(false)
                 if area.tallies().score().is_some_and(|score| score.rounded() >= area.floor) =>

@@ -11,7 +11,6 @@ use serde_json::json;
 
 use crate::cells::{self, Cell};
 
-const FOLDER: &str = "corpus";
 const BUILT_IN: &str = "built-in";
 
 pub struct Collection {
@@ -25,10 +24,12 @@ pub struct Collection {
 }
 
 impl Collection {
+    pub const FOLDER: &str = "corpus";
+
     /// The cells in `named`; without it, those in the project's `corpus/` and the built-in ones.
     pub fn load(root: &Path, named: Option<&Path>, settings: &Settings) -> Result<Self> {
         let taxonomy = settings.read_taxonomy(root)?;
-        let folder = named.map_or(root.join(FOLDER), Path::to_owned);
+        let folder = named.map_or(root.join(Self::FOLDER), Path::to_owned);
         let is_read = named.is_some() || folder.is_dir();
         let mut cells = if is_read { cells::load(&folder)? } else { Vec::new() };
         if named.is_none() {

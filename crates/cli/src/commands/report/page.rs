@@ -1,32 +1,33 @@
 //! Gathers the stored results that the HTML page and the features chart show.
 
-use std::path::Path;
-
 use incisor_model::bench::Bench;
-use incisor_model::{Result, Scan, Summary};
+use incisor_model::{Report, Result, Scan, Summary};
 use incisor_report::features::{Basis, Features, read_traceability, read_values};
 use incisor_report::html::Results;
-use incisor_report::{FloorsFile, read_any_report, read_summary};
-use incisor_scan::stored::Format;
-use serde::de::DeserializeOwned;
+use incisor_report::{FloorsFile, read_any_report};
 
 use super::Args;
-use crate::commands::{check, payloads, scan, score};
+use crate::commands::{bench, payloads, scan, score};
 use crate::config::Config;
 use crate::destination::SCORE_FILE;
+use crate::inputs::{ByName, Subject};
 use crate::output;
 use crate::project::Project;
+use crate::reports::{self, Chosen};
+use crate::stored;
 
 pub fn gather(args: &Args, project: &Project) -> Result<Results> {
     let name = project.root.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let mut results = Results { project: name, ..Results::default() };
+    let config = Config::of(project)?;
     let path = project.report_path(args.report.as_deref());
     if args.report.is_some() || path.exists() {
-        results = Results { project: results.project, ..of_run(&path, project)? };
+        results = Results { project: results.project, ..of_run(args, project, &config)? };
     } else if args.features.is_none() {
         output::notice(&format!("there is no report at {}", project.shown(&path)));
     }
-    for (word, why) in results.caveats() {
+    add_other_results(&mut results, project, &config)?;
+    for (word, why) in results.caveats().iter().chain(results.doubts.all()) {
         output::notice(&format!("{}: {why}", word.to_lowercase()));
     }
 
@@ -38,15 +39,14 @@ pub fn gather(args: &Args, project: &Project) -> Result<Results> {
         ..Summary::default()
     });
 
-    let config = Config::of(project)?;
     let floors = config.floors_path(project)?;
     if config.floors.is_some() || floors.exists() {
-        results.floors = Some(FloorsFile::read(&floors)?.floors);
+        let floors = FloorsFile::read(&floors)?.floors;
+        let missing =
+            floors.missing(&incisor_host::list_files(&project.root)?, results.summary.as_ref());
+        results.missing_areas = missing.into_iter().map(Into::into).collect();
+        results.floors = Some(floors);
     }
-    let stored = |name: &str| project.output_dir().join(name);
-    results.scan = read(&stored(scan::RESULT_FILE), Scan::FORMAT_VERSION)?;
-    results.payloads = read(&stored(payloads::RESULT_FILE), payloads::FORMAT_VERSION)?;
-    results.bench = read(&stored(Bench::FILE), Bench::FORMAT_VERSION)?;
     if let Some(path) = &args.features {
         let traceability = read_traceability(&project.cwd.join(path))?;
         let values = args.values.as_ref().map(|path| read_values(&project.cwd.join(path)));
@@ -66,21 +66,63 @@ pub fn gather(args: &Args, project: &Project) -> Result<Results> {
     Ok(results)
 }
 
-/// The mutation run alone.
-pub fn of_run(path: &Path, project: &Project) -> Result<Results> {
-    let summary = read_summary(path, &project.root)?;
-    Ok(Results {
-        stale: check::changed_since(&summary, project).into_iter().map(Into::into).collect(),
-        report: read_any_report(path, &project.root)?,
-        summary: Some(summary),
-        ..Results::default()
-    })
+/// The mutation report alone.
+pub fn of_run(args: &Args, project: &Project, config: &Config) -> Result<Results> {
+    let chosen = Chosen::new(project, args.report.as_deref());
+    let summary = chosen.summary(project, config)?;
+    let mut report = read_any_report(&chosen.path, &project.root)?;
+    if let Some(report) = &mut report {
+        reports::mark_accepted(project, report, args.report.is_some())?;
+        if summary.has_short_paths {
+            complete_paths(report, &incisor_host::list_files(&project.root)?);
+        }
+    }
+    Ok(Results { report, summary: Some(summary), ..Results::default() })
 }
 
-fn read<T: DeserializeOwned>(path: &Path, version: u32) -> Result<Option<T>> {
-    let remedy = "Remove it, or run the command that wrote it again.";
-    let format = Format { what: "a stored result", remedy, version };
-    path.exists().then(|| format.read(path)).transpose()
+/// An annotation needs the path from the root.
+fn complete_paths(report: &mut Report, listed: &[String]) {
+    let names = ByName::new(listed);
+    let complete = |path: String| match names.ending_in(&path)[..] {
+        [only] => only.to_owned(),
+        _ => path,
+    };
+    let files = std::mem::take(&mut report.files).into_iter();
+    report.files = files.map(|(path, file)| (complete(path), file)).collect();
+}
+
+fn add_other_results(results: &mut Results, project: &Project, config: &Config) -> Result<()> {
+    let doubts = &mut results.doubts;
+    if let Some((scan, origin)) = stored::read(project, scan::RESULT_FILE, Scan::FORMAT_VERSION)? {
+        results.scan = Some(scan);
+        doubts.scan.extend(origin.doubt(project, config, scan::RESULT_FILE, Subject::Scan)?);
+        if !origin.paths.is_empty() {
+            doubts
+                .scan
+                .push(("Scoped", format!("the last scan covers only {}", origin.paths.join(", "))));
+        }
+    }
+    if let Some((run, origin)) =
+        stored::read(project, payloads::RESULT_FILE, payloads::FORMAT_VERSION)?
+    {
+        results.payloads = Some(run);
+        doubts.payloads.extend(origin.doubt(
+            project,
+            config,
+            payloads::RESULT_FILE,
+            Subject::Tests,
+        )?);
+    }
+    if let Some((run, origin)) = stored::read(project, Bench::FILE, Bench::FORMAT_VERSION)? {
+        results.bench = Some(run);
+        doubts.bench.extend(origin.doubt(
+            project,
+            config,
+            Bench::FILE,
+            bench::subject(&origin.paths),
+        )?);
+    }
+    Ok(())
 }
 
 /// The report if it is whole, current and no older than the published score.

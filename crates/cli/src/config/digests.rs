@@ -1,0 +1,31 @@
+//! Digests of the settings that bear on each kind of result. Comments and gates do not.
+
+use incisor_model::Fingerprint;
+
+const OF_TESTS: [&str; 4] = ["mutate", "project", "mutant", "payloads"];
+/// Keys of `[mutate]` that change no verdict.
+const NEUTRAL: [&str; 2] = ["break", "jobs"];
+
+pub struct Digests {
+    pub tests: Fingerprint,
+    pub scan: Fingerprint,
+}
+
+impl Digests {
+    /// For a text that is known to be a valid config.
+    pub fn of(text: &str) -> Self {
+        let mut all: toml::Table = text.parse().unwrap_or_default();
+        all.remove("floors");
+        if let Some(mutate) = all.get_mut("mutate").and_then(toml::Value::as_table_mut) {
+            mutate.retain(|key, _| !NEUTRAL.contains(&key));
+        }
+        all.retain(|_, value| value.as_table().is_none_or(|it| !it.is_empty()));
+        let digest = |of_tests: bool| {
+            let tables = all.iter().filter(|(key, _)| OF_TESTS.contains(&key.as_str()) == of_tests);
+            Fingerprint::of(
+                &tables.map(|(key, value)| format!("{key}={value}\n")).collect::<String>(),
+            )
+        };
+        Self { tests: digest(true), scan: digest(false) }
+    }
+}

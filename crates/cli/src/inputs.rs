@@ -1,0 +1,128 @@
+//! Records what each kind of result is made from, and finds what has changed since.
+
+use std::collections::HashMap;
+use std::fs;
+
+use incisor_lab::{InputReader, Purpose};
+use incisor_model::{
+    Change, ChangeKind, Fingerprint, Inputs, Result, Summary, describe_changes, source_text,
+};
+use incisor_project::path::{below, name};
+use incisor_project::{CONFIG_FILE, Ecosystem};
+use incisor_report::OutputKind;
+
+use crate::config::Config;
+use crate::output;
+use crate::project::Project;
+
+/// What a result is about.
+#[derive(Clone, Copy)]
+pub enum Subject<'a> {
+    /// Mutants and payloads.
+    Tests,
+    Scan,
+    /// The detectors, and the cells in this folder.
+    Bench(&'a str),
+}
+
+pub fn reader(project: &Project) -> InputReader<'_> {
+    InputReader { root: &project.root, is_output: OutputKind::is_any }
+}
+
+pub fn today(project: &Project, config: &Config, subject: Subject<'_>) -> Result<Inputs> {
+    let (reader, scan) = (reader(project), &config.scan.settings);
+    let (mut inputs, settings) = match subject {
+        Subject::Tests => (reader.take(Purpose::Tests, &|_| true)?, config.digests.tests),
+        Subject::Scan => (reader.take(Purpose::Scan, &|_| true)?, config.digests.scan),
+        Subject::Bench(cells) => {
+            let folders =
+                || scan.categories.iter().map(|it| &**it).chain([cells, scan.detectors_folder()]);
+            let is_wanted =
+                |path: &str| folders().any(|it| below(path, it.trim_end_matches('/')).is_some());
+            (reader.take(Purpose::Scan, &is_wanted)?, config.digests.scan)
+        }
+    };
+    // The cases kill mutants too, wherever they are kept.
+    if let Some(payloads) =
+        config.mutate.payloads.as_ref().filter(|_| matches!(subject, Subject::Tests))
+    {
+        inputs.files.extend(inputs.untracked.remove_entry(&payloads.file));
+    }
+    // Only the settings that bear on it count, from wherever the policy came.
+    inputs.files.insert(CONFIG_FILE.into(), settings.to_string());
+    Ok(inputs)
+}
+
+pub fn changed_since(
+    then: &Inputs,
+    project: &Project,
+    config: &Config,
+    subject: Subject<'_>,
+) -> Result<Option<String>> {
+    let mut now = today(project, config, subject)?;
+    reader(project).add(&mut now, then.files.keys().chain(then.read.keys()));
+    Ok(describe_changes(&then.changes(&now)))
+}
+
+/// For any tool's report. One that records no inputs is compared as far as it can be.
+pub fn changed_since_report(
+    summary: &Summary,
+    project: &Project,
+    config: &Config,
+) -> Result<Option<String>> {
+    if let Some(then) = &summary.inputs {
+        return changed_since(then, project, config, Subject::Tests);
+    }
+    let listed = incisor_host::list_files(&project.root)?;
+    let names = ByName::new(&listed);
+    let mut changes = Vec::new();
+    for (path, &then) in &summary.fingerprints {
+        let is_here = project.root.join(path).is_file();
+        // Another tool may have run in one package of the project.
+        let places = if is_here || summary.is_ours { vec![&**path] } else { names.ending_in(path) };
+        let texts = places.iter().filter_map(|it| fs::read(project.root.join(it)).ok());
+        match Vec::from_iter(texts.map(|bytes| Fingerprint::of(&source_text(&bytes)))) {
+            today if today.contains(&then) => {}
+            today if today.is_empty() => changes.push(Change { kind: ChangeKind::Deleted, path }),
+            _ => changes.push(Change { kind: ChangeKind::Edited, path }),
+        }
+    }
+    if !summary.is_ours {
+        let extension = |path: &str| path.rsplit_once('.').map(|it| it.1.to_owned());
+        let kind = changes.first().and_then(|it| extension(it.path));
+        if kind.is_some() && listed.iter().all(|it| extension(it) != kind) {
+            output::notice("the report's sources are not here, so it cannot be compared with them");
+            changes.clear();
+        }
+        return Ok(describe_changes(&changes));
+    }
+    let tests = summary.test_files.iter().filter(|it| Ecosystem::of(it).is_some());
+    let gone = tests.filter(|it| !project.root.join(it).exists());
+    changes.extend(gone.map(|path| Change { kind: ChangeKind::Deleted, path }));
+    let plan = || incisor_lab::plan(&project.root, &project.root, &[], &config.mutate, &mut drop);
+    let plan = (summary.scope.is_none() && changes.is_empty()).then(plan).transpose()?;
+    let paths = plan.iter().flat_map(|it| &it.files).map(|it| &it.path);
+    let new = paths.filter(|it| Ecosystem::of(it).is_some() && !summary.files.contains_key(*it));
+    changes.extend(new.map(|path| Change { kind: ChangeKind::Added, path }));
+    Ok(describe_changes(&changes))
+}
+
+/// Finds the project's files by the end of their paths.
+pub struct ByName<'a>(HashMap<&'a str, Vec<&'a str>>);
+
+impl<'a> ByName<'a> {
+    pub fn new(listed: &'a [String]) -> Self {
+        let mut paths = HashMap::<_, Vec<_>>::new();
+        for path in listed {
+            paths.entry(name(path)).or_default().push(path.as_str());
+        }
+        Self(paths)
+    }
+
+    pub fn ending_in(&self, end: &str) -> Vec<&'a str> {
+        let fits = |path: &&str| {
+            path.strip_suffix(end).is_some_and(|it| it.is_empty() || it.ends_with('/'))
+        };
+        self.0.get(name(end)).into_iter().flatten().copied().filter(fits).collect()
+    }
+}
