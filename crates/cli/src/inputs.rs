@@ -5,7 +5,8 @@ use std::fs;
 
 use incisor_lab::{InputReader, Purpose};
 use incisor_model::{
-    Change, ChangeKind, Fingerprint, Inputs, Result, Summary, describe_changes, source_text,
+    Change, ChangeKind, Fingerprint, Inputs, LineIndex, Result, Summary, describe_changes,
+    source_text,
 };
 use incisor_project::path::{below, name};
 use incisor_project::{CONFIG_FILE, Ecosystem};
@@ -75,17 +76,26 @@ pub fn changed_since_report(
     }
     let listed = incisor_host::list_files(&project.root)?;
     let names = ByName::new(&listed);
+    let compare = |path: &str, is_same: &dyn Fn(&str) -> bool| {
+        // Another tool may have run in one package of the project.
+        let is_here = summary.is_ours || project.root.join(path).is_file();
+        let places = if is_here { vec![path] } else { names.ending_in(path) };
+        let files = places.iter().map(|it| project.root.join(it)).filter(|it| it.is_file());
+        let texts = Vec::from_iter(files.flat_map(fs::read).map(|bytes| source_text(&bytes)));
+        let kind = if texts.is_empty() { ChangeKind::Deleted } else { ChangeKind::Edited };
+        (!texts.iter().any(|text| is_same(text))).then_some(kind)
+    };
     let mut changes = Vec::new();
     for (path, &then) in &summary.fingerprints {
-        let is_here = project.root.join(path).is_file();
-        // Another tool may have run in one package of the project.
-        let places = if is_here || summary.is_ours { vec![&**path] } else { names.ending_in(path) };
-        let texts = places.iter().filter_map(|it| fs::read(project.root.join(it)).ok());
-        match Vec::from_iter(texts.map(|bytes| Fingerprint::of(&source_text(&bytes)))) {
-            today if today.contains(&then) => {}
-            today if today.is_empty() => changes.push(Change { kind: ChangeKind::Deleted, path }),
-            _ => changes.push(Change { kind: ChangeKind::Edited, path }),
-        }
+        let kind = compare(path, &|text| Fingerprint::of(text) == then);
+        changes.extend(kind.map(|kind| Change { kind, path }));
+    }
+    for (path, then) in &summary.excerpts {
+        let kind = compare(path, &|text| {
+            let now = LineIndex::new(text);
+            then.iter().all(|(&number, line)| now.line(number) == Some(line))
+        });
+        changes.extend(kind.map(|kind| Change { kind, path }));
     }
     if !summary.is_ours {
         let extension = |path: &str| path.rsplit_once('.').map(|it| it.1.to_owned());

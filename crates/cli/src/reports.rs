@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use incisor_lab::file_digest;
-use incisor_model::{Inputs, Kind, Report, Result, Summary, Update};
+use incisor_model::{Inputs, Kind, Report, Result, Status, Summary, Update};
 use incisor_project::Files;
 use incisor_report::{ACCEPTED_FILE, Accepted, read_facts, read_report, read_summary};
 
@@ -59,12 +59,12 @@ pub fn earlier(project: &Project) -> Option<Report> {
     }
 }
 
-/// The last run's report, or the whole project's if only that has one of these mutants.
+/// The last run's report, or the whole project's if the last run did not judge these mutants.
 pub fn holding(project: &Project, named: Option<&Path>, ids: &[String]) -> Result<Report> {
     let last = read_report(&project.report_path(named))?;
-    let has = |id: &String| {
-        last.mutants().any(|(_, it)| it.id.to_lowercase().starts_with(&id.to_lowercase()))
-    };
+    let judged = || last.mutants().filter(|(_, it)| it.status != Status::Pending);
+    let has =
+        |id: &String| judged().any(|(_, it)| it.id.to_lowercase().starts_with(&id.to_lowercase()));
     let whole = (named.is_none() && !ids.iter().all(has)).then(|| updated(project)).flatten();
     whole.map_or(Ok(last), |(path, _)| read_report(&path))
 }
@@ -99,7 +99,7 @@ pub fn store(
         !facts.is_void() && (earlier.is_some() || !is_slice && facts.limits().is_some());
     let today = is_wanted.then(|| listing(project, config, earlier.as_ref(), report));
     let today = attempt.step(today.transpose())?;
-    report.incisor.whole_project =
+    report.incisor.whole_project |=
         !is_slice && today.as_ref().is_some_and(|it| has_all(report, it));
     if let Some((then, now)) = earlier.as_mut().zip(report.incisor.inputs.as_mut()) {
         inputs::reader(project)

@@ -11,6 +11,8 @@ pub struct Summary {
     pub files: BTreeMap<String, Tallies>,
     /// Of each file's text as it was judged, where the report has it.
     pub fingerprints: BTreeMap<String, Fingerprint>,
+    /// Where it has only some lines of a file: their text, by number.
+    pub excerpts: BTreeMap<String, BTreeMap<u32, String>>,
     /// The files of its tests, as it names them.
     pub test_files: Vec<String>,
     pub inputs: Option<Inputs>,

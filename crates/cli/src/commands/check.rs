@@ -180,7 +180,11 @@ fn with_report(
     let is_insisting = args.require_mutation && checked.gate.outcome == Outcome::Pass;
     if let Some(why) = summary.not_whole().filter(|_| is_insisting) {
         floors::advise(&summary);
+        if checked.document.is_object() {
+            (checked.document["ok"], checked.document["reasons"]) = (json!(false), json!([why]));
+        }
         checked.gate = Gate { outcome: Outcome::NotMeasured, reasons: vec![why] };
+        checked.view.clear();
     }
     Ok(checked)
 }

@@ -88,7 +88,9 @@ pub fn run(args: &Args, project: &Project, output: Output) -> Result<Outcome> {
     let is_unfinished = summary.overall().of(Status::Pending) > 0;
     if let Some(why) = summary.gap.clone().or(summary.unfinished().filter(|_| is_unfinished)) {
         output.result(&published, || format!("No score is published, as {}\n", escape(&why)))?;
-        output::notice(remedy(&summary));
+        if output.json {
+            output::notice(&format!("no score is published, as {why}"));
+        }
         return Ok(Outcome::NotMeasured);
     }
     if let Some(why) = summary.unfinished() {

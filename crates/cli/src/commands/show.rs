@@ -8,6 +8,8 @@ use incisor_model::{Encoding, Outcome, Report, Result, TestId};
 use incisor_report::{find_mutant, patch, terminal};
 use serde_json::{Value, json};
 
+use crate::config::Config;
+use crate::inputs::{self, Subject};
 use crate::output::{self, Output};
 use crate::project::Project;
 use crate::reports;
@@ -57,6 +59,11 @@ pub fn run(args: &Args, project: &Project, output: Output) -> Result<Outcome> {
         || fs::read(on_disk).is_ok_and(|bytes| incisor_model::source_text(&bytes) != *source)
     {
         output::notice(&format!("{path} has changed since this report was written"));
+    } else if let Some(then) = &report.incisor.inputs
+        && let Some(why) =
+            inputs::changed_since(then, project, &Config::of(project)?, Subject::Tests)?
+    {
+        output::notice(&format!("the report is stale: {why}"));
     }
     let document = json!({
         "file": path,

@@ -44,9 +44,11 @@ fn evidence(page: &mut Page, report: &Report, mutant: &MutantResult) {
         Status::CompileError => "The edit does not compile.",
         Status::RuntimeError => "The result is inconclusive.",
         Status::Ignored => "The mutant is ignored.",
+        Status::Pending if mutant.status_reason.is_some() => "It has yet to be judged again:",
         Status::Pending => "The run ended before this mutant was tried.",
     });
     page.quote(mutant.status_reason.as_deref().unwrap_or_default());
+    page.quote(&mutant.accepted.as_ref().map(|why| format!("Accepted: {why}")).unwrap_or_default());
     let Some(evidence) = &mutant.evidence else { return };
     let engine = match evidence.engine {
         Engine::Fast => "fast engine",
