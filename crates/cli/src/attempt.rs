@@ -10,7 +10,7 @@ use incisor_model::Result;
 
 use crate::project::Project;
 
-const FOLDER: &str = "unfinished";
+const PREFIX: &str = "unfinished-";
 
 pub struct Attempt {
     mark: Option<PathBuf>,
@@ -56,11 +56,12 @@ impl Attempt {
 /// What became of a run that should have replaced this result.
 pub fn failure_after(project: &Project, result: &Path) -> Option<String> {
     // Mostly there is none, which spares a large report being read.
-    project.output_dir().join(FOLDER).read_dir().ok()?.next()?.ok()?;
+    let mut entries = project.output_dir().read_dir().ok()?.flatten();
+    entries.find(|it| it.file_name().to_string_lossy().starts_with(PREFIX))?;
     incisor_host::read_text(&mark_of(project, result)?).ok()
 }
 
 fn mark_of(project: &Project, result: &Path) -> Option<PathBuf> {
     let digest = result.is_file().then(|| file_digest(result))??;
-    (!digest.is_empty()).then(|| project.output_dir().join(FOLDER).join(digest))
+    (!digest.is_empty()).then(|| project.output_dir().join(format!("{PREFIX}{digest}")))
 }

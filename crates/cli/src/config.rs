@@ -19,6 +19,7 @@ use incisor_model::{Error, Result, plain_text, tidy_path};
 use incisor_project::CONFIG_FILE;
 
 pub use dependencies::choose_advisories;
+pub use digests::Digests;
 pub use mutate::{job_count, percentage};
 pub use payloads::cases_path;
 pub use scan::{band, severity};
@@ -31,7 +32,7 @@ pub struct Config {
     /// The floors file, from the root, if the config names one.
     pub floors: Option<String>,
     pub scan: scan::Scan,
-    pub digests: digests::Digests,
+    pub digests: Digests,
 }
 
 impl Config {
@@ -75,12 +76,8 @@ impl Config {
         let table = top.table("floors")?;
         let floors = table.value("file", |path: String| Ok(tidy_path(&path)))?;
         table.finish()?;
-        let config = Self {
-            mutate,
-            floors,
-            scan: scan::read(&top, root)?,
-            digests: digests::Digests::of(text),
-        };
+        let config =
+            Self { mutate, floors, scan: scan::read(&top, root)?, digests: Digests::of(text) };
         top.finish()?;
         Ok(config)
     }

@@ -12,7 +12,7 @@ use incisor_project::path::{below, name};
 use incisor_project::{CONFIG_FILE, Ecosystem};
 use incisor_report::OutputKind;
 
-use crate::config::Config;
+use crate::config::{Config, Digests};
 use crate::output;
 use crate::project::Project;
 
@@ -32,15 +32,15 @@ pub fn reader(project: &Project) -> InputReader<'_> {
 
 pub fn today(project: &Project, config: &Config, subject: Subject<'_>) -> Result<Inputs> {
     let (reader, scan) = (reader(project), &config.scan.settings);
-    let (mut inputs, settings) = match subject {
-        Subject::Tests => (reader.take(Purpose::Tests, &|_| true)?, config.digests.tests),
-        Subject::Scan => (reader.take(Purpose::Scan, &|_| true)?, config.digests.scan),
+    let mut inputs = match subject {
+        Subject::Tests => reader.take(Purpose::Tests, &|_| true)?,
+        Subject::Scan => reader.take(Purpose::Scan, &|_| true)?,
         Subject::Bench(cells) => {
             let folders =
                 || scan.categories.iter().map(|it| &**it).chain([cells, scan.detectors_folder()]);
             let is_wanted =
                 |path: &str| folders().any(|it| below(path, it.trim_end_matches('/')).is_some());
-            (reader.take(Purpose::Scan, &is_wanted)?, config.digests.scan)
+            reader.take(Purpose::Scan, &is_wanted)?
         }
     };
     // The cases kill mutants too, wherever they are kept.
@@ -50,7 +50,12 @@ pub fn today(project: &Project, config: &Config, subject: Subject<'_>) -> Result
         inputs.files.extend(inputs.untracked.remove_entry(&payloads.file));
     }
     // Only the settings that bear on it count, from wherever the policy came.
-    inputs.files.insert(CONFIG_FILE.into(), settings.to_string());
+    let digest = |it: &Digests| if matches!(subject, Subject::Tests) { it.tests } else { it.scan };
+    inputs.files.insert(CONFIG_FILE.into(), digest(&config.digests).to_string());
+    if project.policy.is_some() {
+        let own = incisor_host::read_text(&project.root.join(CONFIG_FILE)).unwrap_or_default();
+        inputs.own_settings = Some(digest(&Digests::of(&own)).to_string());
+    }
     Ok(inputs)
 }
 
@@ -61,6 +66,10 @@ pub fn changed_since(
     subject: Subject<'_>,
 ) -> Result<Option<String>> {
     let mut now = today(project, config, subject)?;
+    // A result made under --policy-from can be looked at without it, but not the other way round.
+    if project.policy.is_none() && then.own_settings.as_deref() == now.digest(CONFIG_FILE) {
+        now.files.extend(then.digest(CONFIG_FILE).map(|it| (CONFIG_FILE.into(), it.into())));
+    }
     reader(project).add(&mut now, then.files.keys().chain(then.read.keys()));
     Ok(describe_changes(&then.changes(&now)))
 }

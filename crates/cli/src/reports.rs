@@ -76,7 +76,11 @@ pub fn mark_accepted(
     is_from_elsewhere: bool,
 ) -> Result<()> {
     let path = project.policy_path(ACCEPTED_FILE)?;
-    if report.incisor.format_version > 0 && (path.exists() || !is_from_elsewhere) {
+    // What a branch accepts for itself does not count in a run that took its policy from elsewhere.
+    let had_policy = report.incisor.inputs.as_ref().is_some_and(|it| it.own_settings.is_some());
+    let is_same_policy = project.policy.is_some() || !had_policy;
+    if report.incisor.format_version > 0 && is_same_policy && (path.exists() || !is_from_elsewhere)
+    {
         Accepted::read(&path)?.apply(report);
     }
     Ok(())

@@ -68,6 +68,16 @@ impl<'a> ChangedTests<'a> {
         });
     }
 
+    /// Whether it is a page that the run read, as for its doctests.
+    pub fn add_page(&mut self, change: Change<'a>) -> bool {
+        let inputs = self.report.incisor.inputs.as_ref();
+        change.path.ends_with(".md")
+            && inputs.is_some_and(|it| it.read.contains_key(change.path))
+            && self.blame(change, |file, test| {
+                file == change.path || file.ends_with(".rs") && test.contains("(line ")
+            })
+    }
+
     /// The change that may have altered one of these tests.
     pub fn cause(&self, tests: &[TestId]) -> Option<Change<'a>> {
         let of_one = |test| match self.placed.contains(test) {

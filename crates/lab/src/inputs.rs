@@ -9,6 +9,7 @@ use std::path::Path;
 
 use incisor_host::git;
 use incisor_model::{Inputs, Result, TreeCheck};
+use incisor_project::path::{join, parent};
 use incisor_project::{Files, Layout};
 use rayon::prelude::*;
 
@@ -52,7 +53,19 @@ impl InputReader<'_> {
             let list = if is_stray { &mut inputs.untracked } else { &mut inputs.files };
             list.extend(digest.map(|digest| (path.to_owned(), digest)));
         }
+        let rust = inputs.files.keys().filter(|it| it.ends_with(".rs")).collect::<Vec<_>>();
+        let embedded: Vec<_> = rust.par_iter().flat_map_iter(|it| self.embedded_by(it)).collect();
+        self.add(&mut inputs, embedded.iter().filter(|it| files.has(it)));
         Ok(inputs)
+    }
+
+    /// The compiler reads these, unseen. A README among them holds doctests.
+    fn embedded_by(&self, path: &str) -> Vec<String> {
+        let text = incisor_host::read_text(&self.root.join(path)).unwrap_or_default();
+        let calls =
+            ["include_str!(", "include_bytes!("].into_iter().flat_map(|it| text.split(it).skip(1));
+        let names = calls.filter_map(|it| it.trim_start().strip_prefix('"')?.split('"').next());
+        names.map(|name| join(parent(path), name)).collect()
     }
 
     /// Adds those of these files that exist, whatever they are.

@@ -34,7 +34,7 @@ pub fn bring_up_to_date(
         ..Update::default()
     });
     let mut former_killers = take(&mut update.former_killers);
-    let (mut causes, mut rerun_in_full) = (Vec::new(), HashSet::new());
+    let mut rerun_in_full = HashSet::new();
 
     for (path, file) in &mut whole.files {
         let doubt = validity.of_file(path, file);
@@ -53,8 +53,6 @@ pub fn bring_up_to_date(
                 },
                 _ => listed.clone(),
             };
-            causes
-                .extend(mutant.status_reason.clone().filter(|_| mutant.status == Status::Pending));
 
             let mut former = former_killers.remove(&listed.id).unwrap_or_default();
             former.extend(was.into_iter().flat_map(MutantResult::killers));
@@ -70,9 +68,7 @@ pub fn bring_up_to_date(
         rerun_in_full.extend(is_rerun.then(|| path.clone()));
     }
 
-    update.outdated = causes.first().map(|cause| {
-        format!("{cause}, so {} must be judged again", counted(causes.len() as u64, "mutant"))
-    });
+    update.outdated = describe_outdated(&whole);
     update.was_whole |= part.incisor.limits().is_none() || whole.tallies().of(Status::Pending) == 0;
     let mut unmeasured = take(&mut whole.incisor.unmeasured);
     let left = earlier.incisor.unmeasured.iter().filter(|it| !rerun_in_full.contains(&it.path));
@@ -109,6 +105,19 @@ pub fn bring_up_to_date(
         ..take(&mut whole.incisor)
     };
     whole
+}
+
+fn describe_outdated(whole: &Report) -> Option<String> {
+    let pending = whole.mutants().filter(|(_, it)| it.status == Status::Pending);
+    let outdated =
+        Vec::from_iter(pending.filter_map(|(path, it)| Some((path, it.status_reason.as_ref()?))));
+    let (path, cause) = outdated.first()?;
+    let others = match outdated.chunk_by(|a, b| a.0 == b.0).count() as u64 - 1 {
+        0 => String::new(),
+        more => format!(" and {}", counted(more, "other file")),
+    };
+    let mutants = counted(outdated.len() as u64, "mutant");
+    Some(format!("{cause}, so {mutants} in {path}{others} must be judged again"))
 }
 
 fn by_id(report: &Report) -> HashMap<(&str, &str), &MutantResult> {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 /// Each map holds digests by path from the project's root. An empty file has an empty digest.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(rename_all = "camelCase", default)]
 pub struct Inputs {
     /// Code, tests, data and settings.
     pub files: BTreeMap<String, String>,
@@ -17,6 +17,9 @@ pub struct Inputs {
     /// Files that another checkout may lack, such as a lockfile that an install left. Only an edit counts.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub untracked: BTreeMap<String, String>,
+    /// With a policy from another revision: the digest that the tree's own settings had.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub own_settings: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

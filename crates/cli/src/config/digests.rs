@@ -12,7 +12,7 @@ pub struct Digests {
 }
 
 impl Digests {
-    /// For a text that is known to be a valid config.
+    /// A text that is not TOML counts as empty.
     pub fn of(text: &str) -> Self {
         let mut all: toml::Table = text.parse().unwrap_or_default();
         all.remove("floors");

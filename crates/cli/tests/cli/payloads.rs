@@ -36,12 +36,14 @@ fn column(result: &Value, field: &str) -> Value {
 fn right_verdicts_pass_however_the_cases_file_is_spelled() {
     let project = guarded(SOUND, &pair());
     project.run("payloads", 0).says("word        2       1       1      0       0  ok");
-    let stored: Value = serde_json::from_str(&project.read(".incisor/payloads.json")).unwrap();
+    let mut stored: Value = serde_json::from_str(&project.read(".incisor/payloads.json")).unwrap();
     assert_eq!(stored["formatVersion"], 1);
+    assert!(stored.as_object_mut().unwrap().remove("inputs").is_some());
     let reversed = |case: Value| case.as_object().unwrap().clone().into_iter().rev().collect();
     let cases: Vec<Value> = pair().into_iter().map(reversed).collect();
     let text = serde_json::to_string_pretty(&cases).unwrap().replace('\n', "\r\n");
     project.write("cases.json", format!("\u{feff}{text}"));
+    project.run("report", 0).says("since the last `incisor payloads`, cases.json has changed");
     assert_eq!(project.run("payloads --json", 0).json(), stored);
 
     project.write("cases.json", &text[..text.len() / 2]);

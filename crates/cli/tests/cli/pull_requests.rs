@@ -116,15 +116,17 @@ fn a_branch_cannot_lower_its_own_gate_or_choose_the_model() {
     project.run("scan --write-baseline", 0);
     project.write("mutation-floors.json", floors(0));
     let model = "[model]\ncommand = [\"touch\", \"asked\"]\n";
-    project.write("incisor.toml", format!("{CONFIG}break = 0\n{model}"));
+    project.write("incisor.toml", format!("{CONFIG}break = 0\ntimeout = 7\n{model}"));
     project.commit("lenient");
 
     project.run("mutate", 0);
+    project.run("floors --policy-from base", 3).says("incisor.toml has changed");
     project.run("floors", 0);
     project.run("scan --band deterministic", 0);
     for command in ["mutate", "floors", "floors --floors mutation-floors.json", "check", "scan"] {
         project.run(&format!("{command} --policy-from base"), 1);
     }
+    project.run("report --format markdown", 0).says("The gate fails");
     assert!(!project.path("asked").exists());
     project.run("floors --raise --policy-from base", 2).warns("Drop --policy-from");
     project.run("floors --policy-from absent", 2).warns("no such commit");

@@ -99,8 +99,14 @@ impl<'a> Diff<'a> {
         let gone = code.filter(|path| !files.root().join(path).exists());
         for change in self.all().chain(gone.map(|path| Change { kind: ChangeKind::Deleted, path }))
         {
-            if is_of_tests(layout, change.path) {
+            // The runner knows tests that their names do not give away, such as the payload cases.
+            let holds_only_tests = report.test_files.contains_key(change.path)
+                && !report.files.contains_key(change.path)
+                && !change.path.ends_with(".rs");
+            if holds_only_tests || is_of_tests(layout, change.path) {
                 tests.add(change);
+            } else if tests.add_page(change) {
+                continue;
             } else if change.kind != ChangeKind::Added && may_have_inline_tests(report, change.path)
             {
                 let then = base.read(change.path)?.map(|bytes| source_text(&bytes));

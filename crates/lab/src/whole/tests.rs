@@ -184,3 +184,16 @@ fn since_takes_what_a_changed_test_killed_and_does_so_again_once_it_survives() {
     fs::remove_file(project.root().join("test/a.test.js")).unwrap();
     assert_eq!(letters(&project.since(&whole)), "PPPP PPPP");
 }
+
+#[test]
+fn a_readme_is_an_input_only_where_rust_embeds_it() {
+    let project = Project::new();
+    project.write("README.md", "words");
+    let has_readme = || {
+        let inputs = project.run("src/a.js", Status::Killed).incisor.inputs.unwrap();
+        inputs.digest("README.md").is_some()
+    };
+    assert!(!has_readme());
+    project.write("src/lib.rs", r#"#![doc = include_str!("../README.md")]"#);
+    assert!(has_readme());
+}

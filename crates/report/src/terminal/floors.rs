@@ -39,7 +39,7 @@ pub fn floors(areas: &[Area<'_>], is_decided: bool, gate: &Gate) -> String {
             "{}  {style}{word}{style:#}",
             row(area.name, &area.floor.to_string(), &area.tallies())
         ));
-        for (path, tallies) in weakest(area) {
+        for (path, tallies) in weakest(area).into_iter().filter(|_| is_decided) {
             page.line(format!("{DIM}{}{DIM:#}", row(&format!("  {path}"), "", tallies)));
         }
     }
