@@ -5,11 +5,14 @@ use std::path::PathBuf;
 
 use clap::builder::NonEmptyStringValueParser;
 use incisor_model::{Encoding, Outcome, Report, Result, TestId};
-use incisor_report::{find_mutant, patch, read_report, terminal};
+use incisor_report::{find_mutant, patch, terminal};
 use serde_json::{Value, json};
 
+use crate::config::Config;
+use crate::inputs::{self, Subject};
 use crate::output::{self, Output};
 use crate::project::Project;
+use crate::reports;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -36,7 +39,9 @@ pub struct Args {
 
 pub fn run(args: &Args, project: &Project, output: Output) -> Result<Outcome> {
     let report_path = project.report_path(args.report.as_deref());
-    let report = read_report(&report_path)?;
+    let mut report =
+        reports::holding(project, args.report.as_deref(), std::slice::from_ref(&args.id))?;
+    reports::mark_accepted(project, &mut report, args.report.is_some())?;
     let (path, mutant) = find_mutant(&report, &args.id)?;
     let source = &report.files[path].source;
     let patch = patch(path, source, mutant)?;
@@ -54,6 +59,11 @@ pub fn run(args: &Args, project: &Project, output: Output) -> Result<Outcome> {
         || fs::read(on_disk).is_ok_and(|bytes| incisor_model::source_text(&bytes) != *source)
     {
         output::notice(&format!("{path} has changed since this report was written"));
+    } else if let Some(then) = &report.incisor.inputs
+        && let Some(why) =
+            inputs::changed_since(then, project, &Config::of(project)?, Subject::Tests)?
+    {
+        output::notice(&format!("the report is stale: {why}"));
     }
     let document = json!({
         "file": path,
