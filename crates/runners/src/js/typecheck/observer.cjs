@@ -32,7 +32,7 @@ Module._load = function (/** @type {string} */ request, /** @type {unknown[]} */
   return exports;
 };
 
-/** @param {typeof import("typescript")} ts @returns {typeof ts.createLanguageService} */
+/** @param {typeof import("typescript")} ts @returns {typeof import("typescript").createLanguageService} */
 function observe(ts) {
   return (host, ...rest) => {
     const service = ts.createLanguageService(host, ...rest);
