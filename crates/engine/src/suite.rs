@@ -11,7 +11,7 @@ use incisor_protocol::LoopLimit;
 use crate::Options;
 
 /// A mutant that makes the code take this many times its usual steps gets a plain run.
-const HIT_FACTOR: u64 = 100;
+const HIT_FACTOR: u64 = 10;
 const FEWEST_HITS_ALLOWED: u64 = 10_000;
 const FEWEST_LAPS_ALLOWED: u64 = 100_000;
 const LOOP_GRACE: Duration = Duration::from_secs(1);

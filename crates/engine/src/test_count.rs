@@ -15,8 +15,8 @@ pub(crate) struct TestCount {
 }
 
 impl TestCount {
-    /// `switched` tests pass when instrumented, and the `others` get plain runs. `None` if those
-    /// are all of them.
+    /// `switched` tests pass when instrumented, and the `others` get plain runs. `None` if each
+    /// unnoticed mutant gets a plain run of all tests anyway.
     pub fn of(
         job: &Job<'_>,
         outline: &Outline,
@@ -25,6 +25,7 @@ impl TestCount {
     ) -> Step<Option<Self>> {
         let plain = match others {
             Some([]) => return Ok(None),
+            _ if outline.incomplete.is_some() => return Ok(None),
             Some(files) => reference::check(job, files)?.unwrap_or(0),
             None => 0,
         };

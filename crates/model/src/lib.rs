@@ -27,6 +27,7 @@ mod summary;
 mod test_numbers;
 mod text;
 mod timings;
+mod words;
 
 pub use admission::{
     Admission, Applicant, Check, CheckResult, Decision, DeleteTest, NotGenerated, Rewrite,
@@ -59,3 +60,4 @@ pub use summary::{Fingerprint, Summary, tidy_path};
 pub use test_numbers::{Renumbering, TestNumbers};
 pub use text::{LineIndex, Location, Position, Span};
 pub use timings::{Cost, Stage, Timings};
+pub use words::among;

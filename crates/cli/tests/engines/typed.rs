@@ -107,9 +107,7 @@ fn a_check_that_cannot_be_made_says_what_is_missing() {
 }
 
 #[test]
-fn the_engines_agree_on_vue_and_svelte_components() {
-    let fixture = Fixture::js("typed/components", "components", "vitest run");
-    let fast = fixture.mutate("");
-    fast.misses(&["src/Counter.svelte:8", "src/Price.vue:11"]).hands_over(2);
-    fast.agrees_with(&fixture.reference());
+fn vue_and_svelte_components_meet_their_mutants() {
+    let run = Fixture::js("typed/components", "components", "vitest run").mutate("");
+    run.is_whole().misses(&["src/Counter.svelte:8", "src/Price.vue:11"]).hands_over(2);
 }

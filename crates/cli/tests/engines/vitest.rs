@@ -292,6 +292,6 @@ fn importing_the_process_module_does_not_cost_a_worker() {
     fixture.write("src/counter.js", &source);
     let trace = fixture.command("mutate --trace --jobs 1").output().unwrap().stderr;
     let trace = String::from_utf8(trace).unwrap();
-    let (trials, fresh) = (trace.matches(".js\", ").count(), trace.matches(", fresh").count());
+    let (trials, fresh) = (trace.matches(".js\", ").count(), trace.matches(".js\", fresh").count());
     assert!(trials > 4 && fresh == 1, "{trace}");
 }

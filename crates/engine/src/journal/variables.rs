@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use std::ffi::OsString;
 use std::path::Path;
 
+use incisor_model::among;
 use rayon::prelude::*;
 
 use crate::code::code_in;
@@ -20,8 +21,7 @@ const PASSING_PREFIXES: &str = "ACTIONS_ BUILDKITE_ CIRCLE_ CI_ GITHUB_ ITERM_ K
 const CI_SETTINGS: [&str; 4] = [".buildkite/", ".circleci/", ".github/workflows/", ".gitlab-ci"];
 
 fn is_passing(name: &str) -> bool {
-    PASSING.split(' ').any(|passing| passing == name)
-        || PASSING_PREFIXES.split(' ').any(|prefix| name.starts_with(prefix))
+    among(PASSING, name) || PASSING_PREFIXES.split(' ').any(|prefix| name.starts_with(prefix))
 }
 
 /// The passing variables that these files name. One that ends in `_` is the start of a name.

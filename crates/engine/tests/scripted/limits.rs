@@ -10,7 +10,7 @@ use crate::stage::{Ended, Stage, fast, test, usual};
 
 #[test]
 fn the_limits_on_steps_grow_with_what_the_baseline_took() {
-    for (hits, hit_limit, laps) in [(1, 10_000, 100_000), (5_000, 500_000, 500_000)] {
+    for (hits, hit_limit, laps) in [(1, 10_000, 100_000), (50_000, 500_000, 500_000)] {
         let run = fast(
             usual().with(move |_, seen| (seen.hits, seen.busy) = (hits, Some(vec![(1, hits)]))),
         );

@@ -52,6 +52,13 @@ fn a_runner_that_accounts_for_its_tests_is_compared_only_with_a_run_that_is_made
 }
 
 #[test]
+fn tests_that_a_runner_says_it_leaves_to_plain_runs_are_not_missing() {
+    let told = |it| Outline { incomplete: Some("of types".into()), ..without_the_second(it) };
+    let run = fast(with_outline(told));
+    assert_eq!((run.statuses(), run.verdict(0).evidence.engine), (vec![Killed; 2], Engine::Fast));
+}
+
+#[test]
 fn the_plain_run_is_made_once_and_only_for_an_unnoticed_mutant() {
     assert!(Stage::new(1, 1).run(Engine::Fast, usual()).calls.iter().all(|call| !call.is_plain));
     let run = fast(Script { unplaced: vec![0], ..usual() });

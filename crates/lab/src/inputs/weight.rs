@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use incisor_model::among;
 use incisor_project::path::{ancestors, join, split};
 use incisor_project::{Ecosystem, Files, Layout, Role};
 
@@ -100,10 +101,6 @@ impl<'a> Scales<'a> {
 
 fn manifests() -> impl Iterator<Item = &'static str> {
     Ecosystem::ALL.into_iter().flat_map(|it| it.manifests().iter().copied())
-}
-
-fn among(list: &str, word: &str) -> bool {
-    list.split_ascii_whitespace().any(|it| it == word)
 }
 
 #[cfg(test)]

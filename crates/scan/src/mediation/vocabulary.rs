@@ -1,5 +1,6 @@
 //! The names that libraries and frameworks use, and the words that hint at a function's job.
 
+pub use incisor_model::among;
 use incisor_syntax::outline::{Module, Node, NodeId};
 use incisor_syntax::words;
 
@@ -16,10 +17,6 @@ pub const WEB_PACKAGES: &str = "express express-promise-router koa @koa/router k
 pub const VERBS: &str = "get post put patch delete del head options all";
 /// Methods that too many things have for their name to say anything.
 pub const COMMON_METHODS: &str = "get set add delete remove update clear pop push send write close";
-
-pub fn among(list: &str, name: &str) -> bool {
-    list.contains(name) && list.split_ascii_whitespace().any(|it| it == name)
-}
 
 pub fn has_word(name: &str, list: &str) -> bool {
     words(name).iter().any(|word| among(list, word))

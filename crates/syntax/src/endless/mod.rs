@@ -4,7 +4,7 @@
 mod js;
 mod python;
 
-use incisor_model::{Mutation, Span};
+use incisor_model::{Mutation, Span, among};
 
 use crate::{Language, nesting};
 
@@ -167,7 +167,7 @@ impl Code<'_> {
 }
 
 fn is_harmless(method: &str) -> bool {
-    HARMLESS_METHODS.split_whitespace().any(|it| it == method)
+    among(HARMLESS_METHODS, method)
 }
 
 /// What `operator` does to a number, given the text of its other operand. `None` for nothing.

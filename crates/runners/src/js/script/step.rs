@@ -1,5 +1,7 @@
 //! What part a program plays in a `test` script.
 
+use incisor_model::among;
+
 use super::start::Start;
 use crate::RunnerKind;
 use crate::js::Invocation;
@@ -34,10 +36,6 @@ pub(super) enum Part {
     /// A shell or a package manager.
     Launcher,
     Unknown(String),
-}
-
-fn among(list: &str, name: &str) -> bool {
-    list.split_ascii_whitespace().any(|it| it == name)
 }
 
 /// `is_installed` says whether the folder that it starts in has its dependencies.
