@@ -105,6 +105,7 @@ fn attempt(job: &Job<'_>) -> Step<Attempt<(Vec<Batch>, Option<TestCount>)>> {
         baseline,
     };
     if engine.partial.is_none()
+        && !switched.is_empty()
         && switched.iter().all(|&switch| engine.baseline.coverage.of(switch).is_empty())
     {
         job.context.notice("No test reaches any mutant. If the tests load built output, set `build` in incisor.toml.".into());

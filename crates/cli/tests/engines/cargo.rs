@@ -159,7 +159,9 @@ fn an_endless_constant_is_refused_as_cargo_refuses_it() {
         &format!("pub fn top() -> u8 {{ {constant} TOP }}\n#[test]\nfn runs() {{}}"),
     );
     let run = fixture.mutate_on(1, "src/lib.rs:4");
-    assert_eq!(with_reason(&run, "taking a long time"), ["src/lib.rs:4"], "{}", run.trace);
+    assert!(!with_reason(&run, "taking a long time").is_empty(), "{}", run.trace);
+    // A step of two ends, and nothing looks at the result.
+    run.misses(&["src/lib.rs:4"]);
 }
 
 #[test]

@@ -122,6 +122,7 @@ fn tests_that_reach_nothing_are_remarked_on() {
         assert_eq!(run.tells("No test reaches any mutant"), is_remarked);
         assert_eq!(reasons(&run), ["", ""]);
     }
+    assert!(fast(Script { unplaced: vec![0, 1], ..usual() }).notices.is_empty());
 }
 
 #[test]

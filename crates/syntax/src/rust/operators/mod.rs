@@ -250,7 +250,9 @@ impl Visit<'_> for Proposer<'_> {
             },
             _ => return,
         };
-        self.within(name, |this| this.with_details(false, |this| visit::visit_item(this, item)));
+        // A function's own constants are switched with its body.
+        let wanted = self.wants_details && matches!(item, syn::Item::Const(_));
+        self.within(name, |this| this.with_details(wanted, |this| visit::visit_item(this, item)));
     }
 
     // A named limit is worth its build.
