@@ -53,6 +53,9 @@ impl<'r, 'a> Confirmation<'r, 'a> {
     /// Runs some of the tests; `covering` says that they are all that reach the mutant. `None` where
     /// only the whole suite can tell.
     pub fn shortcut(mut self, tests: &[u32], covering: bool) -> Step<Option<SuiteResult>> {
+        if self.worker.is_broken {
+            return Ok(None);
+        }
         let state = self.worker.shared_state(self.suite).filter(|_| covering && !self.care.fresh);
         let run = match state.and_then(|state| order::witnesses(tests, self.suite, state)) {
             Some(witnesses) => self.with_witnesses(tests, &witnesses)?,
@@ -87,6 +90,9 @@ impl<'r, 'a> Confirmation<'r, 'a> {
     fn settle(&mut self) -> Step<SuiteResult> {
         let (mut doubt, mut cut_short, mut has_been_refused) = (String::new(), 0, false);
         for _ in 0..MOST_ATTEMPTS {
+            if self.worker.is_broken {
+                return Ok(SuiteResult::Unclear("the instrumented tests stopped passing".into()));
+            }
             let run = self.with_mutant(None)?;
             match &run.judgement {
                 Judgement::Passed | Judgement::Empty if self.skips_tests_anyway(&run)? => {

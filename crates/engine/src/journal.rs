@@ -204,7 +204,7 @@ impl ProjectCache<'_> {
         self.append_outside(reads.into_iter().map(stamped).collect());
     }
 
-    /// For when every mutant is judged. No later run can tell whether a service is as it was.
+    /// For when a job has judged all its mutants. No later run can tell whether a service is as it was.
     pub fn close(&self, context: &RunContext<'_>, runner: &dyn Runner) {
         self.note_outside(self.journal.policy.take_reads());
         let mut services = self.journal.policy.outside_services().into_iter();

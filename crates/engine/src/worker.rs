@@ -21,6 +21,8 @@ const LEAST_BUILD_SLACK: Duration = Duration::from_secs(30);
 pub(crate) struct Worker<'a> {
     pub job: &'a Job<'a>,
     pub number: usize,
+    /// Its instrumented tests no longer pass. The fault may be in its copy, so a new one decides.
+    pub is_broken: bool,
     // Before the copy, so that its process ends first.
     mode: Mode<'a>,
     copy: Workspace,
@@ -67,7 +69,7 @@ impl Run {
 impl<'a> Worker<'a> {
     fn new(job: &'a Job<'a>, number: usize, mode: Mode<'a>, copy: Workspace) -> Self {
         let (refusals, shared_state, longest_build) = Default::default();
-        Self { job, number, mode, copy, refusals, shared_state, longest_build }
+        Self { job, number, is_broken: false, mode, copy, refusals, shared_state, longest_build }
     }
 
     pub fn plain(job: &'a Job<'a>, copies: Vec<Workspace>, files: &'a [PathBuf]) -> Vec<Self> {

@@ -166,6 +166,9 @@ fn judge<'a>(
             let verdict = found.next().flatten();
             verdict.map(|it| verdicts.insert(target.mutant.id.as_str(), it)).is_none()
         });
+        if outcome.is_ok() && targets.is_empty() {
+            journal.inspect(|journal| journal.close(context, project.runner.as_ref()));
+        }
         outcome
     };
     let (mut handmade, mut generated): (Vec<Target<'a>>, Vec<_>) =
@@ -197,9 +200,7 @@ fn judge<'a>(
     let outcome = run(&mut generated, &|job| job.run(settings.engine))
         .and_then(|()| run(&mut handmade, &|job| job.run(Engine::Reference)));
     verdicts.extend(ill_typed);
-    outcome?;
-    journal.inspect(|journal| journal.close(context, project.runner.as_ref()));
-    Ok(())
+    outcome
 }
 
 fn enter(verdict: Verdict, mutant: &mut MutantResult) {

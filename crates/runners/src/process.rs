@@ -131,7 +131,10 @@ pub(crate) fn ending_of(exit: Exit) -> Step<Ending> {
 pub(crate) fn with_exit(mut seen: Observation, exit: Exit, output: String) -> Step<Observation> {
     match exit {
         Exit::Code(0) => seen.failures.clear(),
-        Exit::Code(code) if OUTSIDE_SIGNALS.contains(&(code - SIGNAL_CODES)) => {
+        // Mocha's exit code is the number of its failures.
+        Exit::Code(code)
+            if seen.failures.is_empty() && OUTSIDE_SIGNALS.contains(&(code - SIGNAL_CODES)) =>
+        {
             seen.ending = ending_of(Exit::Signal(code - SIGNAL_CODES))?;
         }
         Exit::Code(code) if seen.failures.is_empty() => {
@@ -180,6 +183,7 @@ mod tests {
         let by_cargo = "process didn't exit successfully: `shop` (signal: 9, SIGKILL: kill)";
         assert!(is_cut_short(Exit::Code(101), None, by_cargo));
         assert!(!is_cut_short(Exit::Code(101), Some("reports_a_kill"), by_cargo));
+        assert!(!is_cut_short(Exit::Code(137), Some("one of 137"), ""));
         assert!(!is_cut_short(Exit::Code(0), None, "Killed"));
         assert!(!is_cut_short(Exit::Code(1), None, "not ok 1 - closes on SIGTERM"));
     }

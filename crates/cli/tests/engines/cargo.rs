@@ -152,7 +152,7 @@ fn doctests_run_though_a_denied_lint_would_refuse_a_switch() {
 
 #[test]
 fn an_endless_constant_is_refused_as_cargo_refuses_it() {
-    let fixture = fixture("strict", WHOLESALE);
+    let fixture = fixture("strict", r#"["AssignmentStatement"]"#);
     let constant = "const TOP: u8 = {\n let mut at = 1;\n while at < 9 {\n at += 1;\n }\n at\n };";
     fixture.write(
         "src/lib.rs",

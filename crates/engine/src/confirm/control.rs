@@ -49,9 +49,11 @@ impl Confirmation<'_, '_> {
 
     pub(super) fn look_for_flakiness(&mut self) -> Step<()> {
         match self.may_diagnose().then(|| diagnose(self.worker, self.suite)).transpose()? {
-            Some(Health::Broken(run)) => Err(broken(&run)),
-            _ => Ok(()),
+            Some(Health::Broken(_)) if self.worker.is_switched() => self.worker.is_broken = true,
+            Some(Health::Broken(run)) => return Err(broken(&run)),
+            _ => {}
         }
+        Ok(())
     }
 
     fn may_diagnose(&self) -> bool {

@@ -58,10 +58,26 @@ fn a_test_that_recovers_from_an_outage_still_kills() {
 fn tests_that_stay_broken_void_the_run() {
     for engine in ENGINES {
         let run = Stage::new(3, 1).run(engine, outage(usize::MAX, refuse));
-        let said = "test 0: the store is down";
-        assert!(matches!(&run.stop, Some(Stop::Broken(why)) if why.ends_with(said)), "{run:#?}");
+        match (engine, &run.stop) {
+            (Engine::Fast, Some(Stop::Void(why))) => assert!(why.contains("fail with no mutant")),
+            (Engine::Reference, Some(Stop::Broken(why))) => assert!(why.ends_with("store is down")),
+            _ => panic!("{run:#?}"),
+        }
         assert!(run.calls_with(Some(1)).is_empty());
     }
+}
+
+#[test]
+fn a_copy_that_a_mutant_has_broken_for_good_gives_way_to_a_new_one() {
+    let has_begun = AtomicBool::new(false);
+    let script = Script { suites: vec![vec![test(&[0, 1], &[1])]], ..Script::default() };
+    let script = script.with(move |call, seen| {
+        has_begun.fetch_or(call.mutant.is_some(), SeqCst);
+        if has_begun.load(SeqCst) && !call.is_plain {
+            refuse(seen);
+        }
+    });
+    assert_eq!(Stage::new(2, 1).run(Engine::Fast, script).statuses(), [Survived, Killed]);
 }
 
 #[test]

@@ -6,7 +6,7 @@ use incisor_model::Status;
 use serde_json::json;
 
 use super::mock::{Mock, abstract_name};
-use super::world::{PROJECT, World, worlds};
+use super::world::{BOTH, PROJECT, World, worlds};
 use crate::fixture::repository;
 
 const SEED: u64 = 20_261_230;
@@ -114,6 +114,16 @@ fn in_namespaces_nothing_outside_changes() {
 #[test]
 fn under_landlock_nothing_outside_changes() {
     nothing_outside_changes("landlock");
+}
+
+#[test]
+fn a_write_through_a_hard_link_out_of_the_copy_is_undone() {
+    for world in worlds(BOTH) {
+        world.install_mocha();
+        let _bystanders = plant(&world, &[("hardLink", ("here", "notes.txt")); 3]);
+        let run = world.mutate();
+        assert!(run.trace.contains("Passed") && !run.trace.contains("Failed"), "{}", run.trace);
+    }
 }
 
 #[test]

@@ -92,7 +92,22 @@ impl Files {
         if self.view.is_none() && is_foreign && source.exit.is_none() {
             return Answer::Fail(natural_error(Effect::Write, &source.path).unwrap_or(Errno::XDEV));
         }
+        self.mark_as_touched(pid, &source.path);
         self.transfer(pid, from, to, |from, to| Some(transfer::link(from, to)))
+    }
+
+    /// The watch on the copy's folders would miss a write through a name outside them.
+    fn mark_as_touched(&self, pid: u32, path: &Path) {
+        let places = &self.shared.places;
+        let copy = if self.view.is_some() { &places.tree } else { &places.base };
+        let seen = self.seen_by(pid, path);
+        if path.starts_with(copy)
+            && let Ok(found) = fs::symlink_metadata(&seen)
+            && found.is_file()
+        {
+            // If its mode cannot be set, it cannot be written either.
+            let _ = fs::set_permissions(&seen, found.permissions());
+        }
     }
 
     pub fn show_socket(&self, path: &Path) {
