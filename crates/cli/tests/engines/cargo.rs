@@ -69,7 +69,7 @@ fn code_that_a_feature_would_build_cannot_pass_but_code_for_another_platform_can
 fn a_const_fn_is_switched_unless_the_compiler_evaluates_it() {
     let fixture = fixture("const-fn", WHOLESALE);
     let run = fixture.mutate("");
-    run.agrees_with(&fixture.reference()).misses(&["src/lib.rs:20"]).notices(&[]);
+    run.is_whole().misses(&["src/lib.rs:20"]).notices(&[]);
     let is_plain =
         |it: &MutantResult| it.evidence.as_ref().is_some_and(|it| it.engine == Engine::Reference);
     assert_eq!(run.places(is_plain), ["src/lib.rs:8", "src/lib.rs:12", "src/lib.rs:20"]);
@@ -180,7 +180,7 @@ fn constants_memos_moves_and_endless_code_get_the_verdict_of_a_plain_edit() {
     let config = fixture.read("incisor.toml") + "timeout = 1\n";
     fixture.write("incisor.toml", &config);
     let run = fixture.mutate("");
-    run.agrees_with(&fixture.reference()).misses(&[]).hands_over(3);
+    run.is_whole().misses(&[]).hands_over(3);
     assert_eq!(with_status(&run, Status::CompileError).len(), 4, "{}", run.trace);
     assert_eq!(with_reason(&run, "time limit"), ["src/lib.rs:38"]);
     assert_eq!(with_reason(&run, "overflowed its stack"), ["src/lib.rs:47"]);

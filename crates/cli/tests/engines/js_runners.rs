@@ -26,8 +26,13 @@ fn agree<const N: usize>(fixtures: [Fixture; N], check: impl Fn(&Verdicts) -> &V
     let killers = reference.report.test_files.values().flat_map(|file| &file.tests);
     assert!(killers.clone().count() > 0, "{}", reference.trace);
     assert!(killers.clone().all(|test| test.name != "(the test command)"), "{}", reference.trace);
+    on_each(fixtures, |run| check(run.agrees_with(&reference)));
+}
+
+/// `check` lists each mutant that a plain run misses.
+fn on_each<const N: usize>(fixtures: [Fixture; N], check: impl Fn(&Verdicts) -> &Verdicts) {
     for (fixture, jobs) in fixtures.into_iter().zip([2].into_iter().chain(std::iter::repeat(1))) {
-        check(fixture.mutate_on(jobs, "").agrees_with(&reference));
+        check(fixture.mutate_on(jobs, "").is_whole());
         assert_eq!((fixture.processes(), fixture.copies()), (vec![], vec![]));
     }
 }
@@ -53,7 +58,7 @@ fn jest_keeps_to_projects_set_ups_mocks_and_snapshots() {
     let text =
         fixtures[0].read(snapshot).replace("goo.gl/fbAQLP", "jestjs.io/docs/snapshot-testing");
     fixtures[0].write(snapshot, &text);
-    agree(fixtures, |run| {
+    on_each(fixtures, |run| {
         run.misses(&["src/price.js:1", "src/values.js:4"]).hands_over(1).notices(&[])
     });
 }
@@ -62,13 +67,13 @@ fn jest_keeps_to_projects_set_ups_mocks_and_snapshots() {
 fn jest_runs_es_modules_when_the_script_gives_node_the_flag() {
     let script = "node --experimental-vm-modules ../node_modules/jest/bin/jest.js";
     let manifest = serde_json::json!({ "type": "module", "scripts": { "test": script } });
-    agree(on_each_jest("modules", manifest), |run| run.misses(&["src/name.js:2"]).hands_over(0));
+    on_each(on_each_jest("modules", manifest), |run| run.misses(&["src/name.js:2"]).hands_over(0));
 }
 
 #[test]
 fn what_ts_jest_refuses_is_a_compile_error() {
     let fixtures = on_each_jest("typed", serde_json::json!({ "jest": { "preset": "ts-jest" } }));
-    agree(fixtures, |run| {
+    on_each(fixtures, |run| {
         let refused = run.places(|mutant| mutant.status == Status::CompileError);
         assert_eq!(refused, ["src/values.ts:1", "src/values.ts:2"], "{}", run.trace);
         run.misses(&[]).hands_over(0).notices(&[])
@@ -135,7 +140,7 @@ fn mocha_keeps_to_its_config_and_hooks_with_typescript_in_either_module_system()
         let manifest = serde_json::json!({ "type": kind, "scripts": { "test": script } });
         fixture("mocha/hooks", "mocha-12", manifest)
     };
-    agree(["commonjs", "module"].map(make), |run| {
+    on_each(["commonjs", "module"].map(make), |run| {
         run.misses(&["src/name.ts:2"]).hands_over(0).notices(&[])
     });
 }

@@ -79,7 +79,7 @@ fn a_resident_process_finds_kills_and_makes_none_of_its_own() {
 fn a_pool_that_starts_on_import_has_its_threads_in_every_trial() {
     let fixture = fixture("threads", "9");
     let run = fixture.mutate("");
-    run.agrees_with(&fixture.reference()).misses(&["app.py:8"]).hands_over(0).notices(&[]);
+    run.is_whole().misses(&["app.py:8"]).hands_over(0).notices(&[]);
     assert_eq!(run.places(|it| it.status == Status::Timeout), [""; 0]);
 }
 

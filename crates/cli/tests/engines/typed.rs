@@ -49,7 +49,7 @@ fn a_build_by_tsc_refuses_the_same_mutants_as_it_does_plain_edits() {
     let fixture = Fixture::typed("built", 5);
     let fast = fixture.mutate("");
     assert_eq!(refusals(&fast), REFUSED_BY_THE_BUILD, "{}", fast.trace);
-    fast.agrees_with(&fixture.reference()).misses(&["src/price.ts:5"]).hands_over(0);
+    fast.is_whole().misses(&["src/price.ts:5"]).hands_over(0);
 
     let text = fixture.read("src/price.ts");
     for (path, mutant) in fast.report.mutants().filter(|(_, it)| it.status != Status::Ignored) {

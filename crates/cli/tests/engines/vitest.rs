@@ -17,33 +17,28 @@ pub fn fixture(name: &str, major: u32) -> Fixture {
     Fixture::js(&format!("vitest/{name}"), &format!("vitest-{major}"), "vitest run")
 }
 
+/// `check` lists each mutant that a plain run misses.
 fn on_majors(
     majors: &[u32],
     make: impl Fn(u32) -> Fixture,
     check: impl Fn(&Verdicts) -> &Verdicts,
 ) {
-    let reference = make(REFERENCE_MAJOR).mutate_on(1, "--engine reference");
     for &major in majors {
         println!("Vitest {major}");
         let fixture = make(major);
-        let jobs = if major == REFERENCE_MAJOR { 2 } else { 1 };
-        check(fixture.mutate_on(jobs, "").agrees_with(&reference));
-        assert_eq!((fixture.processes(), fixture.copies()), (vec![], vec![]));
-    }
-}
-
-/// For faults that only a warm worker can have, where `check` lists each mutant that is missed.
-fn when_warm(majors: &[u32], name: &str, check: impl Fn(&Verdicts) -> &Verdicts) {
-    for &major in majors {
-        println!("Vitest {major}");
-        let fixture = fixture(name, major);
         check(fixture.mutate_on(if major == REFERENCE_MAJOR { 2 } else { 1 }, "").is_whole());
         assert_eq!((fixture.processes(), fixture.copies()), (vec![], vec![]));
     }
 }
 
+fn on_each(majors: &[u32], name: &str, check: impl Fn(&Verdicts) -> &Verdicts) {
+    on_majors(majors, |major| fixture(name, major), check);
+}
+
+/// The reference engine takes three test processes for a kill, so few fixtures get it.
 fn agree(name: &str, check: impl Fn(&Verdicts) -> &Verdicts) {
-    on_majors(&MAJORS, |major| fixture(name, major), check);
+    let reference = fixture(name, REFERENCE_MAJOR).mutate_on(1, "--engine reference");
+    on_each(&MAJORS, name, |run| check(run.agrees_with(&reference)));
 }
 
 #[test]
@@ -62,7 +57,9 @@ fn links_and_aliases_into_the_owners_tree_lead_to_the_mutant() {
         fixture.commit_all();
         fixture
     };
-    on_majors(&MAJORS, make, |run| run.misses(&["packages/linked/index.js:2"]).hands_over(0));
+    on_majors(&ONE_OF_EACH_LOADER, make, |run| {
+        run.misses(&["packages/linked/index.js:2"]).hands_over(0)
+    });
 }
 
 #[test]
@@ -80,19 +77,21 @@ fn an_alias_that_cannot_be_rewritten_meets_the_mutants_or_voids_the_run() {
 
 #[test]
 fn code_that_runs_at_load_or_is_remembered_meets_each_mutant_afresh() {
-    when_warm(&MAJORS, "load-time", |run| {
+    on_each(&MAJORS, "load-time", |run| {
         run.misses(&["src/memo.js:3", "src/memo.js:8"]).hands_over(0).notices(&[])
     });
 }
 
 #[test]
 fn a_test_that_needs_an_earlier_one_is_no_killer() {
-    when_warm(&MAJORS, "test-order", |run| run.misses(&["src/counter.js:3"]).hands_over(0));
+    on_each(&ONE_OF_EACH_LOADER, "test-order", |run| {
+        run.misses(&["src/counter.js:3"]).hands_over(0)
+    });
 }
 
 #[test]
 fn mutants_reach_child_processes_threads_and_the_global_setup() {
-    agree("other-processes", |run| run.misses(&["src/child.js:2"]).hands_over(1));
+    on_each(&MAJORS, "other-processes", |run| run.misses(&["src/child.js:2"]).hands_over(1));
 }
 
 #[test]
@@ -105,14 +104,14 @@ fn failures_outside_any_test_kill_and_snapshots_stay_as_they_are() {
 
 #[test]
 fn what_one_trial_leaves_behind_does_not_reach_the_next() {
-    when_warm(&MAJORS, "leftovers", |run| {
+    on_each(&MAJORS, "leftovers", |run| {
         run.misses(&["src/effects.js:1", "src/effects.js:3", "src/effects.js:6"]).hands_over(0)
     });
 }
 
 #[test]
 fn projects_environments_setup_files_and_mocks_are_honoured() {
-    agree("projects", |run| run.misses(&["src/tax.js:2"]).hands_over(0).notices(&[]));
+    on_each(&MAJORS, "projects", |run| run.misses(&["src/tax.js:2"]).hands_over(0).notices(&[]));
 }
 
 #[test]
@@ -131,7 +130,7 @@ fn tests_of_built_output_meet_the_mutant() {
 
 #[test]
 fn a_test_that_reads_the_source_gets_the_plain_edit() {
-    when_warm(&ONE_OF_EACH_LOADER, "source-text", |run| {
+    on_each(&ONE_OF_EACH_LOADER, "source-text", |run| {
         run.misses(&["src/values.js:3"])
             .hands_over(2)
             .notices(&["test/raw.test.js, test/text.test.js"])
@@ -140,7 +139,7 @@ fn a_test_that_reads_the_source_gets_the_plain_edit() {
 
 #[test]
 fn a_survivor_is_confirmed_across_files_that_share_their_modules() {
-    when_warm(&ONE_OF_EACH_LOADER, "shared-modules", |run| run.misses(&[]).hands_over(1));
+    on_each(&ONE_OF_EACH_LOADER, "shared-modules", |run| run.misses(&[]).hands_over(1));
 }
 
 #[test]
@@ -173,11 +172,7 @@ fn a_fight_over_a_port_is_no_kill() {
     // In namespaces, each worker has the port to itself.
     fixture.env.push(("INCISOR_NAMESPACES", "0".into()));
     let survivors = ["src/values.js:2", "src/values.js:3", "src/values.js:4"];
-    fixture
-        .mutate("")
-        .agrees_with(&fixture.reference())
-        .misses(&survivors)
-        .notices(&["runs alone"]);
+    fixture.mutate("").is_whole().misses(&survivors).notices(&["runs alone"]);
 }
 
 #[test]

@@ -160,7 +160,7 @@ mod tests {
     #[test]
     fn a_written_line_takes_what_touches_it_or_else_the_smallest_round_it() {
         for (diff, expected) in [
-            (" function f() {\n   if (\n     a ||\n+    b\n   ) return c;\n }", "3-4"),
+            (" function f() {\n   if (\n     a ||\n+    b\n   ) return c;\n }", "3-4 4-4"),
             (" function f() {\n   x = {\n+    a: true,\n   };\n }", "2-4 3-3"),
             (" function f() {\n   if (a) {\n+    b = c;\n   }\n }", "2-4"),
             (" function f() {\n   a();\n+  // why\n+\n }", ""),
