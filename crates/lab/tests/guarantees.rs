@@ -18,6 +18,8 @@ fn measure(script: &str, settings: Settings) -> Report {
         command: Some("sh test.sh".into()),
         runner_args: [&root, notes.path()].map(|it| it.display().to_string()).into(),
         jobs: 1,
+        // Also how long tests that have broken get to recover.
+        timeout: Duration::from_secs(1),
         writable: vec![notes.path().into()],
         ..settings
     };
@@ -52,6 +54,8 @@ fn unconfined_a_write_to_the_owners_tree_voids_the_run() {
 #[test]
 fn a_red_baseline_judges_nothing() {
     assert_eq!(ending("false"), (Status::Pending, Outcome::NotMeasured));
+    let void = measure("false", Settings::default()).incisor.void.unwrap();
+    assert!(void.starts_with("the tests fail with no mutant in place"), "{void}");
 }
 
 #[test]
@@ -67,8 +71,7 @@ fn what_one_trial_leaves_behind_is_gone_in_the_next() {
 #[test]
 fn tests_that_break_midway_kill_nothing() {
     let script = "mutated && touch \"$NOTES/down\"; [ ! -e \"$NOTES/down\" ]";
-    let brief = Settings { timeout: Duration::from_millis(500), ..Settings::default() };
-    assert_eq!(Gate::of_run(&measure(script, brief)).outcome, Outcome::NotMeasured);
+    assert_eq!(ending(script).1, Outcome::NotMeasured);
 }
 
 #[test]
