@@ -22,6 +22,11 @@ pub struct Observation {
     /// When recording: the switches that were passed often, with their counts. `None` where the
     /// runner does not count them.
     pub busy: Option<Vec<(Switch, u64)>>,
+    /// With `Ending::HitLimit`: why the loop that was stopped could never have ended, if its
+    /// values proved that.
+    pub endless: Option<String>,
+    /// What the project does that makes its trials slow, and what would mend it.
+    pub slow_path: Option<String>,
     /// The process had run no mutant before, so no earlier trial can have spoiled this one.
     pub fresh: bool,
     /// The mutant can have left no state behind for other tests to meet.
@@ -97,6 +102,9 @@ pub struct TestRun {
     pub ms: f64,
     pub passed: bool,
     pub covers: Vec<Switch>,
+    /// Those of them whose mutant would have done just what the original did, each time.
+    #[serde(default)]
+    pub uninfected: Vec<Switch>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

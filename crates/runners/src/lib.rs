@@ -5,6 +5,7 @@ mod command;
 mod detect;
 mod factory;
 mod js;
+mod kept;
 mod options;
 mod payloads;
 mod process;

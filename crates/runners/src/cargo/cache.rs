@@ -1,33 +1,27 @@
 //! Target folders that outlive a run, so that dependencies are compiled once.
 
 use std::collections::HashSet;
-use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use incisor_model::Result;
 
+use crate::kept::{KeptFolder, entries};
 use crate::shim::scratch_error;
-
-const KEPT_UNUSED: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
 /// A target folder that no other copy, of this run or another, uses meanwhile.
 pub(super) struct TargetDir {
     pub path: PathBuf,
     /// The names of the project's own packages.
     local: HashSet<String>,
-    _lock: Option<File>,
+    _kept: Option<KeptFolder>,
 }
 
 impl TargetDir {
     /// `fallback` serves for this run only, where there is no cache folder to write to.
     pub fn claim(root: &Path, project: &Path, fallback: PathBuf) -> Self {
-        let key = blake3::hash(project.as_os_str().as_encoded_bytes()).to_hex();
-        let home = cache_home().filter(|home| !home.starts_with(root));
-        let home = home.map(|home| home.join("incisor/cargo"));
-        let free = home.inspect(|home| evict(home)).and_then(|home| first_free(&home, &key[..16]));
-        let (path, lock) = free.map_or((fallback, None), |(path, lock)| (path, Some(lock)));
-        Self { path, local: HashSet::new(), _lock: lock }
+        let kept = KeptFolder::claim("cargo", root, project);
+        let path = kept.as_ref().map_or(fallback, |kept| kept.path.clone());
+        Self { path, local: HashSet::new(), _kept: kept }
     }
 
     /// Comes before any build, since a run that was killed has left its mutants here.
@@ -62,46 +56,6 @@ impl Drop for TargetDir {
         // The next claim tries again.
         self.purge().ok();
     }
-}
-
-fn cache_home() -> Option<PathBuf> {
-    let named =
-        std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|dir| dir.is_absolute());
-    named.or_else(|| Some(std::env::home_dir()?.join(".cache")))
-}
-
-fn first_free(dir: &Path, key: &str) -> Option<(PathBuf, File)> {
-    fs::create_dir_all(dir).ok()?;
-    for number in 0u32.. {
-        let path = dir.join(format!("{key}-{number}"));
-        // Creating it anew also marks it as used.
-        let lock = File::create(path.with_extension("lock")).ok()?;
-        match lock.try_lock() {
-            Ok(()) => return Some((path, lock)),
-            Err(TryLockError::WouldBlock) => {}
-            Err(TryLockError::Error(_)) => break,
-        }
-    }
-    None
-}
-
-/// The lock files stay, as another run may be about to take one.
-fn evict(dir: &Path) {
-    let age = |path: &Path| path.metadata().ok()?.modified().ok()?.elapsed().ok();
-    for folder in entries(dir).filter(|path| path.is_dir()) {
-        let lock = folder.with_extension("lock");
-        if age(&lock).is_some_and(|age| age > KEPT_UNUSED)
-            && let Ok(lock) = File::open(lock)
-            && lock.try_lock().is_ok()
-        {
-            // What is left takes only space.
-            incisor_host::remove(&folder).ok();
-        }
-    }
-}
-
-pub(super) fn entries(dir: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    fs::read_dir(dir).into_iter().flatten().flatten().map(|entry| entry.path())
 }
 
 /// Of `NAME-HASH`, with any extension.

@@ -129,6 +129,7 @@ impl CargoSession {
                 passed: chosen.as_ref().is_none_or(|names| names.contains(&name))
                     && !seen.failures.iter().any(|failure| failure.name == *name),
                 covers: covers.remove(name).into_iter().flatten().collect(),
+                ..TestRun::default()
             };
             seen.tests = tests.iter().map(describe).collect();
             seen.covers = covers.into_values().flatten().collect();

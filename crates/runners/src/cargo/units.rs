@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::build_folder::BuildFolder;
-use super::cache::entries;
+use crate::kept::entries;
 
 pub(super) struct Units {
     pub all: Vec<Unit>,

@@ -15,7 +15,7 @@
  * @property {{ secs: number, nanos: number }} timeLimit incisor ends the process after it.
  *
  * @typedef {{ file: string, name: string, message: string }} Failure
- * @typedef {{ file: string, name: string, ms: number, passed: boolean, covers: number[] }} TestRun
+ * @typedef {{ file: string, name: string, ms: number, passed: boolean, covers: number[], uninfected?: number[] }} TestRun
  *
  * @typedef {object} Result
  * @property {number} passed
@@ -25,6 +25,8 @@
  * @property {string} [crash]
  * @property {number} [hits]
  * @property {number[][]} [busy] When recording: the switches that were passed often, with their counts.
+ * @property {string} [endless] With `runaway`: why the loop could never have ended.
+ * @property {string} [slowPath] What the project does that makes its trials slow, and the remedy.
  * @property {boolean} [fresh]
  * @property {boolean} [dirty] The shim must be restarted before the next trial.
  * @property {boolean} [contained] The mutant is known to have left no state behind.

@@ -139,7 +139,7 @@ impl Members {
             ms,
             passed,
             covers,
-            file: String::new(),
+            ..TestRun::default()
         }));
         Ok(seen)
     }

@@ -39,6 +39,7 @@ class TestRun(TypedDict):
     ms: float
     passed: bool
     covers: list[int]
+    uninfected: list[int]
 
 
 class Watch(TypedDict):
@@ -60,6 +61,8 @@ class Result(TypedDict, total=False):
     crash: str
     hits: int
     busy: list[tuple[int, int]]
+    endless: str
+    slowPath: str
     fresh: bool
     dirty: bool
     contained: bool

@@ -27,7 +27,8 @@ class Recorder:
         self._tally = tally
         self._record = order.record
         self._runs = [
-            TestRun(file=file, name=name, ms=0, passed=False, covers=[]) for file, name in tests
+            TestRun(file=file, name=name, ms=0, passed=False, covers=[], uninfected=[])
+            for file, name in tests
         ]
         self._changes: dict[int, str | None] = {}
         self._reaching: set[int] = set()
