@@ -182,9 +182,9 @@ impl<'r, 'a> Confirmation<'r, 'a> {
             bail: !self.suite.has_flaky_tests.load(Ordering::Relaxed)
                 && self.expectation().is_none(),
             hit_limit: Some(self.suite.hit_limit()),
-            loop_limit: self.suite.loop_limit(self.switch, options),
+            loop_limit: self.suite.loop_limit(self.switch),
             time_limit: match self.worker.is_switched() {
-                true => self.suite.switched_time_limit(options),
+                true => self.suite.switched_time_limit(self.worker.job, tests),
                 false => self.suite.time_limit(options, self.lately),
             },
             ..self.worker.control(self.suite)
@@ -206,8 +206,14 @@ impl<'r, 'a> Confirmation<'r, 'a> {
         }
         let watched = Trial { watch: true, ..self.trial(Some(witnesses)) };
         let mut run = self.worker.run(watched, self.care)?;
-        let both = self.worker.shared_state(self.suite).zip(run.seen.watch.as_ref());
-        run.seen.contained = both.is_some_and(|(state, now)| state.is_as_usual(now, covering));
+        let is_as_usual = |worker: &Worker<'_>| {
+            let both = worker.shared_state(self.suite).zip(run.seen.watch.as_ref());
+            both.is_some_and(|(state, now)| state.is_as_usual(now, covering))
+        };
+        if run.judgement == Judgement::Passed && !is_as_usual(self.worker) {
+            self.worker.learn_own_shared_state(self.suite)?;
+        }
+        run.seen.contained = is_as_usual(self.worker);
         Ok(run)
     }
 

@@ -1,6 +1,7 @@
 //! What all the projects of one run share: the copies' folder, the known tests, the user's ear.
 
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, Once, OnceLock};
@@ -13,6 +14,8 @@ use incisor_protocol::{SourceFile, Step, Stop, Target};
 
 use crate::TestRegistry;
 use crate::clock::Clock;
+use crate::reference::PlainBaseline;
+use crate::unrelated::UnrelatedTests;
 use crate::{Job, Options, Progress, sharing};
 
 /// A project's folder and command, with some of its test files, or with none for all.
@@ -22,6 +25,7 @@ pub struct RunContext<'a> {
     pub root: &'a Path,
     pub options: &'a Options,
     pub tests: TestRegistry,
+    pub unrelated: UnrelatedTests,
     pub secrets: Arc<Secrets>,
     pub clock: &'a Clock,
     /// The files that the tests were seen to open, from the tree's root.
@@ -35,7 +39,7 @@ pub struct RunContext<'a> {
     original: OnceLock<Result<(Scratch, Option<Repointer>)>>,
     progress: &'a (dyn Fn(Progress) + Sync),
     notices: Mutex<Vec<String>>,
-    plain_counts: Mutex<HashMap<TestFiles, Option<u32>>>,
+    plain_baselines: Mutex<HashMap<TestFiles, PlainBaseline>>,
     mutants: usize,
     judging: Once,
 }
@@ -59,6 +63,7 @@ impl<'a> RunContext<'a> {
             root,
             options,
             tests: TestRegistry::new(secrets.clone()),
+            unrelated: UnrelatedTests::default(),
             secrets,
             clock,
             opened: Mutex::default(),
@@ -69,7 +74,7 @@ impl<'a> RunContext<'a> {
             original: OnceLock::new(),
             progress,
             notices: Mutex::default(),
-            plain_counts: Mutex::default(),
+            plain_baselines: Mutex::default(),
             mutants: targets.len(),
             judging: Once::new(),
         })
@@ -99,6 +104,9 @@ impl<'a> RunContext<'a> {
             }
             let has_failed = matches!(outcome, Err(Stop::Void(_) | Stop::NoTests(_)));
             let Some(need) = self.policy.widen(has_failed) else {
+                if has_failed && self.leave_out_unrelated_tests() {
+                    continue;
+                }
                 return outcome.map_err(|stop| stop.explained(|why| self.policy.explain(why)));
             };
             let Some(shared) = need.shared else { continue };
@@ -113,9 +121,32 @@ impl<'a> RunContext<'a> {
         }
     }
 
+    /// Returns whether there are any that made the last attempt fail.
+    fn leave_out_unrelated_tests(&self) -> bool {
+        let files = self.unrelated.leave_out_the_red();
+        if !files.is_empty() {
+            self.notice(format!(
+                "Leaving out tests that fail as they are, and load none of the mutated code: {}.",
+                files.join(", ")
+            ));
+        }
+        !files.is_empty()
+    }
+
+    /// How many workers the tests allow.
+    pub(crate) fn workers(&self) -> usize {
+        self.workers.load(Ordering::Relaxed)
+    }
+
     /// One copy per worker, but no more than there is work for.
     pub fn copies(&self, work: usize) -> Step<Vec<Workspace>> {
         let stage = self.clock.enter(Stage::Copy);
+        let copies = self.copies_numbered(0..self.workers().min(work).max(1));
+        self.clock.enter(stage);
+        copies
+    }
+
+    pub(crate) fn copies_numbered(&self, numbers: Range<usize>) -> Step<Vec<Workspace>> {
         let capture = || {
             if self.policy.is_blind() {
                 self.notice("This system does not let incisor see what the tests connect to, so it cannot hold a mutant to the same services.".into());
@@ -126,15 +157,16 @@ impl<'a> RunContext<'a> {
         };
         let (scratch, repointer) =
             self.original.get_or_init(capture).as_ref().map_err(Clone::clone)?;
-        let count = self.workers.load(Ordering::Relaxed).min(work).max(1);
-        let copies = each::<_, _, Stop>(&mut Vec::from_iter(0..count), |&mut worker| {
+        each::<_, _, Stop>(&mut Vec::from_iter(numbers), |&mut worker| {
             let mut copy = scratch.copy(worker)?;
             self.keep_to_the_plan(&mut copy)?;
+            for file in self.unrelated.left_out() {
+                copy.delete(&self.root.join(file))?;
+                copy.settle()?;
+            }
             repointer.as_ref().map(|repointer| repointer.apply(&mut copy)).transpose()?;
             Ok(copy)
-        });
-        self.clock.enter(stage);
-        copies
+        })
     }
 
     /// The owner may have saved a file between its mutants being listed and the tree being read.
@@ -149,13 +181,18 @@ impl<'a> RunContext<'a> {
         Ok(())
     }
 
-    /// `None` until those tests have passed in a plain run, and then how many ran, if that is known.
-    pub(crate) fn plain_count(&self, job: &Job<'_>, files: &[PathBuf]) -> Option<Option<u32>> {
-        lock(&self.plain_counts).get(&Self::tests_of(job, files)).copied()
+    /// `None` until those tests have passed in a plain run.
+    pub(crate) fn plain_baseline(&self, job: &Job<'_>, files: &[PathBuf]) -> Option<PlainBaseline> {
+        lock(&self.plain_baselines).get(&Self::tests_of(job, files)).copied()
     }
 
-    pub(crate) fn note_plain_count(&self, job: &Job<'_>, files: &[PathBuf], count: Option<u32>) {
-        lock(&self.plain_counts).insert(Self::tests_of(job, files), count);
+    pub(crate) fn note_plain_baseline(
+        &self,
+        job: &Job<'_>,
+        files: &[PathBuf],
+        seen: PlainBaseline,
+    ) {
+        lock(&self.plain_baselines).insert(Self::tests_of(job, files), seen);
     }
 
     fn tests_of(job: &Job<'_>, files: &[PathBuf]) -> TestFiles {

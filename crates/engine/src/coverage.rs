@@ -1,4 +1,6 @@
-//! Which tests reach which switches.
+//! Which tests reach which switches, and in which of them the mutant would act differently.
+
+use std::collections::{BTreeMap, BTreeSet};
 
 use incisor_model::{Observation, Switch};
 
@@ -15,12 +17,13 @@ impl Cover {
 }
 
 pub(crate) struct Coverage {
-    by_switch: Vec<Vec<Cover>>,
+    reaching: Vec<Vec<Cover>>,
+    infected: Vec<Vec<Cover>>,
 }
 
 impl Coverage {
     pub fn new(switches: usize) -> Self {
-        Self { by_switch: vec![Vec::new(); switches] }
+        Self { reaching: vec![Vec::new(); switches], infected: vec![Vec::new(); switches] }
     }
 
     /// Adds all runs of one suite. Call it in the order of the suites.
@@ -30,27 +33,37 @@ impl Coverage {
         tests: usize,
         runs: impl Iterator<Item = &'a Observation>,
     ) {
-        let mut pairs: Vec<(Switch, u32)> = Vec::new();
+        let mut by_test: BTreeMap<u32, BTreeMap<Switch, bool>> = BTreeMap::new();
+        let mut note = |test, covers: &[Switch], uninfected: &[Switch]| {
+            let (known, spared) =
+                (by_test.entry(test).or_default(), BTreeSet::from_iter(uninfected));
+            covers.iter().for_each(|it| *known.entry(*it).or_default() |= !spared.contains(it));
+        };
         for seen in runs {
-            for (at, test) in seen.tests.iter().enumerate() {
+            for (at, test) in (0..).zip(&seen.tests) {
                 // A list of tests that varies between runs cannot be picked from by position.
-                let at = if seen.tests.len() == tests { at as u32 } else { Cover::OUTSIDE };
-                pairs.extend(test.covers.iter().map(|&switch| (switch, at)));
+                let at = if seen.tests.len() == tests { at } else { Cover::OUTSIDE };
+                note(at, &test.covers, &test.uninfected);
             }
-            pairs.extend(seen.covers.iter().map(|&switch| (switch, Cover::OUTSIDE)));
-            pairs.sort_unstable();
-            pairs.dedup();
+            note(Cover::OUTSIDE, &seen.covers, &[]);
         }
-        for (switch, test) in pairs {
-            if let Some(covers) = self.by_switch.get_mut(switch as usize) {
-                covers.push(Cover { suite, test });
+        for (test, switches) in by_test {
+            for (switch, is_infected) in switches {
+                let Some(reaching) = self.reaching.get_mut(switch as usize) else { continue };
+                reaching.push(Cover { suite, test });
+                self.infected[switch as usize].extend(is_infected.then_some(Cover { suite, test }));
             }
         }
     }
 
     /// In order of suite, then test.
     pub fn of(&self, switch: Switch) -> &[Cover] {
-        &self.by_switch[switch as usize]
+        &self.reaching[switch as usize]
+    }
+
+    /// Those that could notice the mutant: in the others it does just what the original does.
+    pub fn infected_by(&self, switch: Switch) -> &[Cover] {
+        &self.infected[switch as usize]
     }
 }
 

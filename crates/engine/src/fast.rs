@@ -16,7 +16,7 @@ use crate::order::Killers;
 use crate::reference::{self, Batch, Fallback};
 use crate::switched::Fast;
 use crate::test_count::TestCount;
-use crate::worker::Worker;
+use crate::worker::{Run, Worker};
 use crate::{Job, Verdict};
 
 pub(crate) fn run(job: &Job<'_>) -> Step<()> {
@@ -52,26 +52,6 @@ fn attempt(job: &Job<'_>) -> Step<Attempt<(Vec<Batch>, Option<TestCount>)>> {
         Ok(outline) => outline,
         Err(reason) => return Ok(Err(reason)),
     };
-    let firsts = Baseline::run_once(&mut workers, &outline.suites)?;
-    let set_up = began.elapsed();
-    job.context.clock.enter(Stage::Controls);
-    let baseline = Baseline::take(&mut workers, &outline.suites, firsts)?;
-    if baseline.passed == 0 {
-        return Ok(Err("no test passes on the instrumented code".into()));
-    }
-    let plain_files = if baseline.opaque.is_empty() {
-        None
-    } else {
-        workers.iter_mut().for_each(Worker::rest);
-        Some(files_for_plain_runs(job, &baseline)?)
-    };
-    let count = TestCount::of(job, &outline, baseline.passed, plain_files.as_deref())?;
-
-    let mut unswitched: HashMap<Switch, String> = placement.unplaced.into_iter().collect();
-    let strays = workers.iter().flat_map(|worker| job.runner.strays(worker.copy()));
-    unswitched.extend(
-        strays.map(|switch| (switch, "it runs in the build, the config or a global set-up".into())),
-    );
     let mut settled = HashSet::new();
     for (switch, message) in placement.unbuildable {
         job.record(switch, Verdict::new(Status::CompileError, Some(message)));
@@ -81,47 +61,109 @@ fn attempt(job: &Job<'_>) -> Step<Attempt<(Vec<Batch>, Option<TestCount>)>> {
         settled.insert(left_out.switch);
         job.record(left_out.switch, left_out.into());
     }
-    let (switched, referred): (Vec<Switch>, Vec<Switch>) = (0..job.targets.len() as Switch)
-        .filter(|switch| !settled.contains(switch))
-        .partition(|switch| !unswitched.contains_key(switch));
-    let mut unconfirmed: HashMap<Switch, String> = placement.unconfirmed.into_iter().collect();
-    if let Some(reason) = outline.incomplete {
-        job.context.notice(format!("Each unnoticed mutant gets a plain run too, as {reason}."));
-        unconfirmed.extend(switched.iter().map(|&switch| (switch, reason.clone())));
-    }
-    let refer = |switch| Fallback { switch, reason: unswitched.remove(&switch), so_far: None };
-    let engine = Fast {
+    let mut open: Vec<Switch> =
+        (0..job.targets.len() as Switch).filter(|switch| !settled.contains(switch)).collect();
+    let mut engine = Fast {
         job,
+        baseline: Baseline::new(job.targets.len()),
         killers: Killers::new(job.targets.len()),
         matrix: job.context.options.matrix.then(Matrix::default),
         shared: outline.shared,
         worker_count: workers.len() as u32,
-        unconfirmed,
-        whole: Mutex::new(Batch {
-            fallbacks: referred.into_iter().map(refer).collect(),
-            ..Batch::default()
-        }),
-        partial: plain_files.map(|files| Mutex::new(Batch { files, ..Batch::default() })),
-        baseline,
+        unconfirmed: placement.unconfirmed.into_iter().collect(),
+        missed: Mutex::default(),
+        whole: Mutex::default(),
+        partial: None,
     };
+    let is_unrelated =
+        |suite: &String| engine.matrix.is_none() && job.context.unrelated.has(&job.path_of(suite));
+    let (unrelated, related): (Vec<_>, Vec<_>) =
+        outline.suites.iter().cloned().partition(is_unrelated);
+    let firsts = first_runs(&mut workers, &outline, &related)?;
+    job.context.clock.needed(began.elapsed());
+    job.context.clock.enter(Stage::Controls);
+    engine.baseline.extend(&mut workers, &related, firsts)?;
+    if !unrelated.is_empty() {
+        let is_simple = engine.baseline.opaque.is_empty() && placement.unplaced.is_empty();
+        if is_simple && strays(&workers).is_empty() {
+            job.judge_all(&mut workers, &open, |worker, it| engine.look_for_a_kill(worker, it))?;
+            open.retain(|switch| lock(&engine.missed).contains_key(switch));
+            if open.is_empty() {
+                dismiss(job, workers);
+                return Ok(Ok((Vec::new(), None)));
+            }
+        }
+        job.context.phase("Running the other tests, to see whether they reach the rest");
+        job.context.clock.enter(Stage::Baseline);
+        let firsts = Baseline::run_once(&mut workers, &unrelated)?;
+        // What has run a mutant is confined more closely than a baseline is.
+        if !firsts.iter().all(Run::is_sound) {
+            workers.iter_mut().for_each(Worker::rest);
+        }
+        engine.baseline.extend(&mut workers, &unrelated, firsts)?;
+    }
+    if engine.baseline.passed == 0 {
+        return Ok(Err("no test passes on the instrumented code".into()));
+    }
+    let plain_files = if engine.baseline.opaque.is_empty() {
+        None
+    } else {
+        workers.iter_mut().for_each(Worker::rest);
+        Some(files_for_plain_runs(job, &engine.baseline)?)
+    };
+    let count = TestCount::of(job, &outline, engine.baseline.passed, plain_files.as_deref())?;
+    engine.partial = plain_files.map(|files| Mutex::new(Batch { files, ..Batch::default() }));
+
+    let mut unswitched: HashMap<Switch, String> = placement.unplaced.into_iter().collect();
+    let reason = "it runs in the build, the config or a global set-up";
+    unswitched.extend(strays(&workers).into_iter().map(|switch| (switch, reason.into())));
+    let (switched, referred): (Vec<Switch>, Vec<Switch>) =
+        open.into_iter().partition(|switch| !unswitched.contains_key(switch));
+    if let Some(reason) = outline.incomplete {
+        job.context.notice(format!("Each unnoticed mutant gets a plain run too, as {reason}."));
+        engine.unconfirmed.extend(switched.iter().map(|&switch| (switch, reason.clone())));
+    }
+    let refer = |switch| Fallback { switch, reason: unswitched.remove(&switch), so_far: None };
+    lock(&engine.whole).fallbacks.extend(referred.into_iter().map(refer));
     if engine.partial.is_none()
         && !switched.is_empty()
-        && switched.iter().all(|&switch| engine.baseline.coverage.of(switch).is_empty())
+        && (0..job.targets.len() as Switch).all(|it| engine.baseline.coverage.of(it).is_empty())
     {
         job.context.notice("No test reaches any mutant. If the tests load built output, set `build` in incisor.toml.".into());
     }
-    job.context.clock.needed(set_up);
     job.judge_all(&mut workers, &switched, |worker, switch| engine.judge(worker, switch))?;
     if let Some(matrix) = &engine.matrix {
         job.context.tests.add_idle(matrix.idle());
     }
+    dismiss(job, workers);
+    let batches = [Some(engine.whole), engine.partial].into_iter().flatten();
+    Ok(Ok((batches.map(|batch| std::mem::take(&mut *lock(&batch))).collect(), count)))
+}
+
+/// A lone suite keeps just one worker busy, so the plain run that counts the tests is made meanwhile.
+fn first_runs(workers: &mut [Worker<'_>], outline: &Outline, suites: &[String]) -> Step<Vec<Run>> {
+    let (job, number) = (workers[0].job, workers.len());
+    let is_wanted = outline.suites.len() == 1 && TestCount::needs_a_plain_run(outline);
+    if !is_wanted || number == 1 || job.may_fight(number) {
+        return Baseline::run_once(workers, suites);
+    }
+    std::thread::scope(|scope| {
+        let plain = scope.spawn(|| reference::try_once(job, number - 1));
+        let firsts = Baseline::run_once(workers, suites);
+        plain.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).and(firsts)
+    })
+}
+
+fn strays(workers: &[Worker<'_>]) -> Vec<Switch> {
+    workers.iter().flat_map(|worker| worker.job.runner.strays(worker.copy())).collect()
+}
+
+/// Ending a runner and removing its copy takes a while, so all do it at once.
+fn dismiss(job: &Job<'_>, workers: Vec<Worker<'_>>) {
     job.context.clock.enter(Stage::Copy);
-    // Ending a runner and removing its copy takes a while, so all do it at once.
     std::thread::scope(|scope| {
         workers.into_iter().for_each(|worker| drop(scope.spawn(|| drop(worker))))
     });
-    let batches = [Some(engine.whole), engine.partial].into_iter().flatten();
-    Ok(Ok((batches.map(|batch| std::mem::take(&mut *lock(&batch))).collect(), count)))
 }
 
 /// Keeps the workers that start. The others may have lost a race for a port in a global set-up.
@@ -154,7 +196,9 @@ fn files_for_plain_runs(job: &Job<'_>, baseline: &Baseline) -> Step<Vec<PathBuf>
         .map(|(_, file)| file.clone().filter(|file| !file.as_os_str().is_empty()));
     let mut files: Vec<PathBuf> = files.collect::<Option<_>>().unwrap_or_default();
     match reference::check(job, &files) {
-        Err(Stop::Void(_) | Stop::NoTests(_)) if !files.is_empty() => {
+        Err(Stop::Void(_) | Stop::NoTests(_))
+            if !files.is_empty() && !job.context.unrelated.are_red() =>
+        {
             files.clear();
             reference::check(job, &files)?;
         }

@@ -1,46 +1,18 @@
-//! Controls: runs without a mutant, which find the tests that fail for reasons of their own.
+//! Finds out why tests have failed without a mutant.
 
 use std::collections::BTreeMap;
 use std::sync::atomic::Ordering;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use incisor_host::each;
 use incisor_model::{Failure, TestId};
-use incisor_protocol::{Step, Stop, Trial};
+use incisor_protocol::{Step, Stop};
 
 use crate::suite::{Care, Suite};
 use crate::worker::{Run, Worker};
 
-const STRESS_BUDGET: Duration = Duration::from_millis(200);
-const MOST_STRESS_ROUNDS: usize = 4;
 const TRIES_AFTER_A_PASS: usize = 5;
 const DIAGNOSIS_BUDGET: Duration = Duration::from_secs(4);
 const DIAGNOSIS_RUNS: (usize, usize) = (4, 20);
-
-/// Runs a suite on all workers at once, and returns each worker's runs.
-pub(crate) fn stress(
-    workers: &mut [Worker<'_>],
-    suite: &Suite,
-    record: bool,
-) -> Step<Vec<Vec<Run>>> {
-    let mut runs: Vec<Vec<Run>> = workers.iter().map(|_| Vec::new()).collect();
-    let began = Instant::now();
-    for round in 1..=MOST_STRESS_ROUNDS {
-        let latest = each(workers, |worker| {
-            worker.run(Trial { record, ..worker.control(suite) }, suite.care())
-        })?;
-        // A worker that first had to warm up may have met no one.
-        let times = || latest.iter().map(|run| run.took);
-        let uneven = round == 1 && times().max() > times().min().map(|least| least * 3 / 2);
-        let quick = began.elapsed() < STRESS_BUDGET || times().all(|took| took < STRESS_BUDGET / 4);
-        let sound = latest.iter().all(Run::is_sound);
-        runs.iter_mut().zip(latest).for_each(|(runs, run)| runs.push(run));
-        if !sound || !(uneven || quick) {
-            break;
-        }
-    }
-    Ok(runs)
-}
 
 pub(crate) enum Health {
     /// It passes every time when it has the machine to itself.

@@ -93,10 +93,19 @@ impl<'a> Job<'a> {
     }
 
     /// Runners name a test's file from the project's folder, and reports from the root.
-    pub(crate) fn test_id(&self, file: &str, name: &str) -> TestId {
+    pub(crate) fn path_of(&self, file: &str) -> String {
         let path = format!("{}/{file}", self.folder);
         let path = path.trim_matches('/');
-        self.context.tests.id(if path.is_empty() { "." } else { path }, name)
+        if path.is_empty() { "." } else { path }.into()
+    }
+
+    pub(crate) fn test_id(&self, file: &str, name: &str) -> TestId {
+        self.context.tests.id(&self.path_of(file), name)
+    }
+
+    /// Whether what one worker's tests do could reach another's.
+    pub(crate) fn may_fight(&self, workers: usize) -> bool {
+        workers > 1 && !self.context.policy.keeps_workers_apart()
     }
 
     pub(crate) fn record(&self, switch: Switch, mut verdict: Verdict) {

@@ -13,6 +13,11 @@ use crate::suite::Suite;
 
 /// How many mutants to each side count as neighbours.
 const NEIGHBOURHOOD: usize = 16;
+/// Rough chances of a kill: by the killer of the nearest mutant, and by a test that has had none.
+const NEAREST_CHANCE: f64 = 0.6;
+const LEAST_CHANCE: f64 = 0.02;
+/// What it costs to try even the quickest test.
+const TRIAL_MS: f64 = 5.0;
 /// How many likely killers to try before a whole suite.
 const GUESSES: usize = 4;
 /// So many of the likeliest killers run before the tests are put in their normal order.
@@ -175,18 +180,21 @@ impl Lead {
         if tests.is_empty() {
             tests = (0..known.tests.len() as u32).filter(|&test| kills(test) > 0).collect();
         }
-        tests.sort_by_cached_key(|&test| {
-            (nearness(test), Reverse(kills(test)), (known.tests[test as usize].ms * 1000.0) as u64)
-        });
+        let time_for_a_kill = |&test: &u32| {
+            let near = NEAREST_CHANCE / (1.0 + nearness(test) as f64 / 4.0);
+            let record = f64::from(kills(test)) / f64::from(kills(test) + 4);
+            let chance = near + LEAST_CHANCE * (1.0 + 4.0 * record);
+            ((known.tests[test as usize].ms + TRIAL_MS) / chance * 1000.0) as u64
+        };
+        tests.sort_by_cached_key(time_for_a_kill);
         if covers.len() == 1 && outside {
             tests.truncate(GUESSES);
         }
-        let first = tests.first().copied();
         Self {
             suite,
             outside,
-            nearness: first.map_or(usize::MAX, nearness),
-            kills: first.map_or(0, kills),
+            nearness: tests.iter().copied().map(nearness).min().unwrap_or(usize::MAX),
+            kills: tests.first().copied().map_or(0, kills),
             tests,
         }
     }
@@ -204,11 +212,10 @@ mod tests {
     fn suite(name: &str, times: &[f64]) -> Suite {
         let test = |&ms| SuiteTest::new(TestId(0), ms, true, 0);
         let took = Duration::from_secs_f64((times.iter().sum::<f64>() + 5.0) / 1000.0);
-        Suite {
-            overhead: Some(Duration::from_millis(5)),
-            tests: times.iter().map(test).collect(),
-            ..Suite::new(name, took)
-        }
+        let mut suite = Suite::new(name, took);
+        suite.overhead = Some(Duration::from_millis(5));
+        suite.set_tests(times.iter().map(test).collect(), None);
+        suite
     }
 
     #[test]

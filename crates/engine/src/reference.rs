@@ -9,10 +9,15 @@ use incisor_model::{Ending, Engine, Evidence, Judgement, Stage, Status, Switch};
 use incisor_protocol::{Step, Stop};
 
 use crate::confirm::Confirmation;
-use crate::health::{allow_for_failure, stress};
+use crate::health::allow_for_failure;
+use crate::repeats::stress;
 use crate::suite::{Care, Suite};
+use crate::verdict::Stall;
 use crate::worker::{Run, Worker};
 use crate::{Job, Verdict};
+
+/// So many mutants that hang without using a core can wait out their limits side by side.
+const WAITS_FOR_A_WORKER: usize = 4;
 
 /// Mutants that are to be run on the same test files.
 #[derive(Default)]
@@ -68,24 +73,62 @@ pub(crate) fn from_folder(job: &Job<'_>, tests: &[String]) -> Vec<PathBuf> {
     tests.iter().map(inside).collect()
 }
 
+/// What tests did that have passed in a plain run.
+#[derive(Clone, Copy)]
+pub(crate) struct PlainBaseline {
+    count: Option<u32>,
+    /// `None` if they also failed at times.
+    slowest: Option<Duration>,
+}
+
 pub(crate) fn run(job: &Job<'_>, batch: &Batch) -> Step<()> {
-    if batch.fallbacks.is_empty() {
+    let all = Vec::from_iter(&batch.fallbacks);
+    let is_waiting =
+        |it: &&Fallback| it.so_far.as_ref().is_some_and(|it| it.stall == Some(Stall::Waiting));
+    let (waiting, others): (Vec<_>, Vec<_>) = all.iter().copied().partition(is_waiting);
+    let workers = job.context.workers();
+    if workers == 1 || waiting.len() <= workers || !can_share_a_baseline(job) {
+        return judge(job, batch, &all, workers);
+    }
+    check(job, &batch.files)?;
+    judge(job, batch, &waiting, workers * WAITS_FOR_A_WORKER)?;
+    judge(job, batch, &others, workers)
+}
+
+/// Otherwise each worker's first run has to show a fight, or to fill its build folder.
+fn can_share_a_baseline(job: &Job<'_>) -> bool {
+    let builds = job.runner.capabilities().needs_build || job.options.has_build;
+    !builds && !job.may_fight(job.context.workers())
+}
+
+fn judge(job: &Job<'_>, batch: &Batch, fallbacks: &[&Fallback], workers: usize) -> Step<()> {
+    if fallbacks.is_empty() {
         return Ok(());
     }
-    let mut workers = Worker::plain(job, job.context.copies(batch.fallbacks.len())?, &batch.files);
+    job.context.clock.enter(Stage::Copy);
+    let copies = job.context.copies_numbered(0..workers.min(fallbacks.len()))?;
+    let mut workers = Worker::plain(job, copies, &batch.files);
     job.context.clock.enter(Stage::Baseline);
-    let suite = run_unmutated(&mut workers, &batch.files)?;
+    let known = job.context.plain_baseline(job, &batch.files).filter(|_| can_share_a_baseline(job));
+    let suite = match known {
+        Some(PlainBaseline { count, slowest: Some(took) }) => {
+            let mut suite = Suite::new("", took);
+            (suite.count, suite.has_passed) = (count, true);
+            suite
+        }
+        _ => run_unmutated(&mut workers, &batch.files)?,
+    };
     job.runner.account().into_iter().for_each(|line| job.context.notice(line));
     batch.notice.iter().for_each(|notice| job.context.notice(notice.clone()));
     let fallbacks: HashMap<Switch, &Fallback> =
-        batch.fallbacks.iter().map(|it| (it.switch, it)).collect();
+        fallbacks.iter().map(|&it| (it.switch, it)).collect();
     let mut switches: Vec<Switch> = fallbacks.keys().copied().collect();
     switches.sort_unstable();
     job.judge_all(&mut workers, &switches, |worker, switch| {
         let began = Instant::now();
         let Fallback { reason, so_far, .. } = fallbacks[&switch];
         let mut confirmation = Confirmation::new(worker, &suite, switch);
-        if so_far.as_ref().is_some_and(|it| it.has_stalled) {
+        if so_far.as_ref().is_some_and(|it| it.stall.is_some()) {
             confirmation = confirmation.after_a_stall();
         }
         let mut found = Verdict::from(confirmation.whole()?);
@@ -111,13 +154,32 @@ pub(crate) fn run(job: &Job<'_>, batch: &Batch) -> Step<()> {
 
 /// Checks that these test files, or all, pass as they are. Returns how many tests they have.
 pub(crate) fn check(job: &Job<'_>, files: &[PathBuf]) -> Step<Option<u32>> {
-    if let Some(known) = job.context.plain_count(job, files) {
-        return Ok(known);
+    if let Some(known) = job.context.plain_baseline(job, files) {
+        return Ok(known.count);
     }
     let stage = job.context.clock.enter(Stage::Baseline);
     let suite = run_unmutated(&mut Worker::plain(job, job.context.copies(1)?, files), files)?;
     job.context.clock.enter(stage);
     Ok(suite.count)
+}
+
+/// One plain run of all tests, in the place of an idle worker. A failure is left for [`check`].
+pub(crate) fn try_once(job: &Job<'_>, number: usize) -> Step<()> {
+    if job.context.plain_baseline(job, &[]).is_none() {
+        let copies = job.context.copies_numbered(number..number + 1)?;
+        let worker = &mut Worker::plain(job, copies, &[])[0];
+        let run = worker.run(worker.first_trial(""), Care::NONE)?;
+        if run.judgement == Judgement::Passed {
+            note(job, &[], PlainBaseline { count: run.count(), slowest: Some(run.took) });
+        }
+    }
+    Ok(())
+}
+
+fn note(job: &Job<'_>, files: &[PathBuf], seen: PlainBaseline) {
+    job.context.note_plain_baseline(job, files, seen);
+    let name = (!files.is_empty()).then(|| format!("{files:?}"));
+    job.journal.inspect(|journal| journal.note_count(name.as_deref(), seen.count));
 }
 
 /// Every worker runs the tests at once, so that any fight between them shows now.
@@ -133,8 +195,9 @@ fn run_unmutated(workers: &mut [Worker<'_>], files: &[PathBuf]) -> Step<Suite> {
     }
     let mut suite = Suite::new("", runs[0].took);
     if runs.iter().all(Run::is_sound) && suite.runs_within(Duration::from_millis(500)) > 0 {
-        runs.extend(stress(workers, &suite, false)?.into_iter().flatten());
+        runs.extend(stress(workers, &suite, None, false)?);
     }
+    let has_never_failed = runs.iter().all(Run::has_no_fault);
     if !runs.iter().all(Run::is_sound) {
         // A failure can come at once, which says nothing of how long a pass takes.
         suite.slowest = job.options.baseline_timeout;
@@ -147,9 +210,9 @@ fn run_unmutated(workers: &mut [Worker<'_>], files: &[PathBuf]) -> Step<Suite> {
     }
     runs.iter().for_each(|run| suite.timed(run.took));
     suite.count = runs[0].count();
-    job.context.note_plain_count(job, files, suite.count);
-    let name = (!files.is_empty()).then(|| format!("{files:?}"));
-    job.journal.inspect(|journal| journal.note_count(name.as_deref(), suite.count));
+    suite.note_steady(None);
+    let slowest = has_never_failed.then_some(suite.slowest);
+    note(job, files, PlainBaseline { count: suite.count, slowest });
     Ok(suite)
 }
 
@@ -160,6 +223,8 @@ fn found_no_tests(run: &Run) -> bool {
 }
 
 fn red(job: &Job<'_>, run: &Run) -> Stop {
+    let failures = run.seen.failures.iter().filter(|_| run.seen.ending == Ending::Finished);
+    job.context.unrelated.note_red(failures.map(|it| job.path_of(&it.file)).collect());
     let what = match &run.judgement {
         Judgement::Unbuildable(_) => "the build fails with no mutant in place".into(),
         Judgement::Stuck(why) | Judgement::CutShort(why) => {

@@ -8,15 +8,14 @@ use std::time::Duration;
 use incisor_model::{Switch, TestId};
 use incisor_protocol::LoopLimit;
 
-use crate::Options;
+use crate::{Job, Options};
 
 /// A mutant that makes the code take this many times its usual steps gets a plain run.
 const HIT_FACTOR: u64 = 10;
 const FEWEST_HITS_ALLOWED: u64 = 10_000;
 const FEWEST_LAPS_ALLOWED: u64 = 100_000;
-const LOOP_GRACE: Duration = Duration::from_secs(1);
-/// Enough for a runner's own limit on a test, often 5 s, to fail the test first.
-const SWITCHED_SLACK: Duration = Duration::from_secs(6);
+/// On top of a runner's own limit on a test, so that this fails the test first.
+const SWITCHED_SLACK: Duration = Duration::from_secs(1);
 /// It takes this many more hits than usual to slow a test by a time that it could notice.
 const NOTICEABLE_HITS: u64 = 1_000_000;
 /// Savings below this are lost in the cost of asking for a second trial.
@@ -26,6 +25,10 @@ const NEGLIGIBLE_MS: f64 = 3.0;
 pub(crate) struct Suite {
     pub name: String,
     pub tests: Vec<SuiteTest>,
+    /// Of tests with one name, the first.
+    positions: HashMap<TestId, u32>,
+    /// All of it has passed several times running without a mutant.
+    pub is_steady: AtomicBool,
     /// Stands in reports for the suite's imports and hooks, if they reach any mutant.
     pub outside: Option<TestId>,
     /// The slowest and the quickest run without a mutant.
@@ -64,6 +67,8 @@ pub(crate) struct SuiteTest {
     pub strikes: AtomicU32,
     /// It has passed twice running in a warm process, and left nothing behind.
     pub is_repeatable: AtomicBool,
+    /// As for a suite.
+    pub is_steady: AtomicBool,
 }
 
 impl SuiteTest {
@@ -77,6 +82,7 @@ impl SuiteTest {
             kills: 0.into(),
             strikes: 0.into(),
             is_repeatable: false.into(),
+            is_steady: false.into(),
         }
     }
 }
@@ -104,6 +110,30 @@ impl Suite {
         Self { name: name.into(), slowest: took, quickest: took, ..Self::default() }
     }
 
+    /// The `repeated` ones, or all, have passed several times.
+    pub fn set_tests(&mut self, tests: Vec<SuiteTest>, repeated: Option<&[u32]>) {
+        self.positions =
+            tests.iter().enumerate().rev().map(|(at, it)| (it.id, at as u32)).collect();
+        self.tests = tests;
+        self.note_steady(repeated);
+    }
+
+    pub fn note_steady(&self, tests: Option<&[u32]>) {
+        let flags: Vec<&AtomicBool> = match tests {
+            Some(tests) => tests.iter().map(|&at| &self.tests[at as usize].is_steady).collect(),
+            None => self.tests.iter().map(|it| &it.is_steady).chain([&self.is_steady]).collect(),
+        };
+        flags.iter().for_each(|flag| flag.store(true, Ordering::Relaxed));
+    }
+
+    /// The own time of the tests that a trial of these leaves out.
+    fn time_without(&self, tests: Option<&[u32]>) -> Duration {
+        let Some(tests) = tests else { return Duration::ZERO };
+        let chosen: f64 = tests.iter().map(|&at| self.tests[at as usize].ms).sum();
+        let all: f64 = self.tests.iter().map(|test| test.ms).sum();
+        Duration::try_from_secs_f64((all - chosen) / 1000.0).unwrap_or_default().min(self.slowest)
+    }
+
     pub fn timed(&mut self, took: Duration) {
         self.has_passed = true;
         self.slowest = self.slowest.max(took);
@@ -121,12 +151,11 @@ impl Suite {
         self.hits.saturating_mul(HIT_FACTOR).max(FEWEST_HITS_ALLOWED)
     }
 
-    pub fn loop_limit(&self, switch: Switch, options: &Options) -> Option<LoopLimit> {
+    pub fn loop_limit(&self, switch: Switch) -> Option<LoopLimit> {
         let usual = self.busy.as_ref()?.get(&switch).copied().unwrap_or(0);
-        let patience = self.quickest.mul_f64(options.timeout_factor) + LOOP_GRACE;
         Some(LoopLimit {
             laps: usual.saturating_mul(HIT_FACTOR).max(FEWEST_LAPS_ALLOWED),
-            patience_ms: patience.as_millis() as u64,
+            patience_ms: 0,
         })
     }
 
@@ -136,8 +165,9 @@ impl Suite {
     }
 
     /// Running past it decides nothing, so instrumented tests need not have all of the slack.
-    pub fn switched_time_limit(&self, options: &Options) -> Duration {
-        self.slowest.mul_f64(options.timeout_factor) + options.timeout.min(SWITCHED_SLACK)
+    pub fn switched_time_limit(&self, job: &Job<'_>, tests: Option<&[u32]>) -> Duration {
+        let slack = job.options.timeout.min(job.runner.limit_on_a_test() + SWITCHED_SLACK);
+        (self.slowest - self.time_without(tests)).mul_f64(job.options.timeout_factor) + slack
     }
 
     /// Whether a trial passed so many switches that their cost may have failed a timed test.
@@ -151,7 +181,7 @@ impl Suite {
     }
 
     pub fn position(&self, test: TestId) -> Option<u32> {
-        self.tests.iter().position(|known| known.id == test).map(|at| at as u32)
+        self.positions.get(&test).copied()
     }
 
     /// Whether a trial of `few` is cheap enough to try before one of `many`, or of all.

@@ -26,6 +26,8 @@ pub(crate) struct Fast<'a> {
     pub shared: bool,
     pub worker_count: u32,
     pub unconfirmed: HashMap<Switch, String>,
+    /// What the related tests have missed, each with the number of tests that reached it then.
+    pub missed: Mutex<HashMap<Switch, (Verdict, usize)>>,
     /// For plain runs of all tests.
     pub whole: Mutex<Batch>,
     /// For plain runs of the tests that fail when instrumented, if there are any.
@@ -33,7 +35,26 @@ pub(crate) struct Fast<'a> {
 }
 
 impl Fast<'_> {
+    /// For while some suites have not run yet: only a detection is a verdict.
+    pub fn look_for_a_kill(&self, worker: &mut Worker<'_>, switch: Switch) -> Step<()> {
+        let verdict = self.try_tests(worker, switch)?;
+        if verdict.status.is_detected() {
+            self.conclude(switch, verdict);
+        } else {
+            lock(&self.missed).insert(switch, (verdict, self.baseline.coverage.of(switch).len()));
+        }
+        Ok(())
+    }
+
     pub fn judge(&self, worker: &mut Worker<'_>, switch: Switch) -> Step<()> {
+        let missed = lock(&self.missed).remove(&switch);
+        let missed = missed.filter(|it| it.1 == self.baseline.coverage.of(switch).len());
+        let verdict = missed.map_or_else(|| self.try_tests(worker, switch), |it| Ok(it.0))?;
+        self.conclude(switch, verdict);
+        Ok(())
+    }
+
+    fn try_tests(&self, worker: &mut Worker<'_>, switch: Switch) -> Step<Verdict> {
         let began = Instant::now();
         let covered_by = self.covered_by(switch);
         let found =
@@ -51,6 +72,10 @@ impl Fast<'_> {
             None => {}
         }
         verdict.duration += began.elapsed();
+        Ok(verdict)
+    }
+
+    fn conclude(&self, switch: Switch, verdict: Verdict) {
         if self.job.context.options.timings && !verdict.evidence.reused {
             self.job.context.clock.needed(self.own_time(switch, &verdict) / self.worker_count);
         }
@@ -60,9 +85,10 @@ impl Fast<'_> {
         } else if verdict.status.is_undetected() && self.unconfirmed.contains_key(&switch) {
             self.unconfirmed.get(&switch).cloned()
         } else if survived && verdict.evidence.reached != Some(true) {
-            Some("it was reached in the baseline, but not again".into())
-        } else if survived && self.baseline.remembered.contains(&switch) {
-            Some("its result is remembered between trials".into())
+            Some(
+                "it was reached in the baseline but not again, so its result may be remembered"
+                    .into(),
+            )
         } else {
             (survived && self.shared).then(|| "the test files share their modules".into())
         };
@@ -79,7 +105,6 @@ impl Fast<'_> {
         } else {
             self.job.record(switch, verdict);
         }
-        Ok(())
     }
 
     /// What the tests that decide a verdict take by themselves: the killer, or all that reach a survivor.
@@ -107,12 +132,10 @@ impl Fast<'_> {
 
     fn try_covering_suites(&self, worker: &mut Worker<'_>, switch: Switch) -> Step<Verdict> {
         let Baseline { suites, coverage, .. } = &self.baseline;
-        let covers = coverage.of(switch);
-        let mut survivor = Verdict::new(
-            if covers.is_empty() { Status::NoCoverage } else { Status::Survived },
-            None,
-        );
-        survivor.evidence.reached = Some(false);
+        let (covers, is_covered) = (coverage.infected_by(switch), !coverage.of(switch).is_empty());
+        let mut survivor =
+            Verdict::new(if is_covered { Status::Survived } else { Status::NoCoverage }, None);
+        survivor.evidence.reached = Some(is_covered);
         survivor.suites = self.covering_suites(switch).into_iter().map(String::from).collect();
         let mut unclear = None;
         let mut cleared = Vec::new();
@@ -135,12 +158,12 @@ impl Fast<'_> {
             match finding {
                 SuiteResult::Passed { reached, tests } => {
                     cleared.push(suite);
-                    survivor.evidence.reached = survivor.evidence.reached.max(reached);
+                    survivor.evidence.reached = survivor.evidence.reached.min(reached);
                     *survivor.tests_completed.get_or_insert(0) += tests.unwrap_or(0);
                 }
                 // Another suite may still give a clear kill.
                 SuiteResult::Unclear(_) => unclear = Some(finding),
-                SuiteResult::Stalled(_) => return Ok(finding.into()),
+                SuiteResult::Stalled(..) => return Ok(finding.into()),
                 decisive => {
                     let mut verdict = Verdict::from(decisive);
                     verdict.evidence.reached = Some(true);

@@ -15,6 +15,11 @@ pub(crate) struct TestCount {
 }
 
 impl TestCount {
+    /// As soon as any mutant goes unnoticed.
+    pub fn needs_a_plain_run(outline: &Outline) -> bool {
+        !outline.is_accounted_for && outline.incomplete.is_none()
+    }
+
     /// `switched` tests pass when instrumented, and the `others` get plain runs. `None` if each
     /// unnoticed mutant gets a plain run of all tests anyway.
     pub fn of(
@@ -39,7 +44,7 @@ impl TestCount {
         // A test that is missing cannot have undone a kill.
         let is_needed = !self.is_accounted_for
             && !job.switches_with(|verdict| verdict.status.is_undetected()).is_empty();
-        if !(is_needed || job.context.plain_count(job, &[]).is_some()) {
+        if !(is_needed || job.context.plain_baseline(job, &[]).is_some()) {
             return Ok(());
         }
         let Some(plain) = reference::check(job, &[])?.filter(|&it| it != self.tests) else {

@@ -21,7 +21,14 @@ pub struct Verdict {
     /// Why its file counts as not measured, though the mutant is ignored.
     pub gap: Option<String>,
     /// The instrumented tests hung or crashed, which only a plain run can confirm.
-    pub has_stalled: bool,
+    pub stall: Option<Stall>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Stall {
+    /// Most likely blocked, so that it needs no core.
+    Waiting,
+    Busy,
 }
 
 impl Verdict {
@@ -37,7 +44,7 @@ impl Verdict {
             evidence: Evidence::default(),
             suites: Vec::new(),
             gap: None,
-            has_stalled: false,
+            stall: None,
         }
     }
 }

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::PoisonError;
 use std::sync::atomic::Ordering;
+use std::sync::{Arc, PoisonError};
 use std::time::{Duration, Instant};
 
 use incisor_host::{Refusal, Workspace, lock};
@@ -28,8 +28,8 @@ pub(crate) struct Worker<'a> {
     copy: Workspace,
     /// What the mutant that is being judged was kept from doing.
     refusals: Vec<Refusal>,
-    /// By suite. Each worker has its own, as a copy's paths may be part of the state.
-    shared_state: HashMap<String, SharedState>,
+    /// By suite, with whether this worker saw it itself. A copy's paths may be part of the state.
+    shared_state: HashMap<String, (Arc<SharedState>, bool)>,
     /// Of the unmutated code.
     longest_build: Duration,
 }
@@ -130,7 +130,29 @@ impl<'a> Worker<'a> {
 
     /// `None` unless the runner can watch it.
     pub fn shared_state(&self, suite: &Suite) -> Option<&SharedState> {
-        self.shared_state.get(&suite.name)
+        self.shared_state.get(&suite.name).map(|(state, _)| &**state)
+    }
+
+    /// Gives each worker what the others have seen, until it finds that its own differs.
+    pub fn pool_shared_state(workers: &mut [Self]) {
+        let all: Vec<_> = workers.iter().flat_map(|it| it.shared_state.clone()).collect();
+        for (suite, (state, _)) in all {
+            for worker in &mut *workers {
+                worker.shared_state.entry(suite.clone()).or_insert((Arc::clone(&state), false));
+            }
+        }
+    }
+
+    pub fn learn_own_shared_state(&mut self, suite: &Suite) -> Step<()> {
+        if !self.has_watched(&suite.name) {
+            self.shared_state.remove(&suite.name);
+            self.run(Trial { record: true, ..self.control(suite) }, suite.care())?;
+        }
+        Ok(())
+    }
+
+    fn has_watched(&self, suite: &str) -> bool {
+        self.shared_state.get(suite).is_some_and(|&(_, is_own)| is_own)
     }
 
     /// Like `run`, but a warm process gets the first try.
@@ -149,7 +171,7 @@ impl<'a> Worker<'a> {
         let _alone = care.alone.then(|| turn.write().unwrap_or_else(PoisonError::into_inner));
         let _beside = (!care.alone).then(|| turn.read().unwrap_or_else(PoisonError::into_inner));
         let is_baseline = trial.record && trial.tests.is_none() && trial.mutant.is_none();
-        let watch = trial.watch || (is_baseline && !self.shared_state.contains_key(trial.suite));
+        let watch = trial.watch || (is_baseline && !self.has_watched(trial.suite));
         let trial = Trial { fresh: care.fresh, watch, ..trial };
         let stalls_before = self.job.stalls.load(Ordering::Relaxed);
         let (seen, took) = self.observe(&trial)?;
@@ -157,6 +179,7 @@ impl<'a> Worker<'a> {
             self.copy.check_room()?;
         }
         self.note_reads(trial.suite, &seen.modules);
+        seen.slow_path.iter().for_each(|why| self.job.context.notice(why.clone()));
         let refusals = self.copy.take_refusals();
         if trial.mutant.is_some() {
             let said = seen.failures.iter().map(|failure| &failure.message);
@@ -179,7 +202,7 @@ impl<'a> Worker<'a> {
             && is_baseline
             && judgement == Judgement::Passed
         {
-            self.shared_state.insert(trial.suite.into(), SharedState::new(watch));
+            self.shared_state.insert(trial.suite.into(), (Arc::new(SharedState::new(watch)), true));
         }
         if matches!(judgement, Judgement::Stuck(_) | Judgement::Runaway) {
             self.job.stalls.fetch_add(1, Ordering::Relaxed);

@@ -104,6 +104,14 @@ impl Workspace {
         self.write(owner_path, &Encoding::of(&present).encode(text))
     }
 
+    /// Takes a file out of the copy.
+    pub fn delete(&mut self, owner_path: &Path) -> Result<()> {
+        // Writing it first proves that no link leads out of the copy.
+        self.write(owner_path, b"")?;
+        let path = self.on_disk(owner_path);
+        std::fs::remove_file(&path).context("remove", &path)
+    }
+
     /// Fails if the disk is all but full, as a test that fails then says nothing of the code.
     pub fn check_room(&self) -> Result<()> {
         let dir = &self.launcher.places.worker;

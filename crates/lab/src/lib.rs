@@ -1,6 +1,7 @@
 //! Plans experiments, and gives them to the engine and the runners.
 
 mod changed_tests;
+mod imports;
 mod inputs;
 mod payloads;
 mod plan;

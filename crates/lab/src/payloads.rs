@@ -17,7 +17,7 @@ pub fn run_payloads(
     payloads: &Payloads,
     progress: &(dyn Fn(Progress) + Sync),
 ) -> Result<PayloadRun> {
-    let for_runners = settings.for_runners();
+    let for_runners = settings.for_runners([].into());
     let harness = Harness::new(root, &for_runners, payloads)?;
     let tree = Tree::containing(root, &settings.copy_exclude)?;
     let before = tree.snapshot()?;

@@ -13,6 +13,7 @@ mod since;
 #[cfg(test)]
 mod tests;
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -20,12 +21,12 @@ use incisor_host::Changes;
 use incisor_model::{
     Encoding, Globs, Kind, LineIndex, Mutant, Position, Result, Share, Since, Unmeasured,
 };
-use incisor_project::{Files, Layout, Role};
+use incisor_project::{Files, Graph, Layout, Role};
 use incisor_protocol::SourceFile;
 use incisor_syntax::Language;
 use rayon::prelude::*;
 
-use crate::Settings;
+use crate::{Settings, imports};
 use argument::{Lines, PathArgument};
 pub use configured::ConfiguredScope;
 pub use declared::Declaration;
@@ -125,6 +126,25 @@ fn names(argument: &PathArgument, file: &SourceFile) -> bool {
 }
 
 impl Plan {
+    /// The texts of its files, and of what they import; and the tests that cannot reach them.
+    pub(crate) fn surroundings(&self) -> Result<(Vec<SourceFile>, HashSet<String>)> {
+        let bare = |file: &SourceFile| source_file(&file.path, file.text.clone(), Vec::new());
+        let mut sources: Vec<SourceFile> = self.files.iter().map(bare).collect();
+        if self.scope.is_empty() && self.since.is_none() {
+            return Ok((sources, HashSet::new()));
+        }
+        let files = Files::list(&self.root)?;
+        let (graph, layout) = (Graph::new(&files, &[]), Layout::new(&files));
+        let mutated: Vec<&str> = self.files.iter().map(|file| &*file.path).collect();
+        let read = |path| Some(source_file(path, read_source(&self.root, path).ok()?, Vec::new()));
+        sources.extend(imports::callees(&graph, &layout, &mutated).into_iter().filter_map(read));
+        // A handmade mutant can edit any file, and name any test.
+        let is_generated = self.files.iter().flat_map(|it| &it.mutants).all(|it| !it.is_handmade());
+        let unrelated =
+            is_generated.then(|| imports::unrelated_tests(&files, &graph, &layout, &mutated));
+        Ok((sources, unrelated.unwrap_or_default()))
+    }
+
     fn generate(&mut self, selected: Selection<'_>, diff: Option<&Diff<'_>>, settings: &Settings) {
         let results: Vec<_> = selected
             .par_iter()

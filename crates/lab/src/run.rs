@@ -22,7 +22,8 @@ pub fn run(
     let (began, clock) = (Instant::now(), Clock::start());
     let mut report = plan.listing(settings);
     let facts = &mut report.incisor;
-    let (for_engine, for_runners) = (settings.for_engine(), settings.for_runners());
+    let (sources, unrelated_tests) = plan.surroundings()?;
+    let (for_engine, for_runners) = (settings.for_engine(), settings.for_runners(sources.into()));
     let assignment = incisor_runners::assign(&plan.root, &plan.files, &for_runners)?;
     for file in &assignment.orphans {
         facts.unmeasured.push(Unmeasured {
@@ -46,6 +47,7 @@ pub fn run(
     let before = tree.snapshot()?;
     let targets: Vec<_> = assignment.projects.iter().flat_map(|it| &it.targets).copied().collect();
     let context = RunContext::new(&plan.root, &for_engine, &tree, &clock, &targets, progress)?;
+    context.unrelated.assume(unrelated_tests);
     if let Some(why) = incisor_host::git::refusal(&plan.root) {
         context.notice(format!("Taking the project as a plain folder, as git refuses it: {why}"));
     }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use incisor_model::{Engine, Kind, Report, Shard};
+use incisor_protocol::SourceFile;
 use incisor_runners::{Payloads, RunnerKind};
 
 use crate::Declaration;
@@ -132,7 +133,7 @@ impl Settings {
         }
     }
 
-    pub(crate) fn for_runners(&self) -> incisor_runners::Options {
+    pub(crate) fn for_runners(&self, sources: Arc<[SourceFile]>) -> incisor_runners::Options {
         let flat = |folder: &Path| {
             let own = self.projects.iter().find(|it| it.path == folder);
             let from = |is_own: bool| if is_own { folder.into() } else { PathBuf::new() };
@@ -149,6 +150,7 @@ impl Settings {
                 typecheck: it.typecheck,
                 baseline_timeout: it.baseline_timeout,
                 memory_limit: it.memory_limit,
+                sources: Arc::clone(&sources),
                 projects: Vec::new(),
             }
         };

@@ -45,7 +45,9 @@ pub use merge::merge;
 pub use mutant::{
     Expectation, FileEdit, Kind, Mutant, MutantIds, Mutation, REVERT_OPERATOR, Switch,
 };
-pub use observation::{Ending, Failure, Judgement, Observation, TestRun, WarmRun, Watch, judge};
+pub use observation::{
+    Ending, Failure, Judgement, LoopState, Observation, TestRun, WarmRun, Watch, judge,
+};
 pub use outcome::Outcome;
 pub use payloads::{Answered, Case, PayloadRun, Removal, Ruling, TargetRow};
 pub use published::{Published, Row};

@@ -1,5 +1,6 @@
 //! What a runner saw in one run of some tests, and the one function that says what it means.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use serde::Deserialize;
@@ -22,9 +23,8 @@ pub struct Observation {
     /// When recording: the switches that were passed often, with their counts. `None` where the
     /// runner does not count them.
     pub busy: Option<Vec<(Switch, u64)>>,
-    /// With `Ending::HitLimit`: why the loop that was stopped could never have ended, if its
-    /// values proved that.
-    pub endless: Option<String>,
+    /// With `Ending::HitLimit`: the loops that were running.
+    pub loops: Vec<LoopState>,
     /// What the project does that makes its trials slow, and what would mend it.
     pub slow_path: Option<String>,
     /// The process had run no mutant before, so no earlier trial can have spoiled this one.
@@ -51,6 +51,17 @@ pub struct Observation {
     /// What a build took that had a limit of its own.
     #[serde(skip)]
     pub building: Duration,
+}
+
+/// A loop, at a moment when its condition had just held.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
+pub struct LoopState {
+    /// From the root.
+    pub file: String,
+    /// Where the loop starts in the file as it is written.
+    pub at: u32,
+    /// Those of its variables that were numbers, as text.
+    pub values: BTreeMap<String, String>,
 }
 
 /// What the tests did to the state that they share. A runner that can tell has a warm process too.

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use incisor_host::Workspace;
-use incisor_model::{Observation, Switch};
+use incisor_model::{LoopState, Observation, Switch};
 use serde::{Deserialize, Serialize};
 
 use crate::{Step, Target};
@@ -65,9 +65,15 @@ pub trait Runner: Sync {
         false
     }
 
-    /// Why the target's code can never end once it has run, if its text proves that.
-    fn endless_loop(&self, _target: &Target<'_>) -> Option<&'static str> {
+    /// Why the target's code can never end once it has run, if its text proves that, by itself or
+    /// with the `loops` that were seen running.
+    fn endless_loop(&self, _target: &Target<'_>, _loops: &[LoopState]) -> Option<&'static str> {
         None
+    }
+
+    /// How long it usually lets a test wait before it fails it. Zero if it sets no limit.
+    fn limit_on_a_test(&self) -> Duration {
+        Duration::ZERO
     }
 
     /// Finds the targets that a type checker refuses, where the user or the toolchain asks for one.

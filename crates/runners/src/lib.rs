@@ -6,6 +6,7 @@ mod detect;
 mod factory;
 mod js;
 mod kept;
+mod laps;
 mod options;
 mod payloads;
 mod process;

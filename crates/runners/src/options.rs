@@ -1,7 +1,10 @@
 //! How the user wants the tests to be run.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
+
+use incisor_protocol::SourceFile;
 
 use crate::RunnerKind;
 
@@ -24,6 +27,8 @@ pub struct Options {
     pub baseline_timeout: Duration,
     /// In bytes.
     pub memory_limit: u64,
+    /// The files that are mutated and those that they import, without their mutants.
+    pub sources: Arc<[SourceFile]>,
     /// Those for the whole repository, and for each folder that has its own.
     pub projects: Vec<Options>,
 }

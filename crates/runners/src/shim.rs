@@ -175,7 +175,7 @@ impl Drop for ShimSession {
 mod tests {
     use std::collections::BTreeSet;
 
-    use incisor_model::{Failure, TestRun, WarmRun, Watch};
+    use incisor_model::{Failure, LoopState, TestRun, WarmRun, Watch};
     use serde::de::{self, Deserializer, Visitor};
 
     use super::*;
@@ -254,6 +254,7 @@ mod tests {
         assert_eq!(keys("Result"), fields_of_a_result());
         assert_eq!(keys("Failure"), fields::<Failure>());
         assert_eq!(keys("TestRun"), fields::<TestRun>());
+        assert_eq!(keys("LoopState"), fields::<LoopState>());
         assert_eq!(keys("Watch"), fields::<Watch>());
         assert_eq!(keys("WarmRun"), fields::<WarmRun>());
         assert_eq!(keys("Outline"), fields::<Outline>());

@@ -22,7 +22,7 @@ use incisor_model::{Mutation, Switch};
 
 pub use code::{Dialect, code_blocks};
 pub use edit::Edit;
-pub use endless::endless_loop;
+pub use endless::{endless_loop, endless_state};
 pub use language::Language;
 pub use literal::exported_literal;
 pub use rewrite::{Rewritten, rewrites};
@@ -79,7 +79,8 @@ pub fn security_mutations(
     nesting::with_room_for(text, || security::mutations(language, path, text, options))
 }
 
-/// Puts each mutation behind its switch. `runtime` is the code that answers the switches.
+/// Puts each mutation behind its switch, and has each loop that a mutant could make endless count
+/// its laps. `runtime` is the code that answers both.
 ///
 /// Two laws hold for every mutation that is not returned as unplaced:
 /// - with its switch on, the program behaves as the text with that edit spliced in, and with no

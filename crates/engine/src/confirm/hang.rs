@@ -1,9 +1,10 @@
 //! Tells a mutant that hangs from one that is slow, or that waits for another worker.
 
-use incisor_model::Judgement;
+use incisor_model::{Ending, Judgement};
 use incisor_protocol::Step;
 
 use super::{Confirmation, SuiteResult};
+use crate::verdict::Stall;
 use crate::worker::Run;
 
 impl Confirmation<'_, '_> {
@@ -18,15 +19,21 @@ impl Confirmation<'_, '_> {
     pub(super) fn stalled(&mut self, run: &Run, tests: Option<&[u32]>) -> Step<SuiteResult> {
         let Judgement::Stuck(why) = &run.judgement else {
             let job = self.worker.job;
-            let proof = job.runner.endless_loop(&job.targets[self.switch as usize]);
+            let proof =
+                job.runner.endless_loop(&job.targets[self.switch as usize], &run.seen.loops);
             return Ok(match proof.filter(|_| run.seen.reached == Some(true)) {
                 Some(proof) if self.without_mutant(tests)?.is_sound() => {
                     SuiteResult::Timeout(proof.into())
                 }
-                _ => SuiteResult::Stalled("the code took far more steps than usual".into()),
+                _ => SuiteResult::Stalled(
+                    Stall::Busy,
+                    "the code took far more steps than usual".into(),
+                ),
             });
         };
-        Ok(SuiteResult::Stalled(format!("when instrumented, {why}")))
+        // Code that is at work passes switches or counts laps, and is stopped by those.
+        let stall = if run.seen.ending == Ending::TimeLimit { Stall::Waiting } else { Stall::Busy };
+        Ok(SuiteResult::Stalled(stall, format!("when instrumented, {why}")))
     }
 
     /// It is once it has hung twice, the second time undisturbed, and next to a control that passed.

@@ -1,11 +1,13 @@
 //! Believes a failure once the same tests have passed without the mutant, and failed with it again.
 
 use std::sync::atomic::Ordering;
+use std::time::Instant;
 
 use incisor_model::{Failure, Judgement};
 use incisor_protocol::{Step, Trial};
 
 use super::{Confirmation, SuiteResult};
+use crate::repeats;
 use crate::suite::footprint;
 use crate::worker::Run;
 
@@ -38,7 +40,9 @@ impl Confirmation<'_, '_> {
         for selection in selections {
             let tests = selection.as_deref();
             let expected = in_order && tests.is_none_or(|tests| tests.first() == Some(&0));
-            let Some(again) = self.repeat_after_a_control(tests, first)? else { continue };
+            let Some(again) = self.repeat_after_a_control(tests, position, first)? else {
+                continue;
+            };
             let repeated =
                 again.seen.failures.iter().any(|other| self.worker.test_id(other) == test);
             // Side by side, any of several failing tests may be the one that stops the run.
@@ -64,17 +68,16 @@ impl Confirmation<'_, '_> {
         Ok(None)
     }
 
-    /// `None` if the control does not pass.
-    fn repeat_after_a_control(&mut self, tests: Option<&[u32]>, first: &Run) -> Step<Option<Run>> {
+    /// `None` if the control does not pass. `killer` is the position of the test that failed.
+    fn repeat_after_a_control(
+        &mut self,
+        tests: Option<&[u32]>,
+        killer: Option<u32>,
+        first: &Run,
+    ) -> Step<Option<Run>> {
         let mut stalls = first.stalls_before;
         loop {
-            let is_sound = match tests {
-                Some(_) => {
-                    let control = self.without_mutant(tests)?;
-                    control.is_sound() && control.judgement != Judgement::Empty
-                }
-                None => self.is_sound_without_mutant()?,
-            };
+            let is_sound = self.passes_steadily(tests, killer)?;
             if !is_sound {
                 return Ok(None);
             }
@@ -89,6 +92,30 @@ impl Confirmation<'_, '_> {
             }
             stalls = again.stalls_before;
         }
+    }
+
+    /// One control, or several the first time that a test which was never repeated kills.
+    fn passes_steadily(&mut self, tests: Option<&[u32]>, killer: Option<u32>) -> Step<bool> {
+        let suite = self.suite;
+        let is_steady = killer.map_or(&suite.is_steady, |at| &suite.tests[at as usize].is_steady);
+        let (is_steady, began) = (is_steady.load(Ordering::Relaxed), Instant::now());
+        for round in 0..=repeats::MOST_ROUNDS {
+            let passes = match tests {
+                Some(_) => {
+                    let control = self.without_mutant(tests)?;
+                    control.is_sound() && control.judgement != Judgement::Empty
+                }
+                None => self.is_sound_without_mutant()?,
+            };
+            if !passes || is_steady {
+                return Ok(passes);
+            }
+            if round > 0 && began.elapsed() > repeats::BUDGET {
+                break;
+            }
+        }
+        suite.note_steady(tests);
+        Ok(true)
     }
 
     /// A test that leans on an earlier one fails, or takes another path, when it runs on its own.

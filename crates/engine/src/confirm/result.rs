@@ -3,6 +3,7 @@
 use incisor_model::{Status, TestId};
 
 use crate::Verdict;
+use crate::verdict::Stall;
 
 pub(crate) enum SuiteResult {
     Passed {
@@ -15,7 +16,7 @@ pub(crate) enum SuiteResult {
     },
     Timeout(String),
     /// Instrumented code is slower, so it may hang where the plain edit would pass.
-    Stalled(String),
+    Stalled(Stall, String),
     /// The tests do not pass, but not in the way that the mutant's author expects.
     WrongReason(String),
     Unbuildable(String),
@@ -32,8 +33,8 @@ impl From<SuiteResult> for Verdict {
                 Self { killed_by: Some(by), ..Self::new(Status::Killed, Some(message)) }
             }
             SuiteResult::Timeout(why) => Self::new(Status::Timeout, Some(why)),
-            SuiteResult::Stalled(why) => {
-                Self { has_stalled: true, ..Self::new(Status::RuntimeError, Some(why)) }
+            SuiteResult::Stalled(stall, why) => {
+                Self { stall: Some(stall), ..Self::new(Status::RuntimeError, Some(why)) }
             }
             SuiteResult::WrongReason(why) => Self::new(Status::Survived, Some(why)),
             SuiteResult::Unbuildable(why) => Self::new(Status::CompileError, Some(why)),

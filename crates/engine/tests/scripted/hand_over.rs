@@ -94,11 +94,12 @@ fn the_plain_run_has_the_last_word() {
 fn a_survivor_that_did_not_run_or_whose_result_is_remembered_is_handed_over() {
     let run = fast(usual().with(|_, seen| seen.reached = Some(false)));
     assert!(reasons(&run)[0].is_empty() && reasons(&run)[1].contains("but not again"));
-    let run = fast(usual().with(|call, seen| {
-        if call.repeat > 0 {
-            seen.tests.iter_mut().for_each(|test| test.covers.clear());
+    let run = fast(with_a_second_suite().with(|call, seen| {
+        if call.suite == "1.test" && call.mutant.is_some() {
+            (seen.passed, seen.failures, seen.reached) = (Some(1), Vec::new(), Some(false));
         }
     }));
+    assert_eq!(run.statuses(), [Killed, Killed]);
     assert!(reasons(&run)[0].is_empty() && reasons(&run)[1].contains("remembered"));
 }
 

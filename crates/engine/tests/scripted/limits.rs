@@ -26,7 +26,7 @@ fn the_limits_on_steps_grow_with_what_the_baseline_took() {
 #[test]
 fn the_time_limits_grow_with_the_slowest_baseline() {
     for (engine, timeout, slack) in
-        [(Engine::Reference, 30, 30), (Engine::Fast, 30, 6), (Engine::Fast, 1, 1)]
+        [(Engine::Reference, 30, 30), (Engine::Fast, 30, 6), (Engine::Fast, 2, 2)]
     {
         let mut stage = Stage::new(1, 1);
         stage.options.timeout = Duration::from_secs(timeout);
@@ -72,6 +72,28 @@ fn the_covering_tests_speak_for_a_suite_only_if_the_mutant_was_contained() {
             fast(long(&[(5, test(&[0], &[]))]).with(move |_, seen| seen.contained = contained));
         assert_eq!(run.statuses()[0], Survived);
         assert_eq!(trials(&run, 0), expected);
+    }
+}
+
+#[test]
+fn a_trial_of_a_few_tests_is_not_given_the_time_of_the_others() {
+    let script = long(&[(5, test(&[0], &[]))]);
+    let run = fast(script.with(|_, seen| seen.tests.iter_mut().for_each(|test| test.ms = 2.0)));
+    let [few, all] = run.calls_with(Some(0))[..] else { panic!("{run:#?}") };
+    assert_eq!(
+        ((all.time_limit - few.time_limit).as_secs_f64() * 1000.0).round(),
+        19.0 * 2.0 * 3.0
+    );
+}
+
+#[test]
+fn a_slow_test_waits_for_the_quick_ones_even_if_it_has_killed_nearby() {
+    for (ms, first) in [(50.0, 9), (5000.0, 2)] {
+        let script = long(&[(2, test(&[1], &[1])), (9, test(&[0, 1], &[0, 1]))]);
+        let run = fast(script.with(move |_, seen| {
+            seen.tests.iter_mut().skip(9).take(1).for_each(|test| test.ms = ms);
+        }));
+        assert_eq!(run.killers[1], Some(format!("0.test test {first}")));
     }
 }
 

@@ -15,16 +15,20 @@ fn some_of(random: &mut Rng, switches: &[Switch], in_ten: u8) -> Vec<Switch> {
 
 fn script(seed: u64) -> Script {
     let (random, all) = (&mut Rng::with_seed(seed), Vec::from_iter(0..MUTANTS));
+    let stuck = some_of(random, &all, 1);
     let test = |random: &mut Rng, at| {
         let covers = some_of(random, &all, 3);
         let (kills, spoils) = (some_of(random, &covers, 2), some_of(random, &covers, 1));
         let change = (random.u8(..5) == 0).then(|| random.bool().then(|| "digest".into()));
-        Test { covers, kills, spoils, needs_the_first: at > 0 && random.u8(..4) == 0, change }
+        let mut uninfected = some_of(random, &covers, 3);
+        uninfected.retain(|it| ![&kills, &spoils, &stuck].iter().any(|list| list.contains(it)));
+        let needs_the_first = at > 0 && random.u8(..4) == 0;
+        Test { covers, uninfected, kills, spoils, needs_the_first, change }
     };
     let suite = |random: &mut Rng| (0..random.usize(1..6)).map(|at| test(random, at)).collect();
     let suites = (0..random.usize(1..4)).map(|_| suite(random)).collect();
     let endings = [Ending::HitLimit, Ending::TimeLimit, Ending::Crashed("signal 11".into())];
-    let stuck = some_of(random, &all, 1).into_iter();
+    let stuck = stuck.iter().copied();
     let endings = stuck.map(|switch| (switch, random.choice(&endings).unwrap().clone())).collect();
     let unplaced = some_of(random, &all, 1);
     let endless = some_of(random, &all, 5);
@@ -56,7 +60,10 @@ fn each_verdict_is_the_one_that_the_script_implies() {
         let expected: Vec<_> =
             (0..MUTANTS).map(|switch| implied(&script, switch, engine)).collect();
         let suites = script.suites.clone();
-        let run = Stage::new(MUTANTS, 1 + seed as usize % 3).run(engine, script);
+        let mut stage = Stage::new(MUTANTS, 1 + seed as usize % 3);
+        // Whether or not that is so.
+        stage.unrelated = (0..seed % 4).map(|suite| format!("{suite}.test")).collect();
+        let run = stage.run(engine, script);
         assert_eq!(
             run.statuses(),
             expected,

@@ -1,11 +1,11 @@
 //! A runner whose tests do what a script says.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
 use incisor_host::{Workspace, lock};
-use incisor_model::{Ending, Failure, Observation, Switch, TestRun, WarmRun, Watch};
+use incisor_model::{Ending, Failure, LoopState, Observation, Switch, TestRun, WarmRun, Watch};
 use incisor_protocol::{
     Attempt, Capabilities, Dependencies, LeftOut, LoopLimit, Outline, Placement, PlainRun, Runner,
     Session, Step, Target, Trial,
@@ -17,6 +17,7 @@ pub const SOURCE: &str = "source.txt";
 #[derive(Clone, Debug, Default)]
 pub struct Test {
     pub covers: Vec<Switch>,
+    pub uninfected: Vec<Switch>,
     pub kills: Vec<Switch>,
     /// A mutant of these leaves behind what makes the suite's later tests fail.
     pub spoils: Vec<Switch>,
@@ -42,6 +43,8 @@ pub struct Call {
     /// Empty in a plain run, which has `files` instead.
     pub suite: String,
     pub files: Vec<PathBuf>,
+    /// The root, in the worker's copy.
+    pub copy: PathBuf,
     pub bail: bool,
     pub record: bool,
     pub fresh: bool,
@@ -75,6 +78,8 @@ pub struct Script {
     pub pause_per_test: std::time::Duration,
     /// It reports changes to shared state, and has a warm process.
     pub watches: bool,
+    /// A suite exists only while its file does.
+    pub has_files: bool,
     pub calls: Mutex<Vec<Call>>,
     pub running: AtomicUsize,
 }
@@ -91,6 +96,11 @@ pub fn failure(suite: usize, test: usize, message: &str) -> Failure {
 impl Script {
     pub fn with(self, fault: impl Fn(&Call, &mut Observation) + Send + Sync + 'static) -> Self {
         Self { fault: Some(Box::new(fault)), ..self }
+    }
+
+    fn suites_in(&self, copy: &Path) -> impl Iterator<Item = usize> {
+        let is_there = move |it: &usize| copy.join(format!("{it}.test")).exists();
+        (0..self.suites.len()).filter(move |it| !self.has_files || is_there(it))
     }
 
     fn run_suite(&self, suite: usize, trial: &Trial<'_>, seen: &mut Observation) {
@@ -121,6 +131,7 @@ impl Script {
             let is_unprepared = test.needs_the_first && !chosen[..step].contains(&0);
             run.passed = !(has(&test.kills) || is_spoiled || is_unprepared);
             run.covers.clone_from(&test.covers);
+            run.uninfected.clone_from(&test.uninfected);
             is_spoiled |= has(&test.spoils);
             let change = has(&test.spoils).then(|| Some("spoiled".into())).or(test.change.clone());
             warm = WarmRun { ran: step + 1, left_traces: warm.left_traces || change.is_some() };
@@ -144,6 +155,7 @@ impl Script {
         trial: &Trial<'_>,
         history: Vec<Option<Switch>>,
         files: &[PathBuf],
+        copy: &Path,
     ) -> Observation {
         let (is_plain, fresh) = (trial.suite.is_empty(), history.is_empty());
         let others = self.running.fetch_add(1, Ordering::SeqCst);
@@ -155,7 +167,7 @@ impl Script {
             [] => is_plain || trial.suite == name,
             _ => files.iter().any(|file| file.ends_with(&name)),
         };
-        for suite in (0..self.suites.len()).filter(|it| is_chosen(format!("{it}.test"))) {
+        for suite in self.suites_in(copy).filter(|it| is_chosen(format!("{it}.test"))) {
             if seen.ending == Ending::Finished && (seen.failures.is_empty() || !trial.bail) {
                 self.run_suite(suite, trial, &mut seen);
             }
@@ -184,6 +196,7 @@ impl Script {
             time_limit,
             suite: trial.suite.into(),
             files: files.into(),
+            copy: copy.into(),
             bail,
             record,
             fresh,
@@ -218,7 +231,8 @@ impl Runner for Scripted {
             time_limit: run.time_limit,
             ..Trial::default()
         };
-        Ok(Observation { reached: None, ..self.script.run(&trial, Vec::new(), run.files) })
+        let seen = self.script.run(&trial, Vec::new(), run.files, &copy.on_disk(&self.root));
+        Ok(Observation { reached: None, ..seen })
     }
 
     fn instrument(&self, _: &mut [Workspace], _: &[Target<'_>]) -> Step<Attempt<Placement>> {
@@ -234,8 +248,13 @@ impl Runner for Scripted {
         Ok(placement.unwrap_or_default().ignored)
     }
 
-    fn endless_loop(&self, target: &Target<'_>) -> Option<&'static str> {
-        self.script.endless.contains(&target.mutant.mutation.span.start).then_some("no way out")
+    fn endless_loop(&self, target: &Target<'_>, loops: &[LoopState]) -> Option<&'static str> {
+        let is_proven = self.script.endless.contains(&target.mutant.mutation.span.start);
+        (is_proven || !loops.is_empty()).then_some("no way out")
+    }
+
+    fn limit_on_a_test(&self) -> std::time::Duration {
+        std::time::Duration::from_secs(5)
     }
 
     fn strays(&self, _: &Workspace) -> Vec<Switch> {
@@ -243,10 +262,12 @@ impl Runner for Scripted {
     }
 
     fn start(&self, copy: &Workspace) -> Step<Attempt<(Box<dyn Session>, Outline)>> {
-        let suites = (0..self.script.suites.len()).map(|suite| format!("{suite}.test")).collect();
+        let on_disk = copy.on_disk(&self.root);
+        let suites = self.script.suites_in(&on_disk).map(|suite| format!("{suite}.test")).collect();
         let process = Process {
             script: Arc::clone(&self.script),
             root: copy.locate(&self.root),
+            on_disk,
             history: Vec::new(),
             is_alive: true,
         };
@@ -263,6 +284,7 @@ struct Process {
     script: Arc<Script>,
     /// In its copy.
     root: PathBuf,
+    on_disk: PathBuf,
     history: Vec<Option<Switch>>,
     is_alive: bool,
 }
@@ -271,7 +293,7 @@ impl Session for Process {
     fn run(&mut self, trial: &Trial<'_>) -> Step<Observation> {
         assert!(self.is_alive, "a trial went to a process that had ended");
         assert!(!trial.fresh || self.history.is_empty(), "a fresh trial went to a used process");
-        let mut seen = self.script.run(trial, self.history.clone(), &[]);
+        let mut seen = self.script.run(trial, self.history.clone(), &[], &self.on_disk);
         for module in &mut seen.modules {
             *module = self.root.join(&module).display().to_string();
         }

@@ -85,7 +85,26 @@ fn a_test_that_fails_only_in_a_warm_process_kills_nothing_and_is_not_sent_there_
     let script = Script { fault: Some(Box::new(fault)), ..script(&[(5, covering(&[0, 1]))]) };
     let run = Stage::new(2, 1).run(Engine::Fast, script);
     assert_eq!(run.statuses(), [Survived, Survived]);
-    assert_eq!(trials(&run), ["warm [5]", "[5]", "[5]"]);
+    assert_eq!(trials(&run), ["[5]", "[5]"]);
+    assert_eq!(run.calls.iter().filter(|call| call.is_warm).count(), 1);
+}
+
+#[test]
+fn a_worker_goes_by_the_state_that_another_saw_until_its_own_differs() {
+    for (differs, baselines) in [(false, 1), (true, 2)] {
+        let tests = [(5, Test { covers: vec![0, 1, 2, 3], ..changing(Some("a")) })];
+        let script = script(&tests).with(move |call, seen| {
+            if let Some(watch) = seen.watch.as_mut().filter(|_| differs) {
+                watch.changes = vec![(5, Some(format!("{:?}", call.copy)))];
+            }
+            // So that each worker gets a mutant.
+            std::thread::sleep(std::time::Duration::from_millis(20) * call.mutant.is_some().into());
+        });
+        let run = Stage::new(4, 2).run(Engine::Fast, script);
+        assert_eq!(trials(&run), ["[5]"; 4]);
+        let is_baseline = |call: &&Call| call.record && call.tests.is_none();
+        assert_eq!(run.calls.iter().filter(is_baseline).count(), baselines);
+    }
 }
 
 #[test]

@@ -25,6 +25,8 @@ pub struct Stage {
     pub keeps_journal: bool,
     /// What the tests read outside the tree.
     pub outside: Vec<Read>,
+    /// The test files that seem unable to reach the mutants.
+    pub unrelated: Vec<String>,
     /// What is done to the journal after the run.
     pub closing: fn(&Journal),
 }
@@ -43,6 +45,7 @@ pub struct Ended {
     /// What the user is told meanwhile, a line each.
     pub progress: Vec<String>,
     pub timings: Timings,
+    pub were_workers_apart: bool,
 }
 
 impl Ended {
@@ -130,6 +133,7 @@ impl Stage {
             folder: "",
             keeps_journal: false,
             outside: Vec::new(),
+            unrelated: Vec::new(),
             closing: |_| {},
         };
         stage.write(SOURCE, &stage.file.text);
@@ -160,6 +164,7 @@ impl Stage {
         };
         let context =
             RunContext::new(&root, &self.options, &tree, &clock, &targets, &tell).unwrap();
+        context.unrelated.assume(self.unrelated.iter().cloned().collect());
         let journal = self.keeps_journal.then(|| {
             let files = std::slice::from_ref(&self.file);
             Journal::open(&context, &tree.snapshot().unwrap(), files, &self.options.timeout, false)
@@ -189,6 +194,7 @@ impl Stage {
             covered_by: verdicts.iter().flatten().map(covering).collect(),
             progress: lock(&progress).clone(),
             timings: clock.timings(),
+            were_workers_apart: context.policy.keeps_workers_apart(),
             killers: verdicts.iter().map(|it| it.as_ref()?.killed_by.map(name)).collect(),
             flaky: context.tests.flaky().into_iter().map(name).collect(),
             notices: context.notices(),

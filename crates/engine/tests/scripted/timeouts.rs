@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use incisor_model::Status::{Killed, RuntimeError, Survived, Timeout};
-use incisor_model::{Ending, Engine};
+use incisor_model::{Ending, Engine, LoopState};
 
 use crate::runner::{Script, failure};
 use crate::stage::{ENGINES, Stage, fast, usual};
@@ -48,6 +48,10 @@ fn a_proof_spares_the_wait_if_the_mutant_ran_and_the_control_passes() {
         (Timeout, Some("no way out"))
     );
     assert!(run.calls.iter().all(|call| !call.is_plain));
+
+    let sampled = Script { endless: vec![], ..proven() };
+    let run = fast(sampled.with(|_, seen| seen.loops.push(LoopState::default())));
+    assert!(run.statuses()[1] == Timeout && run.calls.iter().all(|call| !call.is_plain));
 
     let unreached = proven().with(|_, seen| seen.reached = Some(false));
     let spoiled = proven().with(|call, seen| {

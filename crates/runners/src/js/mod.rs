@@ -17,13 +17,15 @@ use std::path::{Path, PathBuf};
 
 use incisor_host::{Launch, Workspace};
 use incisor_model::{Error, Result};
-use incisor_protocol::{Placement, Step, Target, by_file};
+use incisor_protocol::{Placement, Step, Target};
+use incisor_syntax::Language;
 
 use driver::JsRunner;
 pub(crate) use driver::{Driver, Sign};
 pub(crate) use invocation::Invocation;
 pub(crate) use manifest::Manifest;
 
+use crate::laps::files_to_instrument;
 use crate::process::path_with_local_tools;
 use crate::shim;
 use crate::spool::Spool;
@@ -170,7 +172,8 @@ fn instrument(
 ) -> Step<Placement> {
     let runtime = bare_runtime();
     let mut placement = Placement::default();
-    for (file, mutations) in by_file(targets) {
+    let languages = [Language::JavaScript, Language::TypeScript];
+    for (file, mutations) in files_to_instrument(project, targets, &languages) {
         let done = match incisor_syntax::instrument(&file.path, &file.text, &mutations, &runtime) {
             Ok(done) => done,
             Err(error) => {
@@ -183,7 +186,7 @@ fn instrument(
         placement
             .unplaced
             .extend(done.unplaced.into_iter().map(|(switch, why)| (switch, why.to_owned())));
-        for copy in copies.iter_mut() {
+        for copy in copies.iter_mut().filter(|_| done.text != file.text) {
             let spool = ascii_literal(&Spool::dir(copy).to_string_lossy());
             let text = done.text.replace(SPOOL_PLACEHOLDER, &spool);
             copy.write_text(&project.root.join(&file.path), &text)?;

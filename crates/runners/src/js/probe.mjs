@@ -6,9 +6,16 @@ const now = performance.now.bind(performance);
 
 /** Code past its hit limit may be slow rather than endless, so it gets this long to finish. */
 const RUNAWAY_GRACE_MS = 400;
+/** And this much longer for the loops that are running to tell their values. */
+const SURVEY_MS = 10;
 const HITS_BETWEEN_CLOCK_READS = 64;
 /** Below this, a switch's count makes no difference to its limit. */
 const BUSY_FROM = 1000;
+
+/**
+ * A loop calls it with its place on each lap, and again with the rest if it answers true.
+ * @typedef {(at: number, file?: string, values?: Record<string, number | false>) => boolean} Lap
+ */
 
 /** One trial's view of the instrumented code. A module keeps the probe it first met. */
 export class Probe {
@@ -33,6 +40,8 @@ export class Probe {
   #loop;
   #laps = 0;
   #lapsDeadline = Infinity;
+  /** @type {Map<number, import("./protocol.mjs").LoopState>} */
+  #loops = new Map();
 
   /** @param {import("./protocol.mjs").Trial} trial */
   constructor(trial) {
@@ -45,7 +54,7 @@ export class Probe {
   facts() {
     const { hits, reached, runaway } = this;
     const busy = this.#counts.flatMap((count, id) => (count >= BUSY_FROM ? [[id, count]] : []));
-    return { hits, reached, runaway, busy };
+    return { hits, reached, runaway, busy, loops: [...this.#loops.values()] };
   }
 
   /** @param {object} realm The global object that the tests see. */
@@ -58,7 +67,10 @@ export class Probe {
     };
     // A function rebuilt from its text has lost its module's copy of `__incisor`.
     const detached = (/** @type {number} */ id) => (Probe.#current ? Probe.#current.#hit(id) : false);
+    /** @type {Lap} */
+    const lap = (at, file, values) => (Probe.#current ? Probe.#current.#lap(at, file, values) : false);
     Object.defineProperties(realm, {
+      __incisor_laps: { value: lap },
       __incisor_attach: { value: attach },
       __incisor: { value: detached, writable: true },
     });
@@ -87,19 +99,33 @@ export class Probe {
     return (this.reached = true);
   };
 
+  /** @type {Lap} */
+  #lap(at, file, values) {
+    if (file && values) {
+      const numbers = Object.entries(values).filter(([, value]) => value !== false);
+      this.#loops.set(at, { file, at, values: Object.fromEntries(numbers.map(([name, it]) => [name, `${it}`])) });
+    } else if (++this.hits > this.#checkAt && this.#checkAt >= 0) {
+      this.#checkRunaway();
+    }
+    return this.runaway && !this.#loops.has(at);
+  }
+
   /** A slow loop would take long to reach a hit limit that is set by the whole suite. */
   #checkLoop() {
     if (this.#lapsDeadline === Infinity) this.#lapsDeadline = now() + this.#loop.patienceMs;
-    if (this.#checkAt < 0 || now() < this.#lapsDeadline) return;
-    this.runaway = true;
-    this.#checkAt = 0;
+    if (this.#checkAt < 0 || this.runaway || now() < this.#lapsDeadline) return;
+    this.#deadline = Math.min(this.#deadline, this.#lapsDeadline);
     this.#checkRunaway();
   }
 
   #checkRunaway() {
     if (this.#deadline === Infinity) this.#deadline = now() + RUNAWAY_GRACE_MS;
-    this.runaway ||= now() > this.#deadline;
-    if (this.runaway) throw new Error("incisor stopped code that ran on without end");
-    this.#checkAt = this.hits + HITS_BETWEEN_CLOCK_READS;
+    if (!this.runaway && now() >= this.#deadline) {
+      this.runaway = true;
+      this.#deadline = now() + SURVEY_MS;
+    }
+    const isOver = this.runaway && now() >= this.#deadline;
+    this.#checkAt = isOver ? 0 : this.hits + HITS_BETWEEN_CLOCK_READS;
+    if (isOver) throw new Error("incisor stopped code that ran on without end");
   }
 }

@@ -15,6 +15,7 @@
  * @property {{ secs: number, nanos: number }} timeLimit incisor ends the process after it.
  *
  * @typedef {{ file: string, name: string, message: string }} Failure
+ * @typedef {{ file: string, at: number, values: Record<string, string> }} LoopState
  * @typedef {{ file: string, name: string, ms: number, passed: boolean, covers: number[], uninfected?: number[] }} TestRun
  *
  * @typedef {object} Result
@@ -25,7 +26,7 @@
  * @property {string} [crash]
  * @property {number} [hits]
  * @property {number[][]} [busy] When recording: the switches that were passed often, with their counts.
- * @property {string} [endless] With `runaway`: why the loop could never have ended.
+ * @property {LoopState[]} [loops] With `runaway`: the loops that were running.
  * @property {string} [slowPath] What the project does that makes its trials slow, and the remedy.
  * @property {boolean} [fresh]
  * @property {boolean} [dirty] The shim must be restarted before the next trial.

@@ -14,6 +14,15 @@ function __incisor(id) {
   return /** @type {(id: number) => boolean} */ (__incisor_probe)(id);
 }
 
+/** @type {import("./probe.mjs").Lap | undefined} */
+var __incisor_counter;
+
+/** @type {import("./probe.mjs").Lap} */
+function __incisor_lap(at, file, values) {
+  __incisor_counter = __incisor_counter || /** @type {any} */ (globalThis).__incisor_laps;
+  return __incisor_counter ? __incisor_counter(at, file, values) : false;
+}
+
 // In a child process or worker there is no shim, and the environment may be cleared: use files.
 function __incisor_spool() {
   var node = /** @type {any} */ (globalThis.process);

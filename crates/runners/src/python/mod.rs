@@ -26,7 +26,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use incisor_host::{Deadline, Launch, Workspace};
-use incisor_model::{Error, Observation, Result, Switch};
+use incisor_model::{Error, LoopState, Observation, Result, Switch};
 use incisor_protocol::{
     Attempt, Capabilities, Dependencies, Outline, Placement, PlainRun, Runner, Session, Step,
     Target, by_file,
@@ -177,8 +177,8 @@ impl Runner for Python<'_> {
         }
     }
 
-    fn endless_loop(&self, target: &Target<'_>) -> Option<&'static str> {
-        incisor_syntax::endless_loop(&target.file.path, &target.file.text, &target.mutant.mutation)
+    fn endless_loop(&self, target: &Target<'_>, loops: &[LoopState]) -> Option<&'static str> {
+        crate::laps::endless_loop(&self.project, target, loops)
     }
 
     fn strays(&self, copy: &Workspace) -> Vec<Switch> {
@@ -301,6 +301,7 @@ pub(crate) mod tests {
             runner: None,
             command_folder: Default::default(),
             build_folder: Default::default(),
+            sources: [].into(),
             projects: Vec::new(),
             command: None,
             build: None,

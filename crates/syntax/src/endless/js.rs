@@ -17,10 +17,14 @@ pub(super) fn facts(path: &str, text: &str) -> Result<Vec<(Span, Fact)>, ParseEr
     for node in tree.root().subtree() {
         let whole = node.span();
         let repeat = |start: u32, test: Option<&Expression>, is_tested_first| {
-            let test = test.filter(|it| literal(it) != Some(true)).map(span_of);
+            let always = test.filter(|it| literal(it) == Some(true)).map(span_of);
+            let test = test.map(span_of).filter(|_| always.is_none());
             // From just inside, so that the loop does not hold its own mark as breakable.
             let repeated = Span::new(start + 1, whole.end);
-            [(whole, Fact::Breakable), (repeated, Fact::Loop { test, is_tested_first })]
+            let start = whole.start;
+            [(whole, Fact::Breakable), (repeated, Fact::Loop { start, test, is_tested_first })]
+                .into_iter()
+                .chain(always.map(|test| (test, Fact::Always(start))))
         };
         match node.kind() {
             K::WhileStatement(it) => facts.extend(repeat(whole.start, Some(&it.test), true)),
@@ -72,10 +76,11 @@ fn fact_of(node: Node) -> Option<Fact> {
         K::BinaryExpression(it) => match it.operator.as_str() {
             "<" | "<=" => Fact::Less(span_of(&it.left), span_of(&it.right)),
             ">" | ">=" => Fact::Less(span_of(&it.right), span_of(&it.left)),
+            "!=" | "!==" => Fact::Differs(span_of(&it.left), span_of(&it.right)),
             "in" => Fact::Unknown,
             _ => return None,
         },
-        K::StaticMemberExpression(it) if it.property.name == "length" => return None,
+        K::StaticMemberExpression(it) if it.property.name == "length" => Fact::Length,
         K::NumericLiteral(_)
         | K::StringLiteral(_)
         | K::NullLiteral(_)
@@ -108,9 +113,9 @@ fn use_of(name: Node) -> Option<Fact> {
     let is_first = parent.child(0).is_some_and(|first| first.span() == node.span());
     let change = |step: Option<Step>| step.map(|step| Fact::Change(name.clone(), step));
     match parent.kind() {
-        K::UpdateExpression(it) => change(step_of(&it.operator.as_str()[1..], "1")),
+        K::UpdateExpression(it) => change(step_of(&name, &it.operator.as_str()[1..], "1")),
         K::AssignmentExpression(it) if is_first => {
-            change(step_of(it.operator.as_str(), parent.children().next_back()?.text()))
+            change(step_of(&name, it.operator.as_str(), parent.children().next_back()?.text()))
         }
         K::StaticMemberExpression(it) => {
             let is_used = !is_written(outermost(parent));
@@ -129,6 +134,7 @@ fn use_of(name: Node) -> Option<Fact> {
         | K::UnaryExpression(_)
         | K::ComputedMemberExpression(_)
         | K::WhileStatement(_)
+        | K::DoWhileStatement(_)
         | K::ForStatement(_) => Some(Fact::Read(name)),
         _ => Some(Fact::Pass(name)),
     }

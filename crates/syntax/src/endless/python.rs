@@ -25,7 +25,9 @@ pub(super) fn facts(text: &str) -> Result<Vec<(Span, Fact)>, ParseError> {
                 // From just inside, so that the loop does not hold its own mark as breakable.
                 let repeated = Span::new(whole.start + 1, through(&it.body).end);
                 facts.push((through(&it.body), Fact::Breakable));
-                facts.push((repeated, Fact::Loop { test, is_tested_first: true }));
+                let start = whole.start;
+                facts.push((repeated, Fact::Loop { start, test, is_tested_first: true }));
+                facts.extend(test.is_none().then(|| (span_of(&*it.test), Fact::Always(start))));
             }
             K::StmtFor(it) if !it.is_async => facts.push((through(&it.body), Fact::Breakable)),
             K::StmtIf(it) if is(&it.test, false) => facts.push((through(&it.body), Fact::Dead)),
@@ -62,11 +64,12 @@ fn fact_of(node: Node) -> Option<Fact> {
         | K::ExprAwait(_)
         | K::ExprYield(_)
         | K::ExprYieldFrom(_) => Fact::Leave,
-        K::ExprCall(_) if is_length(node) => return None,
+        K::ExprCall(_) if is_length(node) => Fact::Length,
         K::ExprCall(_) => Fact::Call,
         K::ExprCompare(it) => match (&*it.ops, &*it.comparators) {
             ([CmpOp::Lt | CmpOp::LtE], [right]) => Fact::Less(span_of(&*it.left), span_of(right)),
             ([CmpOp::Gt | CmpOp::GtE], [right]) => Fact::Less(span_of(right), span_of(&*it.left)),
+            ([CmpOp::NotEq], [right]) => Fact::Differs(span_of(&*it.left), span_of(right)),
             _ => return None,
         },
         K::Arguments(_)
@@ -84,7 +87,10 @@ fn use_of(node: Node, is_loaded: bool) -> Option<Fact> {
     let change = |step: Option<Step>| step.map(|step| Fact::Change(name.clone(), step));
     match parent.kind() {
         K::StmtAugAssign(it) if !is_loaded => {
-            change(step_of(it.op.as_str(), parent.children().next_back()?.text()))
+            change(step_of(&name, it.op.as_str(), parent.children().next_back()?.text()))
+        }
+        K::StmtAssign(it) if !is_loaded && it.targets.len() == 1 => {
+            change(step_of(&name, "=", parent.children().next_back()?.text()))
         }
         _ if !is_loaded => change(Some(Step::Any)),
         K::ExprCall(_) if is_length(parent) => None,

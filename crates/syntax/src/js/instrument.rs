@@ -10,6 +10,7 @@ use super::placers::{Form, Placement, Placer};
 use super::tree::Tree;
 use super::{Framework, Script, parse, seams};
 use crate::edit::Edit;
+use crate::endless::{Counted, counted_loops};
 use crate::layers::{self, Layer};
 use crate::{Instrumented, ParseError};
 
@@ -19,6 +20,7 @@ const MOST_GROWTH: usize = 16;
 const ALLOWANCE: usize = 256 << 10;
 /// The function that answers a switch.
 pub const PROBE: &str = "__incisor";
+const LAP: &str = "__incisor_lap";
 
 type Placed<'a> = (Switch, Placement<'a>);
 
@@ -28,8 +30,14 @@ pub fn instrument(
     mutations: &[(Switch, &Mutation)],
     runtime: &str,
 ) -> Result<Instrumented, ParseError> {
-    let mut done = switch_script(Script::of_file(path, text), mutations)?;
-    if done.unplaced.len() < mutations.len() {
+    let edited: Vec<Span> = mutations.iter().map(|(_, it)| it.span).collect();
+    let loops = counted_loops(path, text, &edited);
+    if mutations.is_empty() && loops.is_empty() {
+        return Ok(Instrumented { text: text.into(), unplaced: Vec::new() });
+    }
+    let counters = loops.iter().map(|it| lap_counter(path, it)).collect();
+    let mut done = switch_with(Script::of_file(path, text), mutations, counters)?;
+    if done.unplaced.len() < mutations.len() || !loops.is_empty() {
         append_runtime(&mut done.text, runtime);
     }
     Ok(done)
@@ -43,6 +51,14 @@ pub fn append_runtime(code: &mut String, runtime: &str) {
 pub fn switch_script(
     script: Script,
     mutations: &[(Switch, &Mutation)],
+) -> Result<Instrumented, ParseError> {
+    switch_with(script, mutations, Vec::new())
+}
+
+fn switch_with(
+    script: Script,
+    mutations: &[(Switch, &Mutation)],
+    mut layers: Vec<Layer>,
 ) -> Result<Instrumented, ParseError> {
     let (allocator, text) = (Allocator::default(), script.text);
     let tree = parse::script(&allocator, script)?;
@@ -63,7 +79,8 @@ pub fn switch_script(
     unplaced.extend(broken.into_iter().map(|it| (it, "with its switch the file would not load")));
     unplaced.sort_unstable();
 
-    let mut output = layers::assemble(text, layers_for(&placed));
+    layers.extend(layers_for(&placed));
+    let mut output = layers::assemble(text, layers);
     let is_template = matches!(script.framework, Framework::Template(_));
     if tree.program.source_type.is_typescript() && !is_template {
         switch_off_type_checks(&mut output, &tree);
@@ -139,6 +156,18 @@ fn switch_layer(form: Form, span: Span, choices: &[&Placed]) -> Layer {
         Form::Property => (format!("[{tests}\"{}\"", choices[0].1.host.text()), "]"),
     };
     Layer { span, before, after: after.into(), replaces: form == Form::Property }
+}
+
+/// Counts once the test has held, and tells its values if asked to. A function that was rebuilt
+/// from its text has no counter to call.
+fn lap_counter(path: &str, Counted { at, test, names }: &Counted) -> Layer {
+    let value = |name: &String| format!("{name}: typeof {name} == \"number\" && {name}");
+    let values = names.iter().map(value).collect::<Vec<_>>().join(", ");
+    let escaped: String = path.encode_utf16().map(|unit| format!("\\u{unit:04x}")).collect();
+    let after = format!(
+        ") && (typeof {LAP} == \"function\" && {LAP}({at}) && {LAP}({at}, \"{escaped}\", {{{values}}}), true)"
+    );
+    Layer { span: *test, before: "(".into(), after, replaces: false }
 }
 
 /// Switches widen types, in this file and in those that import it. Pragmas and triple-slash

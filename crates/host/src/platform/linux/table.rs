@@ -1,21 +1,40 @@
 //! Reads the table of processes in `/proc`.
 
 use std::cell::LazyCell;
+use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::Read;
+use std::os::unix::fs::DirEntryExt;
+use std::sync::{LazyLock, Mutex};
 use std::time::Duration;
 
 use rustix::io::Errno;
 use rustix::process::{Pid, test_kill_process_group};
 
+use crate::lock;
 use crate::platform::{Row, TAG_VARIABLE};
 
-/// The processes started at or after `since`, a value of [`start_time`].
+/// The start times of the last listing, by number and inode. A reused number has another inode.
+static STARTS: LazyLock<Mutex<HashMap<(i32, u64), u64>>> = LazyLock::new(Mutex::default);
+/// What an entry has for an inode if the kernel could not make one.
+const NO_INODE: u64 = 1;
+
+/// The processes started at or after `since`, a value of [`start_time`]. Older ones are read once.
 pub fn list(since: u64) -> Vec<Row> {
-    (fs::read_dir("/proc").into_iter().flatten().flatten())
-        .filter_map(|entry| stat(entry.file_name().to_str()?.parse().ok()?))
-        .filter_map(|(row, is_alive, started)| (is_alive && started >= since).then_some(row))
-        .collect()
+    let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
+    let keys = entries.filter_map(|it| Some((it.file_name().to_str()?.parse().ok()?, it.ino())));
+    let known = lock(&STARTS).clone();
+    let (mut rows, mut starts) = (Vec::new(), HashMap::new());
+    for key @ (pid, inode) in keys {
+        if let Some(&started) = known.get(&key).filter(|&&it| it < since && inode != NO_INODE) {
+            starts.insert(key, started);
+        } else if let Some((row, is_alive, started)) = stat(pid) {
+            starts.insert(key, started);
+            rows.extend((is_alive && started >= since).then_some(row));
+        }
+    }
+    *lock(&STARTS) = starts;
+    rows
 }
 
 fn row(pid: i32) -> Option<Row> {

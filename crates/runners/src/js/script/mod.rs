@@ -15,9 +15,10 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use incisor_host::{Deadline, Launch, Launcher, Workspace, lock};
-use incisor_model::{Observation, Result, Switch};
+use incisor_model::{LoopState, Observation, Result, Switch};
 use incisor_protocol::{
     Attempt, Capabilities, Dependencies, Outline, Placement, PlainRun, Runner, Session, Step,
     Target, TypeFault, telling_line,
@@ -377,8 +378,12 @@ impl Runner for Scripts<'_> {
         Ok(started)
     }
 
-    fn endless_loop(&self, target: &Target<'_>) -> Option<&'static str> {
-        incisor_syntax::endless_loop(&target.file.path, &target.file.text, &target.mutant.mutation)
+    fn endless_loop(&self, target: &Target<'_>, loops: &[LoopState]) -> Option<&'static str> {
+        crate::laps::endless_loop(&self.project, target, loops)
+    }
+
+    fn limit_on_a_test(&self) -> Duration {
+        Duration::from_secs(5)
     }
 
     fn strays(&self, copy: &Workspace) -> Vec<Switch> {

@@ -42,6 +42,12 @@ class TestRun(TypedDict):
     uninfected: list[int]
 
 
+class LoopState(TypedDict):
+    file: str
+    at: int
+    values: dict[str, str]
+
+
 class Watch(TypedDict):
     changes: list[tuple[int, str | None]]
     reaching: list[int]
@@ -61,7 +67,7 @@ class Result(TypedDict, total=False):
     crash: str
     hits: int
     busy: list[tuple[int, int]]
-    endless: str
+    loops: list[LoopState]
     slowPath: str
     fresh: bool
     dirty: bool

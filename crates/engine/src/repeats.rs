@@ -1,0 +1,70 @@
+//! Runs tests again before any mutant is tried, to see whether they disturb each other or vary.
+
+use std::collections::HashSet;
+use std::time::{Duration, Instant};
+
+use incisor_host::each;
+use incisor_model::Observation;
+use incisor_protocol::{Step, Trial};
+
+use crate::coverage::switches_in;
+use crate::suite::Suite;
+use crate::worker::{Run, Worker};
+
+/// Repeats go on while they have taken less than this, up to a number.
+pub(crate) const BUDGET: Duration = Duration::from_millis(200);
+pub(crate) const MOST_ROUNDS: usize = 4;
+/// The tests that are repeated may take this long, and longer for each mutant that they reach.
+const SAMPLE_MS: f64 = 250.0;
+const SAMPLE_MS_FOR_A_MUTANT: f64 = 20.0;
+
+/// The tests that are worth repeating, in their normal order. `None` for all. Any other test is
+/// repeated when it first kills.
+pub(crate) fn sample(first: &Observation, may_fight: bool) -> Option<Vec<u32>> {
+    let allowance =
+        SAMPLE_MS_FOR_A_MUTANT * HashSet::<_>::from_iter(switches_in(first)).len() as f64;
+    let running: Vec<_> = (0..).zip(&first.tests).filter(|(_, test)| test.passed).collect();
+    if running.iter().map(|(_, test)| test.ms).sum::<f64>() <= allowance {
+        return None;
+    }
+    let mut chosen = running.clone();
+    chosen.retain(|(_, test)| !(test.covers.is_empty() && first.covers.is_empty()));
+    if !may_fight {
+        chosen.sort_by(|a, b| a.1.ms.total_cmp(&b.1.ms));
+        let mut left = SAMPLE_MS + allowance;
+        let fitting = chosen.iter().take_while(|(_, test)| {
+            left -= test.ms;
+            left >= 0.0
+        });
+        chosen.truncate(fitting.count().max(1));
+    }
+    let mut tests: Vec<u32> = chosen.into_iter().map(|(at, _)| at).collect();
+    tests.sort_unstable();
+    (1..running.len()).contains(&tests.len()).then_some(tests)
+}
+
+/// Runs these tests, or all, on every worker at once.
+pub(crate) fn stress(
+    workers: &mut [Worker<'_>],
+    suite: &Suite,
+    tests: Option<&[u32]>,
+    record: bool,
+) -> Step<Vec<Run>> {
+    let (mut runs, began) = (Vec::new(), Instant::now());
+    let may_fight = workers[0].job.may_fight(workers.len());
+    for round in 1..=MOST_ROUNDS {
+        let latest = each(workers, |worker| {
+            worker.run(Trial { record, tests, ..worker.control(suite) }, suite.care())
+        })?;
+        // A worker that first had to warm up may have met no one.
+        let times = || latest.iter().map(|run| run.took);
+        let uneven = round == 1 && times().max() > times().min().map(|least| least * 3 / 2);
+        let quick = began.elapsed() < BUDGET || times().all(|took| took < BUDGET / 4);
+        let sound = latest.iter().all(Run::is_sound);
+        runs.extend(latest);
+        if !sound || !(quick || (uneven && may_fight)) {
+            break;
+        }
+    }
+    Ok(runs)
+}
