@@ -74,7 +74,9 @@ pub(crate) fn unrelated_tests(
     }
     let reaching = looked.iter().filter(|it| it.1).map(|it| it.0);
     let related = closure(reaching, |path| importers.get(path).cloned().unwrap_or_default());
-    let is_unrelated = |path: &&str| !related.contains(path) && layout.role(path) == Role::Test;
+    let is_unrelated = |path: &&str| {
+        !related.contains(path) && matches!(layout.role(path), Role::Test | Role::AmongTests)
+    };
     looked.iter().map(|it| it.0).filter(is_unrelated).map(String::from).collect()
 }
 

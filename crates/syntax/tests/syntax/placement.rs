@@ -28,12 +28,14 @@ Object.defineProperty(exports, "d", { enumerable: true, value: 1 + 1 });
 fn type_checks_are_switched_off_below_the_mark_and_the_shebang() {
     for (text, expected) in [
         ("/** @jsxImportSource x */", "// @ts-nocheck\n/** @jsxImportSource x */"),
-        ("\u{feff}a", "\u{feff}// @ts-nocheck\na"),
-        ("\u{feff}#!node\r\na", "\u{feff}#!node\n// @ts-nocheck\r\na"),
+        ("\u{feff}a;", "\u{feff}// @ts-nocheck\na;"),
+        ("\u{feff}#!node\r\na;", "\u{feff}#!node\n// @ts-nocheck\r\na;"),
     ] {
-        assert_eq!(switched("a.ts", text).text, expected);
+        let done = switched("a.ts", &format!("{text}b = c + d")).text;
+        assert!(done.starts_with(expected), "{done}");
     }
-    assert_eq!(switched("a.js", "a").text, "a");
+    assert!(!switched("a.js", "b = c + d").text.contains("@ts-nocheck"));
+    assert_eq!(switched("a.ts", "a").text, "a");
 }
 
 #[test]
