@@ -75,7 +75,10 @@ pub(crate) fn unrelated_tests(
     let reaching = looked.iter().filter(|it| it.1).map(|it| it.0);
     let related = closure(reaching, |path| importers.get(path).cloned().unwrap_or_default());
     let is_unrelated = |path: &&str| {
-        !related.contains(path) && matches!(layout.role(path), Role::Test | Role::AmongTests)
+        let is_shared = ["conftest.py", "__init__.py"].contains(&split(path).1);
+        !is_shared
+            && !related.contains(path)
+            && matches!(layout.role(path), Role::Test | Role::AmongTests)
     };
     looked.iter().map(|it| it.0).filter(is_unrelated).map(String::from).collect()
 }
@@ -159,7 +162,8 @@ mod tests {
             ("shop.py", ""),
             ("tests/a/conftest.py", "import shop"),
             ("tests/a/test_a.py", ""),
-            ("tests/b/test_b.py", ""),
+            ("tests/b/conftest.py", ""),
+            ("tests/b/test_b.py", "def test_b(): pass"),
         ];
         let found = with(&texts, |files, graph, layout| {
             unrelated_tests(files, graph, layout, &["shop.py"])

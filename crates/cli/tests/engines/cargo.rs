@@ -223,6 +223,28 @@ fn a_dependency_of_benchmarks_alone_is_not_compiled() {
 }
 
 #[test]
+fn a_dependency_that_the_user_has_compiled_is_not_compiled_again() {
+    let mut fixture = fixture("strict", "[]");
+    fixture.write("Cargo.toml", &(fixture.read("Cargo.toml") + "\n[dependencies]\nslow = \"1\"\n"));
+    let vendor = fixture.root().with_file_name("vendor");
+    let sources = "[source.crates-io]\nreplace-with = 'local'\n[source.local]\ndirectory";
+    fixture.write(".cargo/config.toml", &format!("{sources} = '{}'\n", vendor.display()));
+    fixture.write("../vendor/slow/Cargo.toml", "[package]\nname = 'slow'\nversion = '1.0.0'\n");
+    fixture.write("../vendor/slow/.cargo-checksum.json", r#"{"files":{}}"#);
+    fixture.write("../vendor/slow/src/lib.rs", "");
+    fixture
+        .write("../vendor/slow/build.rs", r#"fn main() { std::env::var("AGAIN").unwrap_err(); }"#);
+    let mut cargo = std::process::Command::new("cargo");
+    cargo.args(["build", "-q"]).current_dir(fixture.root()).env_remove("CARGO_TARGET_DIR");
+    assert!(cargo.status().unwrap().success());
+    fixture
+        .env
+        .extend([("AGAIN", "1".into()), ("CARGO_TARGET_DIR", fixture.path("target").into())]);
+    let run = fixture.mutate("src/lib.rs:8");
+    assert_eq!(with_status(&run, Status::Killed), ["src/lib.rs:8"], "{}", run.trace);
+}
+
+#[test]
 fn code_that_does_not_build_voids_the_run() {
     let fixture = fixture("strict", "[]");
     fixture.write("src/lib.rs", "pub fn broken() -> bool {\n    missing()\n}\n");

@@ -13,6 +13,7 @@ use incisor_syntax::rust::Runtime;
 
 use super::cache::TargetDir;
 use super::download::{download, may_install_a_toolchain};
+use super::seed::seed;
 use super::{Cargo, Tool, nextest};
 use crate::shim::{install, scratch_error};
 
@@ -45,6 +46,8 @@ pub(super) struct BuildFolder {
     /// Of the workspace's members only.
     pub metadata: Metadata,
     target: TargetDir,
+    /// It has dependencies from the user's own builds, which are good only with the user's profile.
+    is_seeded: bool,
     is_offline: bool,
 }
 
@@ -93,6 +96,11 @@ impl BuildFolder {
             by_path.map(|it| it.name.clone()).chain([package.name.to_string()])
         });
         target.clear_of(local.collect())?;
+        let (root, theirs) = (cargo.project.root, metadata.target_directory.as_std_path());
+        let theirs =
+            theirs.strip_prefix(copy.locate(root)).map_or(theirs.into(), |it| root.join(it));
+        let lockfile = copy.on_disk(metadata.workspace_root.join("Cargo.lock").as_ref());
+        let is_seeded = seed(&target.path, &theirs, &lockfile);
 
         compiled(relay.wait(&cargo.baseline_deadline()), &relay.take_output())?;
         for role in ["relay-rustc", "relay-rustdoc", "relay-test", "relay-merged"]
@@ -101,7 +109,7 @@ impl BuildFolder {
             std::os::unix::fs::symlink("relay", &role)
                 .map_err(|error| scratch_error(&role, &error))?;
         }
-        Ok(Ok(Self { dir, metadata, target, is_offline: false }))
+        Ok(Ok(Self { dir, metadata, target, is_seeded, is_offline: false }))
     }
 
     /// From now on every crate of the workspace can call the probe.
@@ -156,8 +164,10 @@ impl BuildFolder {
         set("RUSTC_WRAPPER", Some("".into()));
         set("INCISOR_CAP_LINTS", (lints == Lints::Capped).then(|| "1".into()));
         set("CARGO_TERM_COLOR", Some("never".into()));
-        for name in ["CARGO_PROFILE_DEV_DEBUG", "CARGO_PROFILE_TEST_DEBUG", "RUST_BACKTRACE"] {
-            set(name, Some("0".into()));
+        set("RUST_BACKTRACE", Some("0".into()));
+        if !self.is_seeded {
+            set("CARGO_PROFILE_DEV_DEBUG", Some("0".into()));
+            set("CARGO_PROFILE_TEST_DEBUG", Some("0".into()));
         }
         for (name, value) in SNAPSHOTS_FIXED {
             set(name, value.map(OsString::from));

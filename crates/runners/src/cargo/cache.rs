@@ -59,7 +59,7 @@ impl Drop for TargetDir {
 }
 
 /// Of `NAME-HASH`, with any extension.
-fn name_and_hash(path: &Path) -> Option<(String, String)> {
+pub(super) fn name_and_hash(path: &Path) -> Option<(String, String)> {
     let (name, hash) = path.file_name()?.to_str()?.split('.').next()?.rsplit_once('-')?;
     Some((name.into(), hash.into()))
 }

@@ -12,6 +12,7 @@ mod lints;
 mod manifest;
 mod nextest;
 mod prune;
+mod seed;
 mod selection;
 mod session;
 mod shared_state;

@@ -49,6 +49,10 @@ fn compile(home: &Path, args: &[OsString]) -> io::Result<()> {
         let note = format!("{}/{}.d\n{}", out, unit, String::from_utf8_lossy(&cfg));
         fs::write(home.join("units").join(unit), note)?;
         link_probe(home, &mut rustc);
+        // The profile may have to be the user's, for the sake of the dependencies.
+        if words.iter().any(|word| word.starts_with("debuginfo=")) {
+            rustc.args(["-Cdebuginfo=0", "-Cstrip=debuginfo"]);
+        }
         if env::var_os("INCISOR_CAP_LINTS").is_some() {
             rustc.arg("--cap-lints=warn");
         }
