@@ -215,7 +215,7 @@ impl Runner for Python<'_> {
         copies: &mut [Workspace],
         targets: &[Target<'_>],
     ) -> Step<Attempt<Placement>> {
-        let mut placement = Placement::default();
+        let (mut placement, mut contrasts) = (Placement::default(), serde_json::Map::new());
         for (file, mutations) in by_file(targets) {
             let done =
                 incisor_syntax::instrument(&file.path, &file.text, &mutations, RUNTIME_PLACEHOLDER);
@@ -224,13 +224,18 @@ impl Runner for Python<'_> {
                 Err(error) => return Ok(Err(format!("{}: {}", file.path, error.message))),
             };
             placement.unplaced.extend(done.unplaced.iter().map(|&(it, why)| (it, why.to_owned())));
+            for (switch, levels) in incisor_syntax::python::contrasts(&file.text, &mutations) {
+                let levels = levels.into_iter().map(|it| (it.original, it.mutated, it.is_only_tested));
+                contrasts.insert(switch.to_string(), serde_json::json!(levels.collect::<Vec<_>>()));
+            }
             for copy in copies.iter_mut() {
                 let text = done.text.replacen(RUNTIME_PLACEHOLDER, &runtime(copy), 1);
                 copy.write_text(&self.project.root.join(&file.path), &text)?;
             }
         }
+        let contrasts = serde_json::Value::from(contrasts).to_string();
         let builds = incisor_host::each(copies, |copy| {
-            self.install_shims(copy)?;
+            shim::install(&self.install_shims(copy)?, &[("contrasts.json", &contrasts)])?;
             Spool::open(copy)?;
             self.project.build(copy, &Deadline::after(self.project.options.baseline_timeout))
         })?;

@@ -1,6 +1,7 @@
 //! Python.
 
 pub(crate) mod comments;
+mod contrast;
 mod instrument;
 pub(crate) mod left_alone;
 mod logging;
@@ -17,6 +18,7 @@ use crate::proposal::{Proposal, Proposals};
 use operators::OPERAND;
 use tree::Tree;
 
+pub use contrast::{Contrast, contrasts};
 pub(crate) use instrument::instrument;
 
 pub(crate) fn operator_names() -> impl Iterator<Item = &'static str> {

@@ -3,7 +3,7 @@
 use incisor_model::Span;
 use ruff_python_ast::token::{Token, TokenKind, Tokens, parenthesized_range};
 use ruff_python_ast::visitor::source_order::{SourceOrderVisitor, TraversalSignal};
-use ruff_python_ast::{AnyNodeRef as K, Expr, ModModule};
+use ruff_python_ast::{AnyNodeRef as K, Expr, ModModule, UnaryOp};
 use ruff_python_parser::{Parsed, parse_module};
 use ruff_text_size::Ranged;
 
@@ -159,6 +159,21 @@ impl<'a> Node<'a> {
 
     pub fn is_in_interpolation(self) -> bool {
         self.lineage().any(|it| matches!(it.kind(), K::InterpolatedElement(_)))
+    }
+
+    /// Whether nothing uses more of this expression's value than its truth.
+    pub fn is_only_tested(self) -> bool {
+        let top = self.lineage().find(|it| !matches!(it.parent().kind(), K::ExprBoolOp(_)));
+        let top = top.unwrap_or(self);
+        match top.parent().kind() {
+            K::StmtIf(_) | K::ElifElseClause(_) | K::StmtWhile(_) | K::MatchCase(_) => true,
+            K::StmtExpr(_) => true,
+            K::StmtAssert(it) => top.is(&it.test),
+            K::ExprIf(it) => top.is(&it.test),
+            K::Comprehension(it) => !top.is(&it.iter),
+            K::ExprUnaryOp(it) => it.op == UnaryOp::Not,
+            _ => false,
+        }
     }
 
     /// A string that is a statement: a docstring, or one that documents the line above.

@@ -9,7 +9,7 @@ pub(super) const SHARED: [Shims; 2] = [
     ],
     shims!("shims":
         "__init__" "bytecode" "driver" "effects" "fork_point" "forkability" "freezing" "imports"
-        "leftovers" "messages" "objects" "probe" "protocol" "recorder" "server" "setup" "spool"
+        "infection" "leftovers" "messages" "objects" "probe" "protocol" "pure" "recorder" "server" "setup" "spool"
         "start" "state" "tally" "warm_process"
     ),
 ];

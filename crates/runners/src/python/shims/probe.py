@@ -4,6 +4,7 @@ import builtins
 import os
 import sys
 import time
+from collections.abc import Callable
 
 from . import spool
 from .setup import SPOOL
@@ -24,6 +25,8 @@ outside: set[int] = set()
 """Reached outside any one test: in an import, a hook or a shared fixture."""
 covers: set[int] | None = outside
 """Where hits are recorded, if they are."""
+examine: Callable[[int], None] | None = None
+"""Is told of each recorded hit, two frames below the code that asks."""
 forking = False
 """Set while the shim itself forks, as opposed to a test."""
 
@@ -69,6 +72,8 @@ def _ask(switch: int) -> bool:
         _check_runaway()
     if covers is not None:
         covers.add(switch)
+        if examine is not None:
+            examine(switch)
     if switch != _active:
         return False
     reached += 1

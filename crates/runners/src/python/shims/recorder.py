@@ -1,13 +1,16 @@
 """Follows each test: what it covers, costs, and does to shared state."""
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from . import probe
 from .effects import Effects
+from .infection import Infection
 from .messages import Order
 from .protocol import Result, TestRun
+from .setup import HOME
 from .state import UNKNOWN, State
 from .tally import Tally
 
@@ -32,11 +35,18 @@ class Recorder:
         ]
         self._changes: dict[int, str | None] = {}
         self._reaching: set[int] = set()
+        self._infection: Infection | None = None
+        if order.record and order.tests is None and order.mutant is None:
+            self._infection = Infection.read(os.path.join(HOME, "contrasts.json"))
+            probe.examine = self._infection.examine
         if self.state:
             self.state.after_fork()
 
     def complete(self, seen: Result) -> None:
         if self._record:
+            # Hits in a shared fixture also count for tests that were not running then.
+            for run in self._runs:
+                run["uninfected"] = [it for it in run["uninfected"] if it not in probe.outside]
             seen["tests"] = self._runs
         if self.state and self.state.is_legible:
             changes, reaching = list(self._changes.items()), list(self._reaching)
@@ -47,6 +57,8 @@ class Recorder:
         covers: set[int] = set()
         if self._record:
             probe.covers = covers
+        if self._infection:
+            self._infection.begin_test()
         effects = self.effects
         effects.reset()
         effects.in_test = effects.listening = self.state is not None
@@ -58,6 +70,8 @@ class Recorder:
             probe.covers = probe.outside
             ms = (probe.now() - began) * 1000
             self._runs[at].update({"ms": ms, "passed": passed, "covers": list(covers)})
+        if self._infection:
+            self._runs[at]["uninfected"] = self._infection.uninfected()
         if probe.reached > reached:
             self._reaching.add(at)
         if self.state and passed:

@@ -1,7 +1,7 @@
 //! Drops one operand of `and` or `or`.
 
 use incisor_model::Span;
-use ruff_python_ast::{AnyNodeRef as K, BoolOp, UnaryOp};
+use ruff_python_ast::{AnyNodeRef as K, BoolOp};
 
 use super::{Change, change, replace};
 use crate::python::tree::{Node, span_of};
@@ -16,7 +16,7 @@ pub fn propose(node: Node) -> Vec<Change> {
     if is_needed || has_a_like_mutant(node, it.op) {
         return Vec::new();
     }
-    if next.is_some() || is_only_tested(chain) {
+    if next.is_some() || chain.is_only_tested() {
         // The same program as without the operand, by an edit that stays on the operand's line.
         return replace(node, if it.op == BoolOp::And { "True" } else { "False" });
     }
@@ -40,21 +40,6 @@ fn has_a_like_mutant(operand: Node, operator: BoolOp) -> bool {
         K::ExprDict(it) => !it.items.is_empty(),
         K::ExprTuple(it) => !it.elts.is_empty(),
         K::ExprBoolOp(it) => it.op == operator,
-        _ => false,
-    }
-}
-
-/// Whether nothing uses more of its value than its truth.
-fn is_only_tested(chain: Node) -> bool {
-    let top = chain.lineage().find(|it| !matches!(it.parent().kind(), K::ExprBoolOp(_)));
-    let top = top.unwrap_or(chain);
-    match top.parent().kind() {
-        K::StmtIf(_) | K::ElifElseClause(_) | K::StmtWhile(_) | K::MatchCase(_) => true,
-        K::StmtExpr(_) => true,
-        K::StmtAssert(it) => top.is(&it.test),
-        K::ExprIf(it) => top.is(&it.test),
-        K::Comprehension(it) => !top.is(&it.iter),
-        K::ExprUnaryOp(it) => it.op == UnaryOp::Not,
         _ => false,
     }
 }
