@@ -24,6 +24,9 @@ def read_existing() -> None:
         # Copies leave `__pycache__` out.
         folder = os.path.dirname(self.path)
         folder = owner + folder[len(copy) :] if folder.startswith(copy + os.sep) else folder
-        return read(self, os.path.join(folder, "__pycache__", os.path.basename(path)))
+        data = read(self, os.path.join(folder, "__pycache__", os.path.basename(path)))
+        # A test's child process has no shim, and looks only where the module's `__cached__` says.
+        self.set_data(path, data)
+        return data
 
     SourceFileLoader.get_data = get_data  # type: ignore[method-assign, assignment]
