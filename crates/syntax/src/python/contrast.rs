@@ -3,6 +3,7 @@
 use incisor_model::{Mutation, Switch};
 use ruff_python_ast::AnyNodeRef as K;
 
+use super::defaults::DefaultValue;
 use super::placer::{Form, Placement, Placer};
 use super::tree::{self, Node, Tree};
 use crate::edit::Edit;
@@ -34,6 +35,10 @@ pub fn contrasts(text: &str, mutations: &[(Switch, &Mutation)]) -> Vec<(Switch, 
 }
 
 fn levels(tree: &Tree, placement: &Placement) -> Option<Vec<Contrast>> {
+    if let Some(default) = DefaultValue::of(tree, placement) {
+        let (original, mutated) = ("False".into(), default.may_be_taken());
+        return Some(vec![Contrast { original, mutated, is_only_tested: true }]);
+    }
     let Placement { form: Form::Expression, span, edited } = placement else { return None };
     let site = tree.innermost(*span).lineage().find(|it| it.kind().is_expression())?;
     let replacement = format!("({edited})");

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use incisor_model::{Mutation, Span, Switch};
 
+use super::defaults::DefaultValue;
 use super::placer::{Form, Placement, Placer};
 use super::statements::{indentation, indented, is_preamble, later_lines};
 use super::tree::{self, Tree};
@@ -16,6 +17,8 @@ const MOST_GROWTH: usize = 16;
 const ALLOWANCE: usize = 256 << 10;
 /// A builtin, so that no module gains a name. Classes do not mangle names of this shape.
 const PROBE: &str = "__incisor__";
+/// Asks for a default value's switch, and says enough of it that it can be swapped in later.
+const DEFAULT_PROBE: &str = "__incisor_default__";
 
 type Sites = BTreeMap<(Form, Span), Vec<(Switch, String)>>;
 
@@ -29,6 +32,7 @@ pub fn instrument(
     let tree = Tree::new(text, &parsed);
     let mut placer = Placer::new(&tree);
     let (mut sites, mut unplaced) = (Sites::new(), Vec::new());
+    let mut defaults = BTreeMap::new();
     let mut budget = text.len() * MOST_GROWTH + ALLOWANCE;
     for &(switch, mutation) in mutations {
         let edit = Edit::of(mutation, text).ok_or("the edit changes nothing in this text");
@@ -40,7 +44,9 @@ pub fn instrument(
             Ok(it) if it.form == Form::Statements && crosses(it.span, &sites) => {
                 unplaced.push((switch, "it overlaps the switch of another mutant"));
             }
-            Ok(Placement { form, span, edited }) => {
+            Ok(placement) => {
+                defaults.extend(DefaultValue::of(&tree, &placement).map(|it| (switch, it)));
+                let Placement { form, span, edited } = placement;
                 budget -= edited.len();
                 sites.entry((form, span)).or_default().push((switch, edited));
             }
@@ -56,13 +62,22 @@ pub fn instrument(
     for start in blocks.iter().flat_map(|&block| later_lines(&tree, block)) {
         insertions.entry(start).or_default().push(' ');
     }
+    for (switch, DefaultValue { entry, .. }) in &defaults {
+        let extra = " ".repeat(blocks.iter().filter(|it| it.start < *entry && *entry < it.end).count());
+        let ask = format!("{PROBE}({switch})\n{}{extra}", tree.indentation(*entry));
+        insertions.entry(*entry).or_default().push_str(&ask);
+    }
     let switches = sites.iter().map(|(&(form, span), choices)| {
         let before = match form {
             Form::Statements => branches(&tree, span, choices, &blocks),
             Form::Guard => format!(" if not ({})", any_of(choices)),
             Form::Expression => {
-                let choice =
-                    |(switch, edited): &_| format!("({edited}) if {PROBE}({switch}) else ");
+                let choice = |(switch, edited): &_| match defaults.get(switch) {
+                    Some(DefaultValue { function, parameter, .. }) => format!(
+                        "({edited}) if {DEFAULT_PROBE}({switch}, '{function}', '{parameter}', {edited}) else "
+                    ),
+                    None => format!("({edited}) if {PROBE}({switch}) else "),
+                };
                 format!("({}(", choices.iter().map(choice).collect::<String>())
             }
         };

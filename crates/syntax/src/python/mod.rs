@@ -2,6 +2,7 @@
 
 pub(crate) mod comments;
 mod contrast;
+mod defaults;
 mod instrument;
 pub(crate) mod left_alone;
 mod logging;

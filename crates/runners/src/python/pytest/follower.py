@@ -10,9 +10,12 @@ from .observer import Wrapper
 
 
 class Follower:
-    def __init__(self, recorder: Recorder, items: list[pytest.Item]) -> None:
+    def __init__(self, recorder: Recorder, items: list[pytest.Item], prepared: list[Any]) -> None:
+        """`prepared` are the fixtures that were set up before the fork."""
         self._recorder = recorder
         self._positions = {id(item): at for at, item in enumerate(items)}
+        for fixturedef in prepared:
+            fixturedef.addfinalizer(recorder.go_outside)
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Wrapper:

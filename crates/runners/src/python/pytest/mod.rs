@@ -17,7 +17,7 @@ pub(super) const TOOL: Tool = Tool {
     command: &["-m", "pytest"],
     naming: Naming::Paths,
     shims: &[
-        shims!("pytest": "__init__" "follower" "observer" "plugin"),
+        shims!("pytest": "__init__" "follower" "observer" "plugin" "session_fixtures"),
         // For pytest-django.
         super::django::SHIMS,
     ],

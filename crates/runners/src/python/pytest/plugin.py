@@ -12,6 +12,7 @@ from ..shims.imports import file_of
 from ..shims.setup import is_own
 from .follower import Follower
 from .observer import Observer, Wrapper
+from .session_fixtures import SessionFixtures
 
 
 class Plugin(Observer):
@@ -19,6 +20,7 @@ class Plugin(Observer):
         super().__init__()
         self._driver = Driver(child, self)
         self._items: list[pytest.Item] = []
+        self._fixtures = SessionFixtures([])
         self._wanted: set[str] | None = None
 
     def run_pytest(self) -> NoReturn:
@@ -54,7 +56,7 @@ class Plugin(Observer):
             # syrupy would fail the run for the snapshots of the other tests.
             session.config.option.warn_unused_snapshots = True
         if recorder := driver.start_recorder(lambda: list(map(self.identify, self._names()))):
-            session.config.pluginmanager.register(Follower(recorder, items))
+            session.config.pluginmanager.register(Follower(recorder, items, self._fixtures.definitions))
         yield
 
     @pytest.hookimpl(trylast=True)
@@ -77,12 +79,16 @@ class Plugin(Observer):
         )
         given = [it.callspec.params for it in self._items if hasattr(it, "callspec")]
         parameters = [value for params in given for value in params.values()]
+        obstacle = "starts a service that a hook may stop" if stops_service else ""
+        self._fixtures = SessionFixtures(self._items)
+        prepare = self._fixtures.set_up if self._fixtures.names else None
         self._driver.stop_after_collection(
-            self._names(), not stops_service, parameters, self._run_anew
+            self._names(), parameters, self._run_anew, obstacle, prepare
         )
 
     def _run_anew(self, at: int) -> None:
-        """With no next test, every fixture is torn down afterwards."""
+        """With no next test, every fixture that it sets up is torn down afterwards."""
+        self._fixtures.keep()
         item = self._items[at]
         if getattr(item, "cls", None):
             # pytest keeps the instance of the test's class, and the method bound to it.

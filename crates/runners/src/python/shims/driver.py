@@ -12,6 +12,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from . import forkability, probe
+from .defaults import Defaults
 from .effects import Effects
 from .fork_point import Child
 from .imports import escaped, file_of
@@ -33,6 +34,7 @@ class Driver:
         """It was forked after collection, to run tests."""
         self.may_preload = True
         self._child = child
+        self._defaults = Defaults()
         self._tally = tally
         self._resources = forkability.shared_resources()
         self._modules: set[str] = set()
@@ -92,28 +94,39 @@ class Driver:
             self._modules = set(sys.modules)
             self._environment = dict(os.environ)
             self.effects.listening = True
+            self._defaults.defer()
 
     def stop_after_collection(
         self,
         names: list[str],
-        is_sound: bool,
         parameters: list[object] | None,
         run_anew: Callable[[int], None],
+        obstacle: str = "",
+        prepare: Callable[[], list[object] | None] | None = None,
     ) -> None:
-        """`parameters` are what tests hold besides their modules; `None` to watch no state."""
+        """`parameters` are what tests hold besides their modules; `None` to watch no state.
+
+        `prepare` sets up what all tests share, and returns it unless that fails.
+        """
         self.effects.listening = False
-        is_sound = is_sound and not (self._tally.failures or self.effects.wrote)
-        forkable = is_sound and self._is_forkable()
-        libraries = self._libraries() if self.may_preload else []
-        self._state = State(parameters) if forkable and parameters is not None else None
-        self._stop(Readiness(forkable, probe.outside, names, libraries))
+        self._defaults.find_functions()
+        obstacle = obstacle or self._obstacle(self.effects.wrote)
+        readiness = Readiness(not (obstacle or self._tally.failures), probe.outside, names)
+        readiness.preloadable = self._libraries() if self.may_preload else []
+        readiness.deferred = set(self._defaults.deferred)
+        readiness.can_prepare, readiness.obstacle = prepare is not None, obstacle
+        self._stop_late(readiness, parameters)
+        if prepare and self._is_bound_for(Stage.PREPARED):
+            self._stop_when_prepared(prepare, parameters or [])
         if self._state and self._is_bound_for(Stage.WARM):
-            warm = WarmProcess(self._tally, run_anew, self._state, self.effects)
+            warm = WarmProcess(self._tally, run_anew, self._state, self.effects, self._defaults)
             self._child.stay_warm(warm.carry_out)
         if self._child.order:
             self.is_late_fork = True
             # They are the fork point's to run, once.
             atexit._clear()
+            if (function := self._defaults.swap(self.order.mutant)) and self._state:
+                self._state.overlook(function)
 
     def choose(self, names: Callable[[], list[str]], count: int) -> list[int]:
         """The positions of the order's tests among the `count` that were collected."""
@@ -155,12 +168,39 @@ class Driver:
             self._resources = forkability.shared_resources()
         self._take_order()
 
+    def _stop_late(self, readiness: Readiness, held: list[object] | None) -> None:
+        self._state = State(held) if readiness.forkable and held is not None else None
+        self._stop(readiness)
+
+    def _stop_when_prepared(
+        self, prepare: Callable[[], list[object] | None], parameters: list[object]
+    ) -> None:
+        atexit._clear()
+        self.effects.reset()
+        self.effects.listening = True
+        values = prepare()
+        self.effects.listening = False
+        # Each trial tears the fixtures down, which must take nothing from the next.
+        obstacle = self._obstacle(self.effects.wrote)
+        if not obstacle and self.effects.went_out:
+            obstacle = "runs a program or uses a socket"
+        readiness = Readiness(values is not None and not obstacle, probe.outside, obstacle=obstacle)
+        self._stop_late(readiness, parameters + (values or []))
+
     def _is_bound_for(self, stage: Stage) -> bool:
         return self._child.goal is not None and self._child.goal.stage == stage
 
     def _is_forkable(self) -> bool:
-        holds_more = not forkability.shared_resources() <= self._resources
-        return not (holds_more or forkability.has_threads() or forkability.has_children())
+        return not self._obstacle(has_written=False)
+
+    def _obstacle(self, has_written: bool) -> str:
+        if has_written:
+            return "writes a file"
+        if not forkability.shared_resources() <= self._resources:
+            return "leaves a file or socket open"
+        if forkability.has_threads():
+            return "leaves a thread running"
+        return "leaves a child process running" if forkability.has_children() else ""
 
     def _end_if_dismissed(self) -> None:
         if not (self._child.goal or self._child.order):

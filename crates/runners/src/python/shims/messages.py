@@ -19,8 +19,10 @@ class Stage(IntEnum):
     """The same, with the libraries that the tests are known to import."""
     COLLECTED = 4
     """With all tests collected, and Django's databases migrated."""
-    WARM = 5
-    """The same, and running its orders itself."""
+    PREPARED = 5
+    """The same, with the first test's session fixtures set up."""
+    WARM = 6
+    """As the latest of those two, and running its orders itself."""
 
 
 @dataclass
@@ -40,6 +42,11 @@ class Readiness:
     """These switches were off on the way here, so it cannot try their mutants."""
     tests: list[str] = field(default_factory=list)
     preloadable: list[str] = field(default_factory=list)
+    deferred: set[int] = field(default_factory=set)
+    """The switches of default values that it has defined, and can still swap."""
+    can_prepare: bool = False
+    obstacle: str = ""
+    """Why it is not forkable, worded for users."""
 
 
 @dataclass

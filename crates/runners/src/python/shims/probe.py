@@ -5,6 +5,7 @@ import os
 import sys
 import time
 from collections.abc import Callable
+from types import FrameType
 
 from . import spool
 from .setup import SPOOL
@@ -15,6 +16,8 @@ HITS_BETWEEN_CLOCK_READS = 64
 
 # In a tuple, where libraries that fake the time do not find it.
 _CLOCK = (time.perf_counter,)
+# Empty unless a module is being imported, which is much quicker to ask than the stack.
+_IMPORT_LOCKS = getattr(sys.modules["_frozen_importlib"], "_module_locks", True)
 
 hits = 0
 reached = 0
@@ -44,7 +47,7 @@ def now() -> float:
 
 
 def install() -> None:
-    builtins.__incisor__ = _ask  # type: ignore[attr-defined]
+    vars(builtins).update(__incisor__=_ask, __incisor_default__=ask_default)
     os.register_at_fork(after_in_child=_leave_to_spool)
 
 
@@ -71,13 +74,36 @@ def _ask(switch: int) -> bool:
     if hits > _check_at:
         _check_runaway()
     if covers is not None:
-        covers.add(switch)
-        if examine is not None:
-            examine(switch)
+        if _IMPORT_LOCKS and _is_importing():
+            outside.add(switch)
+        else:
+            covers.add(switch)
+            if examine is not None:
+                examine(switch)
     if switch != _active:
         return False
     reached += 1
     return True
+
+
+def _is_importing() -> bool:
+    """A module serves all later tests, and any of them would import it if it ran alone."""
+    frame: FrameType | None = None if covers is outside else sys._getframe(1)
+    while frame and frame.f_code.co_filename != "<frozen importlib._bootstrap>":
+        frame = frame.f_back
+    return frame is not None
+
+
+def ask_default(switch: int, *_: object) -> bool:
+    """As its function is defined. That serves more tests than the current one."""
+    reach_outside([switch])
+    return switch == _active
+
+
+def reach_outside(switches: list[int]) -> None:
+    global reached
+    outside.update(switches)
+    reached += _active in switches
 
 
 def _check_runaway() -> None:

@@ -15,6 +15,19 @@ from .setup import CACHE, SPOOL, TEMP, send
 
 # Ending a hung trial before incisor does keeps the fork points alive.
 HEAD_START_SECONDS = 0.2
+NOTICEABLE_SECONDS = 1
+COLLECTS_AGAIN = (
+    "Each trial imports and collects the tests anew, as doing so {}: "
+    "move that from import time into a fixture or a test's set-up."
+)
+PREPARES_AGAIN = (
+    "Each trial sets up the session's fixtures anew, as doing so {}: "
+    "keep them in memory, as with SQLite's `:memory:`."
+)
+MINDS_FORKS = (
+    "Each trial imports and collects the tests anew, as they fail in a fork: "
+    "keep nothing from import time that belongs to one process, such as its id."
+)
 
 
 def serve(channel: int, suite: str, run: Callable[[Child], None]) -> None:
@@ -33,6 +46,8 @@ def serve(channel: int, suite: str, run: Callable[[Child], None]) -> None:
                 break
             result = server.answer(trial)
             result.setdefault("fresh", True)
+            if server.slow_path:
+                result["slowPath"] = server.slow_path
             send(channel, result)
     server.close()
     os._exit(0)
@@ -47,6 +62,7 @@ def _start(child: Child, run: Callable[[Child], None]) -> None:
 
 class Server:
     def __init__(self, bare: ForkPoint) -> None:
+        self.slow_path = ""
         self._fork_points = {Stage.BARE: bare}
         self._tried: set[Stage] = set()
         self._collection = Readiness(forkable=False, asked=set())
@@ -70,9 +86,9 @@ class Server:
             watch=trial["watch"],
         )
         stage = self._stage_for(order, trial["fresh"])
-        if stage == Stage.COLLECTED and order.record and order.tests is None:
-            return self._record(order).observation
-        if stage == Stage.COLLECTED and trial["warm"]:
+        if stage >= Stage.COLLECTED and order.record and order.tests is None:
+            return self._record(stage, order).observation
+        if Stage.COLLECTED <= stage == max(self._fork_points) and trial["warm"]:
             return self._run_warm(order).observation
         return self._run(stage, order).observation
 
@@ -87,10 +103,18 @@ class Server:
         self._open(Open(Stage.CONFIGURED))
         self._collection = self._open(Open(Stage.COLLECTED))
         self._names = self._collection.tests
+        if obstacle := self._collection.obstacle:
+            self.slow_path = COLLECTS_AGAIN.format(obstacle)
+        elif self._collection.forkable and self._collection.can_prepare:
+            began = probe.now()
+            obstacle = self._open(Open(Stage.PREPARED)).obstacle
+            if obstacle and probe.now() - began > NOTICEABLE_SECONDS:
+                self.slow_path = PREPARES_AGAIN.format(obstacle)
 
     def _open(self, goal: Open) -> Readiness:
         self._tried.add(goal.stage)
-        start = max(stage for stage in self._fork_points if stage <= Stage.CONFIGURED)
+        latest = Stage.COLLECTED if goal.stage == Stage.PREPARED else Stage.CONFIGURED
+        start = max(stage for stage in self._fork_points if stage <= latest)
         fork_point = self._fork_points[start].open(goal)
         fork_point.readiness.asked |= _spooled()
         if fork_point.readiness.forkable:
@@ -121,33 +145,37 @@ class Server:
         if known.preloadable and self._open(Open(Stage.PRELOADED, known.preloadable)).forkable:
             check = self._run(Stage.PRELOADED, Order(tests=[], record=True))
             same = check.is_pass and check.names == known.tests
-            if not (same and set(check.observation["covers"]) == known.asked):
+            if not (same and set(check.observation["covers"]) == known.asked | known.deferred):
                 self._fork_points.pop(Stage.PRELOADED).close()
 
     def _run(self, stage: Stage, order: Order) -> Outcome:
-        if stage != Stage.COLLECTED and order.tests:
+        if stage < Stage.COLLECTED and order.tests:
             order = replace(order, names=self._names)
         outcome = self._fork_points[stage].run(order, self._deadline)
         empty_temp(keep=self._temp)
         return outcome
 
-    def _record(self, order: Order) -> Outcome:
-        outcome = self._run(Stage.COLLECTED, order)
+    def _record(self, stage: Stage, order: Order) -> Outcome:
+        outcome = self._run(stage, order)
         if watch := outcome.observation.get("watch"):
-            watch["early"] = list(self._collection.asked)
+            watch["early"] = list(self._fork_points[stage].readiness.asked)
         if not (outcome.is_pass or self._has_passed):
-            # If the tests pass when they collect for themselves, they mind being forked.
-            fork_point = self._fork_points.pop(Stage.COLLECTED)
-            outcome = self._run(self._stage_for(order, fresh=True), order)
+            # If the tests pass from an earlier stage, they mind being forked at this one.
+            fork_point = self._fork_points.pop(stage)
+            if stage == Stage.PREPARED:
+                outcome = self._record(Stage.COLLECTED, order)
+            else:
+                outcome = self._run(self._stage_for(order, fresh=True), order)
             if outcome.is_pass:
                 fork_point.close()
+                self.slow_path = MINDS_FORKS if stage == Stage.COLLECTED else self.slow_path
             else:
-                self._fork_points[Stage.COLLECTED] = fork_point
+                self._fork_points[stage] = fork_point
         self._has_passed |= outcome.is_pass
         return outcome
 
     def _run_warm(self, order: Order) -> Outcome:
-        self._warm = self._warm or self._fork_points[Stage.COLLECTED].open(Open(Stage.WARM))
+        self._warm = self._warm or self._fork_points[max(self._fork_points)].open(Open(Stage.WARM))
         outcome = self._warm.ask(order, self._deadline)
         if outcome.observation["warm"]["leftTraces"]:
             self._warm.end()

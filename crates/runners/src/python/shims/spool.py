@@ -9,7 +9,8 @@ from collections.abc import Callable
 
 
 def attach(spool: str) -> None:
-    builtins.__incisor__ = _probe(spool)  # type: ignore[attr-defined]
+    ask = _probe(spool)
+    vars(builtins).update(__incisor__=ask, __incisor_default__=lambda switch, *_: ask(switch))
 
 
 def _probe(spool: str) -> Callable[[int], bool]:

@@ -55,6 +55,13 @@ class State:
             with self._warily():
                 self._last_readings = self._read()
 
+    def overlook(self, holder: object) -> None:
+        """The shim itself has changed it."""
+        if self.is_legible:
+            with self._warily():
+                for at in (at for at, it in enumerate(self._holders) if it is holder):
+                    self._contents[at] = contents(holder)
+
     def take_change(self) -> str | None:
         """A digest of what has changed since the last call, if anything has."""
         if self.is_legible:

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable
 
 from . import probe
+from .defaults import Defaults
 from .effects import Effects
 from .messages import Order, Outcome
 from .state import State
@@ -16,12 +17,13 @@ from .tally import Tally
 
 class WarmProcess:
     def __init__(
-        self, tally: Tally, run_anew: Callable[[int], None], state: State, effects: Effects
+        self, tally: Tally, run_anew: Callable[[int], None], state: State, effects: Effects, defaults: Defaults
     ) -> None:
         self._tally = tally
         self._run_anew = run_anew
         self._state = state
         self._effects = effects
+        self._defaults = defaults
         state.after_fork()
 
     def carry_out(self, order: Order) -> Outcome:
@@ -29,6 +31,7 @@ class WarmProcess:
         tally.passed, tally.failures = 0, []
         probe.forget_last_trial()
         probe.begin(order.mutant, order.hit_limit, record=False)
+        self._defaults.swap(order.mutant)
         effects.reset()
         effects.listening = True
         ran = 0
@@ -38,6 +41,7 @@ class WarmProcess:
             if tally.failures or probe.runaway:
                 break
         effects.listening = False
+        self._defaults.swap_back()
         left_traces = bool(
             probe.runaway
             # No later trial could be told from this one.

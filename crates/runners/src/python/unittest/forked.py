@@ -38,7 +38,7 @@ class ForkedRun:
         self.stop(parameters if is_simple else None)
 
     def stop(self, parameters: list[object] | None) -> None:
-        self.driver.stop_after_collection(self._names(), True, parameters, self._run_anew)
+        self.driver.stop_after_collection(self._names(), parameters, self._run_anew)
 
     def _names(self) -> list[str]:
         return [f"{file}::{name}" for file, name in self._identities]

@@ -1,0 +1,55 @@
+"""Sets up the session's fixtures once, for all trials.
+
+Only those of the first test: in a plain run, they too are there for every test.
+"""
+
+from typing import Any
+
+import pytest
+
+DATABASE = "django_db_setup"
+
+
+class SessionFixtures:
+    def __init__(self, items: list[pytest.Item]) -> None:
+        self.definitions: list[Any] = []
+        """Of those that are set up."""
+        self._first: Any = items[0] if items else None
+        self.names = _needed_by(self._first) if hasattr(self._first, "_fixtureinfo") else []
+
+    def set_up(self) -> list[object] | None:
+        """Returns their values, or `None` if one has failed."""
+        first = self._first
+        first.session._setupstate.setup(first.session)
+        try:
+            for name in self.names:
+                first._request.getfixturevalue(name)
+        except (Exception, pytest.skip.Exception, pytest.fail.Exception):
+            return None
+        known = first.session._fixturemanager._arg2fixturedefs.values()
+        self.definitions = [it for same_name in known for it in same_name if it.cached_result]
+        first._initrequest()
+        return [it.cached_result[0] for it in self.definitions]
+
+    def keep(self) -> None:
+        """For a process that never ends its session, though it tears down after each test."""
+        if self.definitions:
+            self._first.session._setupstate.stack.clear()
+        for definition in self.definitions:
+            definition.finish = lambda request: None
+
+
+def _needed_by(item: Any) -> list[str]:
+    if any(item.get_closest_marker(name) for name in ("skip", "skipif", "xfail")):
+        return []
+    known = item._fixtureinfo.name2fixturedefs
+    names = [it for it in item.fixturenames if known.get(it) and known[it][-1].scope == "session"]
+    # pytest sets a fixture up anew for each parameter.
+    if not set(names).isdisjoint(getattr(getattr(item, "callspec", None), "params", ())):
+        return []
+    # pytest-django asks for it only as the test starts.
+    uses_database = item.get_closest_marker("django_db") or any(
+        (base.__module__, base.__name__) == ("django.test.testcases", "TransactionTestCase")
+        for base in getattr(item.cls, "__mro__", ())
+    )
+    return names + [DATABASE] * bool(uses_database and "_django_db_marker" in known)
