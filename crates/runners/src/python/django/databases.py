@@ -71,6 +71,11 @@ def _remove_journals(path: str) -> None:
             os.remove(path + ending)
 
 
+def are_outside() -> bool:
+    """Whether any is a file or on a server, which a fork does not copy."""
+    return bool(_aliases)
+
+
 def disconnect() -> None:
     """A database in memory stays, and is copied with the process."""
     from django.db import connections

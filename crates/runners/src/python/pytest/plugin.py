@@ -52,6 +52,9 @@ class Plugin(Observer):
         if driver.is_collecting_for_forks:
             self._stop_after_collection(session.config)
         session.items = [items[at] for at in driver.choose(self._names, len(items))]
+        if driver.done and session.items:
+            # The last test before the fork was torn down for the one that usually follows it.
+            session._setupstate.teardown_exact(session.items[0])
         if driver.order.tests is not None:
             # syrupy would fail the run for the snapshots of the other tests.
             session.config.option.warn_unused_snapshots = True
@@ -83,8 +86,12 @@ class Plugin(Observer):
         self._fixtures = SessionFixtures(self._items)
         prepare = self._fixtures.set_up if self._fixtures.names else None
         self._driver.stop_after_collection(
-            self._names(), parameters, self._run_anew, obstacle, prepare
+            self._names(), parameters, self._run_anew, self._run_in_order, obstacle, prepare
         )
+
+    def _run_in_order(self, at: int) -> None:
+        item, following = self._items[at : at + 2]
+        item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
 
     def _run_anew(self, at: int) -> None:
         """With no next test, every fixture that it sets up is torn down afterwards."""

@@ -33,6 +33,8 @@ class Driver:
         self.is_late_fork = False
         """It was forked after collection, to run tests."""
         self.may_preload = True
+        self.done = 0
+        """How many tests had run before the fork."""
         self._child = child
         self._defaults = Defaults()
         self._tally = tally
@@ -101,6 +103,7 @@ class Driver:
         names: list[str],
         parameters: list[object] | None,
         run_anew: Callable[[int], None],
+        run_in_order: Callable[[int], None] | None,
         obstacle: str = "",
         prepare: Callable[[], list[object] | None] | None = None,
     ) -> None:
@@ -115,9 +118,14 @@ class Driver:
         readiness.preloadable = self._libraries() if self.may_preload else []
         readiness.deferred = set(self._defaults.deferred)
         readiness.can_prepare, readiness.obstacle = prepare is not None, obstacle
+        readiness.can_advance = run_in_order is not None
         self._stop_late(readiness, parameters)
         if prepare and self._is_bound_for(Stage.PREPARED):
             self._stop_when_prepared(prepare, parameters or [])
+        while run_in_order and self._child.goal and self._is_bound_for(Stage.ADVANCED):
+            self._stop_further_on(run_in_order, self._child.goal.tests)
+        if self.order.tests is not None:
+            self._tally.passed = 0
         if self._state and self._is_bound_for(Stage.WARM):
             warm = WarmProcess(self._tally, run_anew, self._state, self.effects, self._defaults)
             self._child.stay_warm(warm.carry_out)
@@ -134,7 +142,7 @@ class Driver:
         if order.record or order.names:
             self._names = names()
         if order.tests is None:
-            return list(range(count))
+            return list(range(self.done, count))
         if (
             not order.names
             or order.names == self._names
@@ -175,17 +183,30 @@ class Driver:
     def _stop_when_prepared(
         self, prepare: Callable[[], list[object] | None], parameters: list[object]
     ) -> None:
+        self._begin_to_share()
+        values = prepare()
+        obstacle = self._obstacle_to_sharing()
+        readiness = Readiness(values is not None and not obstacle, probe.outside, obstacle=obstacle)
+        self._stop_late(readiness, parameters + (values or []))
+
+    def _stop_further_on(self, run_in_order: Callable[[int], None], count: int) -> None:
+        self._begin_to_share()
+        while self.done < count and not (self._tally.failures or self.effects.went_out):
+            run_in_order(self.done)
+            self.done += 1
+        is_sound = not (self._obstacle_to_sharing() or self._tally.failures)
+        self._stop_late(Readiness(is_sound, probe.outside), None)
+
+    def _begin_to_share(self) -> None:
         atexit._clear()
         self.effects.reset()
         self.effects.listening = True
-        values = prepare()
+
+    def _obstacle_to_sharing(self) -> str:
+        """Each trial tears the fixtures down, which must take nothing from the next."""
         self.effects.listening = False
-        # Each trial tears the fixtures down, which must take nothing from the next.
-        obstacle = self._obstacle(self.effects.wrote)
-        if not obstacle and self.effects.went_out:
-            obstacle = "runs a program or uses a socket"
-        readiness = Readiness(values is not None and not obstacle, probe.outside, obstacle=obstacle)
-        self._stop_late(readiness, parameters + (values or []))
+        is_outgoing = self.effects.started or self.effects.connected
+        return "runs a program or uses a socket" if is_outgoing else self._obstacle(self.effects.wrote)
 
     def _is_bound_for(self, stage: Stage) -> bool:
         return self._child.goal is not None and self._child.goal.stage == stage

@@ -23,6 +23,8 @@ class Stage(IntEnum):
     """The same, with the first test's session fixtures set up."""
     WARM = 6
     """As the latest of those two, and running its orders itself."""
+    ADVANCED = 7
+    """As the latest of those two, and with the first tests run in their normal order."""
 
 
 @dataclass
@@ -31,6 +33,8 @@ class Open:
 
     stage: Stage
     preload: list[str] = field(default_factory=list)
+    tests: int = 0
+    """How many are to have run by then."""
 
 
 @dataclass
@@ -45,6 +49,7 @@ class Readiness:
     deferred: set[int] = field(default_factory=set)
     """The switches of default values that it has defined, and can still swap."""
     can_prepare: bool = False
+    can_advance: bool = False
     obstacle: str = ""
     """Why it is not forkable, worded for users."""
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from multiprocessing.connection import Pipe
 
 from . import probe
+from .checkpoints import Checkpoints
 from .fork_point import Child, ForkPoint, fork
 from .leftovers import empty_temp
 from .messages import Open, Order, Outcome, Readiness, Stage
@@ -16,6 +17,8 @@ from .setup import CACHE, SPOOL, TEMP, send
 # Ending a hung trial before incisor does keeps the fork points alive.
 HEAD_START_SECONDS = 0.2
 NOTICEABLE_SECONDS = 1
+MOST_CHANGERS = 0.9
+FEWEST_CHANGERS = 10
 COLLECTS_AGAIN = (
     "Each trial imports and collects the tests anew, as doing so {}: "
     "move that from import time into a fixture or a test's set-up."
@@ -69,6 +72,7 @@ class Server:
         self._names: list[str] = []
         self._has_passed = False
         self._warm: ForkPoint | None = None
+        self._checkpoints: Checkpoints | None = None
         self._temp: set[str] = set()
         self._deadline = 0.0
 
@@ -83,18 +87,26 @@ class Server:
             record=trial["record"],
             bail=trial["bail"],
             hit_limit=trial["hitLimit"],
-            watch=trial["watch"],
+            watch=trial["watch"] and not self._checkpoints,
         )
         stage = self._stage_for(order, trial["fresh"])
         if stage >= Stage.COLLECTED and order.record and order.tests is None:
             return self._record(stage, order).observation
-        if Stage.COLLECTED <= stage == max(self._fork_points) and trial["warm"]:
+        is_latest = Stage.COLLECTED <= stage == max(self._fork_points)
+        if is_latest and trial["warm"]:
             return self._run_warm(order).observation
+        if self._checkpoints:
+            outcome = self._checkpoints.run(order, self._deadline, is_latest)
+            empty_temp(keep=self._temp)
+            if outcome:
+                return outcome.observation
         return self._run(stage, order).observation
 
     def close(self) -> None:
         if self._warm:
             self._warm.end()
+        if self._checkpoints:
+            self._checkpoints.close()
         for stage in sorted(self._fork_points, reverse=True):
             self._fork_points[stage].close()
 
@@ -159,6 +171,8 @@ class Server:
         outcome = self._run(stage, order)
         if watch := outcome.observation.get("watch"):
             watch["early"] = list(self._fork_points[stage].readiness.asked)
+        if outcome.is_pass and order.watch and order.mutant is None and not self._has_passed:
+            self._choose_shortcut(stage, outcome.observation)
         if not (outcome.is_pass or self._has_passed):
             # If the tests pass from an earlier stage, they mind being forked at this one.
             fork_point = self._fork_points.pop(stage)
@@ -173,6 +187,16 @@ class Server:
                 self._fork_points[stage] = fork_point
         self._has_passed |= outcome.is_pass
         return outcome
+
+    def _choose_shortcut(self, stage: Stage, baseline: Result) -> None:
+        """Where nearly every test changes shared state, comparing it costs more than it saves."""
+        tests, watch = baseline["tests"], baseline.get("watch")
+        ran = sum(test["passed"] for test in tests)
+        if watch and len(watch["changes"]) < max(ran * MOST_CHANGERS, FEWEST_CHANGERS):
+            return
+        baseline.pop("watch", None)
+        if self._collection.can_advance:
+            self._checkpoints = Checkpoints(self._fork_points[stage], tests)
 
     def _run_warm(self, order: Order) -> Outcome:
         self._warm = self._warm or self._fork_points[max(self._fork_points)].open(Open(Stage.WARM))

@@ -37,8 +37,9 @@ class ForkedRun:
         is_simple = all(isinstance(test, unittest.TestCase) for test in self._tests.values())
         self.stop(parameters if is_simple else None)
 
-    def stop(self, parameters: list[object] | None) -> None:
-        self.driver.stop_after_collection(self._names(), parameters, self._run_anew)
+    def stop(self, parameters: list[object] | None, may_advance: bool = True) -> None:
+        run_in_order = self._run_in_order if may_advance else None
+        self.driver.stop_after_collection(self._names(), parameters, self._run_anew, run_in_order)
 
     def _names(self) -> list[str]:
         return [f"{file}::{name}" for file, name in self._identities]
@@ -53,7 +54,7 @@ class ForkedRun:
         freezing.speed_up(for_forks=driver.is_collecting_for_forks)
         if driver.is_collecting_for_forks:
             self.stop_after_collection()
-        chosen = driver.choose(self._names, len(self._tests))
+        chosen = driver.choose(self._names, len(self._identities))
         # A module that a mutant keeps from loading fails any run.
         broken = [at for at, test in self._tests.items() if is_failed_import(test)]
         recorder = driver.start_recorder(lambda: self._identities)
@@ -61,11 +62,14 @@ class ForkedRun:
             if result.shouldStop:
                 break
             with recorder.following(at) if recorder else nullcontext():
-                # As unittest does, let go of each test once it has run.
-                self._run_test(at, self._tests.pop(at))
+                self._run_in_order(at)
         self._end_fixtures()
         result._testRunEntered = False
         driver.after_teardown()
+
+    def _run_in_order(self, at: int) -> None:
+        # As unittest does, let go of each test once it has run.
+        self._run_test(at, self._tests.pop(at))
 
     def _run_anew(self, at: int) -> None:
         self._run_test(at, copy.copy(self._tests[at]))
