@@ -1,11 +1,11 @@
 """mutmut, installed into the project's own `.venv`."""
 
 import json
-import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
 from bench.measure import Usage
+from bench.peers.venv import install
 from bench.tool import WORKERS, BenchError, Work
 
 VERSION = "3.10.0"
@@ -18,16 +18,14 @@ class Mutmut:
     name: str = f"mutmut {VERSION}"
 
     def prepare(self, copy: Path, files: list[str]) -> list[str]:
-        python = str(copy / ".venv/bin/python")
-        install = [python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
-        subprocess.run([*install, f"mutmut=={VERSION}"], cwd=copy, check=True)
+        programs = install(copy, f"mutmut=={VERSION}")
         # It runs the tests on a copy of the source folders, so it needs them whole.
         sources = sorted({Path(file).parts[0] for file in files})
         wanted = [f"{file}/*" if (copy / file).is_dir() else file for file in files]
         with (copy / "pyproject.toml").open("a") as config:
             config.write(f"\n[tool.mutmut]\nsource_paths = {json.dumps(sources)}\n")
             config.write(f"only_mutate = {json.dumps(wanted)}\n")
-        return [str(copy / ".venv/bin/mutmut"), "run", f"--max-children={WORKERS}"]
+        return [str(programs / "mutmut"), "run", f"--max-children={WORKERS}"]
 
     def work(self, copy: Path, usage: Usage) -> Work:
         if usage.stopped:
