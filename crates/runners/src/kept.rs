@@ -15,10 +15,14 @@ pub(crate) struct KeptFolder {
 impl KeptFolder {
     /// One of the project's folders for `tool`. `None` where there is no cache outside the tree at `root`.
     pub fn claim(tool: &str, root: &Path, project: &Path) -> Option<Self> {
+        let home = cache_home().filter(|home| !home.starts_with(root))?;
+        Self::claim_in(&home.join("incisor").join(tool), project)
+    }
+
+    pub fn claim_in(home: &Path, project: &Path) -> Option<Self> {
         let key = blake3::hash(project.as_os_str().as_encoded_bytes()).to_hex();
-        let home = cache_home().filter(|home| !home.starts_with(root))?.join("incisor").join(tool);
-        evict(&home);
-        first_free(&home, &key[..16]).map(|(path, lock)| Self { path, _lock: lock })
+        evict(home);
+        first_free(home, &key[..16]).map(|(path, lock)| Self { path, _lock: lock })
     }
 }
 

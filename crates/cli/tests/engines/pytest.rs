@@ -76,6 +76,21 @@ fn a_resident_process_finds_kills_and_makes_none_of_its_own() {
 }
 
 #[test]
+fn late_forks_and_swapped_defaults_spare_tests_and_miss_no_kill() {
+    let mut fixture = fixture("prepared", "9");
+    let survivors = ["app.py:5", "app.py:14"];
+    let run = fixture.mutate_on(1, "");
+    run.misses(&survivors).hands_over(0).notices(&[]);
+    let spared = run.places(|it| it.status == Status::Survived && it.tests_completed < Some(15));
+    assert_eq!(spared, survivors, "{}", run.trace);
+
+    fixture.env.push(("EVERY_TEST_LEAVES_STATE", "1".into()));
+    let run = fixture.mutate_on(1, "--fresh");
+    run.misses(&survivors).hands_over(0).notices(&[]);
+    assert!(!run.trace.contains("watched"), "{}", run.trace);
+}
+
+#[test]
 fn a_pool_that_starts_on_import_has_its_threads_in_every_trial() {
     let fixture = fixture("threads", "9");
     let run = fixture.mutate("");

@@ -11,6 +11,8 @@ macro_rules! shims {
     };
 }
 
+mod bytecode;
+mod contrasts;
 pub(crate) mod django;
 pub(crate) mod environment;
 mod imports;
@@ -24,6 +26,7 @@ pub(crate) mod unittest;
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use incisor_host::{Deadline, Launch, Workspace};
 use incisor_model::{Error, Observation, Result, Switch};
@@ -32,6 +35,8 @@ use incisor_protocol::{
     Target, by_file,
 };
 
+use self::bytecode::Bytecode;
+use self::contrasts::Contrasts;
 use self::imports::Imports;
 use self::services::{ReadSession, Services};
 use crate::process::ProjectFolder;
@@ -69,13 +74,15 @@ pub(crate) struct Python<'a> {
     python: PathBuf,
     imports: Imports,
     services: Services,
+    bytecode: Arc<Bytecode>,
 }
 
 impl<'a> Python<'a> {
     fn new(project: ProjectFolder<'a>, tool: &'static Tool, args: Vec<String>) -> Result<Self> {
         let python = environment::find(&project)?;
         let imports = Imports::of(&project.dir, &environment::sites(&python))?;
-        Ok(Self { project, tool, args, python, imports, services: Services::default() })
+        let bytecode = Bytecode::new(project.root, &project.dir, &python);
+        Ok(Self { project, tool, args, python, imports, services: Services::default(), bytecode })
     }
 
     fn install_shims(&self, copy: &Workspace) -> Result<PathBuf> {
@@ -122,7 +129,7 @@ impl<'a> Python<'a> {
         let seed = std::env::var_os("PYTHONHASHSEED").filter(|it| it != "random" && !it.is_empty());
         launch.env.extend([
             ("PATH".into(), Some(path.unwrap_or(inherited))),
-            ("PYTHONPYCACHEPREFIX".into(), Some(copy.private_dir().join("pyc").into())),
+            ("PYTHONPYCACHEPREFIX".into(), Some(self.bytecode.prefix(copy).into())),
             ("PYTHONDONTWRITEBYTECODE".into(), None),
             ("PYTHONSAFEPATH".into(), None),
             ("PYTHONHASHSEED".into(), Some(seed.unwrap_or("1".into()))),
@@ -196,6 +203,7 @@ impl Runner for Python<'_> {
     }
 
     fn run_plain(&self, copy: &Workspace, run: &PlainRun<'_>) -> Step<Observation> {
+        self.bytecode.note_run();
         let deadline = &Deadline::after(run.time_limit);
         if let Some(failed) = self.project.build(copy, deadline)? {
             return Ok(failed);
@@ -215,7 +223,7 @@ impl Runner for Python<'_> {
         copies: &mut [Workspace],
         targets: &[Target<'_>],
     ) -> Step<Attempt<Placement>> {
-        let (mut placement, mut contrasts) = (Placement::default(), serde_json::Map::new());
+        let (mut placement, mut contrasts) = (Placement::default(), Contrasts::default());
         for (file, mutations) in by_file(targets) {
             let done =
                 incisor_syntax::instrument(&file.path, &file.text, &mutations, RUNTIME_PLACEHOLDER);
@@ -224,18 +232,15 @@ impl Runner for Python<'_> {
                 Err(error) => return Ok(Err(format!("{}: {}", file.path, error.message))),
             };
             placement.unplaced.extend(done.unplaced.iter().map(|&(it, why)| (it, why.to_owned())));
-            for (switch, levels) in incisor_syntax::python::contrasts(&file.text, &mutations) {
-                let levels = levels.into_iter().map(|it| (it.original, it.mutated, it.is_only_tested));
-                contrasts.insert(switch.to_string(), serde_json::json!(levels.collect::<Vec<_>>()));
-            }
+            contrasts.add(&file.text, &mutations);
             for copy in copies.iter_mut() {
                 let text = done.text.replacen(RUNTIME_PLACEHOLDER, &runtime(copy), 1);
                 copy.write_text(&self.project.root.join(&file.path), &text)?;
             }
         }
-        let contrasts = serde_json::Value::from(contrasts).to_string();
+        let contrasts = serde_json::json!(contrasts).to_string();
         let builds = incisor_host::each(copies, |copy| {
-            shim::install(&self.install_shims(copy)?, &[("contrasts.json", &contrasts)])?;
+            shim::install(&self.install_shims(copy)?, &[(contrasts::FILE, &contrasts)])?;
             Spool::open(copy)?;
             self.project.build(copy, &Deadline::after(self.project.options.baseline_timeout))
         })?;
@@ -252,7 +257,11 @@ impl Runner for Python<'_> {
     fn start(&self, copy: &Workspace) -> Step<Attempt<(Box<dyn Session>, Outline)>> {
         let (launch, limit) = (self.launch(copy, "serve")?, self.project.options.baseline_timeout);
         Ok(ShimSession::start(copy, launch, limit)?.map(|(session, outline)| {
-            let session = ReadSession { session, _reading: self.services.reading(copy) };
+            let session = ReadSession {
+                session,
+                harvest: self.bytecode.harvest(copy),
+                _reading: self.services.reading(copy),
+            };
             (Box::new(session) as Box<dyn Session>, outline)
         }))
     }

@@ -8,6 +8,8 @@ use incisor_host::{Workspace, lock};
 use incisor_model::Observation;
 use incisor_protocol::{Session, Step, Trial};
 
+use super::bytecode::Harvest;
+
 /// The endings of their addresses. The shim writes them to a file before it connects, since its
 /// first attempt is the last thing that it does.
 #[derive(Clone, Default)]
@@ -42,12 +44,15 @@ impl Drop for Reading {
 
 pub(super) struct ReadSession {
     pub session: Box<dyn Session>,
+    pub harvest: Harvest,
     pub _reading: Reading,
 }
 
 impl Session for ReadSession {
     fn run(&mut self, trial: &Trial<'_>) -> Step<Observation> {
-        self.session.run(trial)
+        let seen = self.session.run(trial);
+        self.harvest.after_trial(trial.mutant.is_some());
+        seen
     }
 
     fn is_usable(&self) -> bool {

@@ -3,13 +3,15 @@
 import os
 import sys
 from collections.abc import Generator
+from pathlib import Path
 from typing import Any
 
 import pytest
+from _pytest.assertion import rewrite
 from _pytest.nodes import Node
 
 from ..django import databases
-from ..shims.setup import CACHE, PROJECT, give_up
+from ..shims.setup import CACHE, PROJECT, give_up, is_installed
 from ..shims.tally import Tally
 
 OLDEST_PYTEST = 7
@@ -40,6 +42,7 @@ class Observer(Tally):
     def run(self) -> int:
         if int(pytest.__version__.partition(".")[0]) < OLDEST_PYTEST:
             give_up(f"pytest {OLDEST_PYTEST} or later")
+        _read_existing_rewrites()
         cache = ["-o", "cache_dir=" + CACHE]
         return int(pytest.main(cache + sys.argv[1:], plugins=[self]))
 
@@ -107,6 +110,19 @@ class Observer(Tally):
         self.fail(*self.identify(report.nodeid), message)
         if self.bail and self._session:
             self._session.shouldfail = "stopping after the first failure"
+
+
+def _read_existing_rewrites() -> None:
+    """pytest rewrites every file of a package that has a plugin, and loads the bytecode itself."""
+    read = rewrite._read_pyc
+
+    def read_either(source: Path, pyc: Path, *rest: Any) -> Any:
+        code = read(source, pyc, *rest)
+        if code is None and is_installed(str(source)):
+            return read(source, source.parent / "__pycache__" / pyc.name, *rest)
+        return code
+
+    vars(rewrite)["_read_pyc"] = read_either
 
 
 def _brief(self: Node, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> str:

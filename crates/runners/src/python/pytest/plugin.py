@@ -59,7 +59,9 @@ class Plugin(Observer):
             # syrupy would fail the run for the snapshots of the other tests.
             session.config.option.warn_unused_snapshots = True
         if recorder := driver.start_recorder(lambda: list(map(self.identify, self._names()))):
-            session.config.pluginmanager.register(Follower(recorder, items, self._fixtures.definitions))
+            session.config.pluginmanager.register(
+                Follower(recorder, items, self._fixtures.definitions)
+            )
         yield
 
     @pytest.hookimpl(trylast=True)

@@ -28,13 +28,13 @@ class Checkpoints:
         self._dependent: set[int] = set()
         """Tests that take another path when they run straight after a checkpoint."""
         self._mutant: int | None = None
-        self._began = probe.now()
+        self._began = 0.0
 
     def run(self, order: Order, deadline: float, is_late: bool) -> Outcome | None:
         """`None` if the order has to start at the beginning, or, unless `is_late`, before that."""
         if order.mutant not in (None, self._mutant):
             # Only now, so that a control and the repeat after it start from one place.
-            self._mutant = order.mutant
+            self._mutant, self._began = order.mutant, self._began or probe.now()
             self._open_next(order, deadline)
         if order.record or order.tests == [] or not is_late:
             return None

@@ -22,7 +22,7 @@ class Default:
     code: CodeType
     parameter: str
     mutated: object
-    function: FunctionType | None = None
+    function: Any = None
 
 
 class Defaults:
@@ -30,24 +30,29 @@ class Defaults:
         self.deferred: dict[int, Default] = {}
         self._switches: dict[int, list[int]] = {}
         """By the id of their function's code."""
-        self._undo: tuple[FunctionType, Any, Any] | None = None
+        self._undo: tuple[Any, Any, Any] | None = None
 
     def defer(self) -> None:
-        """From now until `find_functions`."""
         builtins.__incisor_default__ = self._define  # type: ignore[attr-defined]
 
-    def find_functions(self) -> None:
-        """A default that has no function, or several, counts as reached by its definition."""
+    def stop_deferring(self) -> None:
+        """A default whose function has not been found counts as reached by its definition."""
         builtins.__incisor_default__ = probe.ask_default  # type: ignore[attr-defined]
+        probe.outside.update(switch for switch, it in self.deferred.items() if not it.function)
+
+    def find_functions(self) -> None:
+        # The collector does not list what an earlier fork point has frozen.
+        gc.unfreeze()
         for it in gc.get_objects() if self.deferred else ():
             if type(it) is FunctionType:
                 for switch in self._switches.get(id(it.__code__), ()):
+                    # There is no telling which of several a call goes to.
                     if self.deferred[switch].function:
                         probe.outside.add(switch)
                     self.deferred[switch].function = it
-        probe.outside.update(switch for switch, it in self.deferred.items() if not it.function)
+        self.stop_deferring()
 
-    def swap(self, mutant: int | None) -> FunctionType | None:
+    def swap(self, mutant: int | None) -> object:
         """Returns the function that it has changed."""
         default = self.deferred.get(-1 if mutant is None else mutant)
         if not (default and (function := default.function)):
@@ -64,13 +69,16 @@ class Defaults:
 
     def swap_back(self) -> None:
         if self._undo:
-            function, function.__defaults__, function.__kwdefaults__ = self._undo
+            function, positional, named = self._undo
+            function.__defaults__, function.__kwdefaults__ = positional, named
             self._undo = None
 
     def _define(self, switch: int, function: str, parameter: str, mutated: object) -> bool:
         frame = sys._getframe(1)
         codes = (it for it in frame.f_code.co_consts if type(it) is CodeType)
-        begun = [it for it in codes if it.co_name == function and it.co_firstlineno <= frame.f_lineno]
+        begun = [
+            it for it in codes if it.co_name == function and it.co_firstlineno <= frame.f_lineno
+        ]
         if not begun or switch in self.deferred:
             return probe.ask_default(switch)
         if not self.deferred:

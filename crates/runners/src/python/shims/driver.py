@@ -44,6 +44,7 @@ class Driver:
         self._names: list[str] = []
         self._state: State | None = None
         self._recorder: Recorder | None = None
+        self._defaults.defer()
         self._take_order()
 
     @property
@@ -76,27 +77,25 @@ class Driver:
         if self._is_bound_for(Stage.IMPORTED):
             for name in modules:
                 import_module(name)
-            self._stop(Readiness(self._is_forkable(), probe.outside))
+            self._stop_early(self._is_forkable())
+            self._preload()
             self._end_if_dismissed()
+        self._note_what_is_loaded()
 
     def before_project(self) -> None:
         if self._is_bound_for(Stage.CONFIGURED):
-            self._stop(Readiness(self._is_forkable(), probe.outside))
-        if self._child.goal and self._is_bound_for(Stage.PRELOADED):
-            for name in self._child.goal.preload:
-                import_module(name)
-            is_clean = not any(is_own(file_of(it)) for it in list(sys.modules.values()))
-            self._stop(Readiness(is_clean and self._is_forkable(), probe.outside))
+            self._stop_early(self._is_forkable())
+        self._preload()
         self._end_if_dismissed()
 
     def begin_collection(self) -> None:
-        """By now the runner has opened its own files, and the project has not been imported."""
+        """By now the runner has opened its own files. Only its configuration may have imported
+        the project."""
         if self.is_collecting_for_forks:
             self._resources = forkability.shared_resources()
-            self._modules = set(sys.modules)
-            self._environment = dict(os.environ)
+            if not _has_project():
+                self._note_what_is_loaded()
             self.effects.listening = True
-            self._defaults.defer()
 
     def stop_after_collection(
         self,
@@ -166,6 +165,8 @@ class Driver:
             self._leave()
 
     def _take_order(self) -> None:
+        if self._child.order:
+            self._defaults.stop_deferring()
         if self.order.bail:
             self._tally.stop_at_first_failure()
 
@@ -175,6 +176,20 @@ class Driver:
             # Its line to the server is new.
             self._resources = forkability.shared_resources()
         self._take_order()
+
+    def _stop_early(self, is_forkable: bool) -> None:
+        """No default value can be swapped from here."""
+        asked = probe.outside | self._defaults.deferred.keys()
+        self._stop(Readiness(is_forkable, asked, has_project=_has_project()))
+
+    def _preload(self) -> None:
+        if self._child.goal and self._is_bound_for(Stage.PRELOADED):
+            for name in self._child.goal.preload:
+                import_module(name)
+            self._stop_early(not _has_project() and self._is_forkable())
+
+    def _note_what_is_loaded(self) -> None:
+        self._modules, self._environment = set(sys.modules), dict(os.environ)
 
     def _stop_late(self, readiness: Readiness, held: list[object] | None) -> None:
         self._state = State(held) if readiness.forkable and held is not None else None
@@ -206,7 +221,9 @@ class Driver:
         """Each trial tears the fixtures down, which must take nothing from the next."""
         self.effects.listening = False
         is_outgoing = self.effects.started or self.effects.connected
-        return "runs a program or uses a socket" if is_outgoing else self._obstacle(self.effects.wrote)
+        return (
+            "runs a program or uses a socket" if is_outgoing else self._obstacle(self.effects.wrote)
+        )
 
     def _is_bound_for(self, stage: Stage) -> bool:
         return self._child.goal is not None and self._child.goal.stage == stage
@@ -232,9 +249,11 @@ class Driver:
         changed = {name for name, _ in os.environ.items() ^ self._environment.items()}
         if changed - {"PYTEST_VERSION"} or ORDER_MATTERS & sys.modules.keys():
             return []
-        new = {name: file_of(it) for name, it in sys.modules.items() if name not in self._modules}
-        own = {name.partition(".")[0] for name, path in new.items() if is_own(path)}
-        return [name for name, path in new.items() if path and name.partition(".")[0] not in own]
+        new = {name: it for name, it in sys.modules.items() if name not in self._modules}
+        later = {name.partition(".")[0] for name, it in new.items() if _has_to_wait(it)}
+        return [
+            name for name, it in new.items() if file_of(it) and name.partition(".")[0] not in later
+        ]
 
     def _leave(self) -> NoReturn:
         seen = self._tally.observation(self.order.mutant)
@@ -244,3 +263,15 @@ class Driver:
         if self._recorder:
             self._recorder.complete(seen)
         self._child.leave(Outcome(seen, self._names if self.order.record else []))
+
+
+def _has_project() -> bool:
+    return any(is_own(file_of(it)) for it in list(sys.modules.values()))
+
+
+def _has_to_wait(module: object) -> bool:
+    """It is part of the project, or of a plugin, which pytest has to be the first to import."""
+    path = file_of(module)
+    return bool(path) and (
+        is_own(path) or "@pytest_ar" in object.__getattribute__(module, "__dict__")
+    )

@@ -16,7 +16,7 @@ class Stage(IntEnum):
     CONFIGURED = 2
     """With the runner and its plugins, before the project is imported."""
     PRELOADED = 3
-    """The same, with the libraries that the tests are known to import."""
+    """Before the project is imported, with the libraries that the tests are known to import."""
     COLLECTED = 4
     """With all tests collected, and Django's databases migrated."""
     PREPARED = 5
@@ -48,6 +48,8 @@ class Readiness:
     preloadable: list[str] = field(default_factory=list)
     deferred: set[int] = field(default_factory=set)
     """The switches of default values that it has defined, and can still swap."""
+    has_project: bool = False
+    """It has imported some of the project's code."""
     can_prepare: bool = False
     can_advance: bool = False
     obstacle: str = ""

@@ -9,7 +9,7 @@ from types import FrameType, GetSetDescriptorType, MemberDescriptorType, ModuleT
 from typing import Any
 
 # The functions below keep these, whatever a test patches.
-__builtins__ = dict(vars(builtins))
+globals()["__builtins__"] = dict(vars(builtins))
 
 MOST_ITEMS = 200
 LONGEST_TEXT = 10_000
@@ -30,7 +30,9 @@ OPERATORS: dict[type, Callable[..., Any]] = {
     **{ast.Mult: operator.mul, ast.Div: operator.truediv, ast.FloorDiv: operator.floordiv},
     **{ast.Mod: operator.mod, ast.Pow: operator.pow, ast.LShift: operator.lshift},
     **{ast.RShift: operator.rshift, ast.BitAnd: operator.and_, ast.BitOr: operator.or_},
-    **{ast.BitXor: operator.xor, ast.USub: operator.neg, ast.UAdd: operator.pos},
+    **{ast.BitXor: operator.xor},
+    ast.USub: operator.neg,
+    ast.UAdd: operator.pos,
 }
 FUNCTIONS = {id(it) for it in (abs, all, any, float, int, max, min)}
 TEXT_METHODS = {

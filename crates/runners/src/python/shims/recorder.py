@@ -71,7 +71,9 @@ class Recorder:
             ms = (probe.now() - began) * 1000
             self._runs[at].update({"ms": ms, "passed": passed, "covers": list(covers)})
         if self._infection:
-            self._runs[at]["uninfected"] = self._infection.uninfected()
+            run = self._runs[at]
+            run["uninfected"] = self._infection.end_test()
+            run["ms"] = max(run["ms"] - self._infection.seconds * 1000, 0)
         if probe.reached > reached:
             self._reaching.add(at)
         if self.state and passed:

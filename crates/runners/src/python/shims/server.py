@@ -17,6 +17,7 @@ from .setup import CACHE, SPOOL, TEMP, send
 # Ending a hung trial before incisor does keeps the fork points alive.
 HEAD_START_SECONDS = 0.2
 NOTICEABLE_SECONDS = 1
+SLOW_SUITE_SECONDS = 5
 MOST_CHANGERS = 0.9
 FEWEST_CHANGERS = 10
 COLLECTS_AGAIN = (
@@ -26,6 +27,10 @@ COLLECTS_AGAIN = (
 PREPARES_AGAIN = (
     "Each trial sets up the session's fixtures anew, as doing so {}: "
     "keep them in memory, as with SQLite's `:memory:`."
+)
+SHARES_STATE = (
+    "Each survivor has to pass all the tests from the first that reaches it, as they share state "
+    "that cannot be compared, such as a database: speed those up, or mutate less with `--since`."
 )
 MINDS_FORKS = (
     "Each trial imports and collects the tests anew, as they fail in a fork: "
@@ -119,13 +124,12 @@ class Server:
             self.slow_path = COLLECTS_AGAIN.format(obstacle)
         elif self._collection.forkable and self._collection.can_prepare:
             began = probe.now()
-            obstacle = self._open(Open(Stage.PREPARED)).obstacle
+            obstacle = self._open(Open(Stage.PREPARED), Stage.COLLECTED).obstacle
             if obstacle and probe.now() - began > NOTICEABLE_SECONDS:
                 self.slow_path = PREPARES_AGAIN.format(obstacle)
 
-    def _open(self, goal: Open) -> Readiness:
+    def _open(self, goal: Open, latest: Stage = Stage.CONFIGURED) -> Readiness:
         self._tried.add(goal.stage)
-        latest = Stage.COLLECTED if goal.stage == Stage.PREPARED else Stage.CONFIGURED
         start = max(stage for stage in self._fork_points if stage <= latest)
         fork_point = self._fork_points[start].open(goal)
         fork_point.readiness.asked |= _spooled()
@@ -146,7 +150,8 @@ class Server:
                 and not (fresh and stage > Stage.CONFIGURED)
             )
 
-        if latest() == Stage.CONFIGURED and not fresh and Stage.PRELOADED not in self._tried:
+        is_early = latest() in (Stage.IMPORTED, Stage.CONFIGURED)
+        if is_early and not fresh and Stage.PRELOADED not in self._tried:
             self._preload()
         return latest()
 
@@ -154,7 +159,10 @@ class Server:
         """Keeps the fork point only if collecting from there goes just as it did without it."""
         self._tried.add(Stage.PRELOADED)
         known = self._collection
-        if known.preloadable and self._open(Open(Stage.PRELOADED, known.preloadable)).forkable:
+        bare = (stage for stage, it in self._fork_points.items() if not it.readiness.has_project)
+        start = max(stage for stage in bare if stage <= Stage.CONFIGURED)
+        goal = Open(Stage.PRELOADED, known.preloadable)
+        if known.preloadable and self._open(goal, start).forkable:
             check = self._run(Stage.PRELOADED, Order(tests=[], record=True))
             same = check.is_pass and check.names == known.tests
             if not (same and set(check.observation["covers"]) == known.asked | known.deferred):
@@ -195,6 +203,8 @@ class Server:
         if watch and len(watch["changes"]) < max(ran * MOST_CHANGERS, FEWEST_CHANGERS):
             return
         baseline.pop("watch", None)
+        if sum(test["ms"] for test in tests) / 1000 > SLOW_SUITE_SECONDS:
+            self.slow_path = self.slow_path or SHARES_STATE
         if self._collection.can_advance:
             self._checkpoints = Checkpoints(self._fork_points[stage], tests)
 

@@ -37,7 +37,7 @@ class State:
         self._module_count = 0
         self._find_modules()
         with self._warily():
-            self._describe([self._modules, self.fixtures, parameters, sys.path], "")
+            self._describe([self._modules, self.fixtures, tuple(parameters), sys.path], "")
             self._contents = [contents(holder) for holder in self._holders]
             self._take_picture()
 

@@ -17,7 +17,12 @@ from .tally import Tally
 
 class WarmProcess:
     def __init__(
-        self, tally: Tally, run_anew: Callable[[int], None], state: State, effects: Effects, defaults: Defaults
+        self,
+        tally: Tally,
+        run_anew: Callable[[int], None],
+        state: State,
+        effects: Effects,
+        defaults: Defaults,
     ) -> None:
         self._tally = tally
         self._run_anew = run_anew
