@@ -12,6 +12,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from . import forkability, probe
+from .defaults import Defaults
 from .effects import Effects
 from .fork_point import Child
 from .imports import escaped, file_of
@@ -32,7 +33,10 @@ class Driver:
         self.is_late_fork = False
         """It was forked after collection, to run tests."""
         self.may_preload = True
+        self.done = 0
+        """How many tests had run before the fork."""
         self._child = child
+        self._defaults = Defaults()
         self._tally = tally
         self._resources = forkability.shared_resources()
         self._modules: set[str] = set()
@@ -40,6 +44,7 @@ class Driver:
         self._names: list[str] = []
         self._state: State | None = None
         self._recorder: Recorder | None = None
+        self._defaults.defer()
         self._take_order()
 
     @property
@@ -72,48 +77,63 @@ class Driver:
         if self._is_bound_for(Stage.IMPORTED):
             for name in modules:
                 import_module(name)
-            self._stop(Readiness(self._is_forkable(), probe.outside))
+            self._stop_early(self._is_forkable())
+            self._preload()
             self._end_if_dismissed()
+        self._note_what_is_loaded()
 
     def before_project(self) -> None:
         if self._is_bound_for(Stage.CONFIGURED):
-            self._stop(Readiness(self._is_forkable(), probe.outside))
-        if self._child.goal and self._is_bound_for(Stage.PRELOADED):
-            for name in self._child.goal.preload:
-                import_module(name)
-            is_clean = not any(is_own(file_of(it)) for it in list(sys.modules.values()))
-            self._stop(Readiness(is_clean and self._is_forkable(), probe.outside))
+            self._stop_early(self._is_forkable())
+        self._preload()
         self._end_if_dismissed()
 
     def begin_collection(self) -> None:
-        """By now the runner has opened its own files, and the project has not been imported."""
+        """By now the runner has opened its own files. Only its configuration may have imported
+        the project."""
         if self.is_collecting_for_forks:
             self._resources = forkability.shared_resources()
-            self._modules = set(sys.modules)
-            self._environment = dict(os.environ)
+            if not _has_project():
+                self._note_what_is_loaded()
             self.effects.listening = True
 
     def stop_after_collection(
         self,
         names: list[str],
-        is_sound: bool,
         parameters: list[object] | None,
         run_anew: Callable[[int], None],
+        run_in_order: Callable[[int], None] | None,
+        obstacle: str = "",
+        prepare: Callable[[], list[object] | None] | None = None,
     ) -> None:
-        """`parameters` are what tests hold besides their modules; `None` to watch no state."""
+        """`parameters` are what tests hold besides their modules; `None` to watch no state.
+
+        `prepare` sets up what all tests share, and returns it unless that fails.
+        """
         self.effects.listening = False
-        is_sound = is_sound and not (self._tally.failures or self.effects.wrote)
-        forkable = is_sound and self._is_forkable()
-        libraries = self._libraries() if self.may_preload else []
-        self._state = State(parameters) if forkable and parameters is not None else None
-        self._stop(Readiness(forkable, probe.outside, names, libraries))
+        self._defaults.find_functions()
+        obstacle = obstacle or self._obstacle(self.effects.wrote)
+        readiness = Readiness(not (obstacle or self._tally.failures), probe.outside, names)
+        readiness.preloadable = self._libraries() if self.may_preload else []
+        readiness.deferred = set(self._defaults.deferred)
+        readiness.can_prepare, readiness.obstacle = prepare is not None, obstacle
+        readiness.can_advance = run_in_order is not None
+        self._stop_late(readiness, parameters)
+        if prepare and self._is_bound_for(Stage.PREPARED):
+            self._stop_when_prepared(prepare, parameters or [])
+        while run_in_order and self._child.goal and self._is_bound_for(Stage.ADVANCED):
+            self._stop_further_on(run_in_order, self._child.goal.tests)
+        if self.order.tests is not None:
+            self._tally.passed = 0
         if self._state and self._is_bound_for(Stage.WARM):
-            warm = WarmProcess(self._tally, run_anew, self._state, self.effects)
+            warm = WarmProcess(self._tally, run_anew, self._state, self.effects, self._defaults)
             self._child.stay_warm(warm.carry_out)
         if self._child.order:
             self.is_late_fork = True
             # They are the fork point's to run, once.
             atexit._clear()
+            if (function := self._defaults.swap(self.order.mutant)) and self._state:
+                self._state.overlook(function)
 
     def choose(self, names: Callable[[], list[str]], count: int) -> list[int]:
         """The positions of the order's tests among the `count` that were collected."""
@@ -121,7 +141,7 @@ class Driver:
         if order.record or order.names:
             self._names = names()
         if order.tests is None:
-            return list(range(count))
+            return list(range(self.done, count))
         if (
             not order.names
             or order.names == self._names
@@ -145,6 +165,8 @@ class Driver:
             self._leave()
 
     def _take_order(self) -> None:
+        if self._child.order:
+            self._defaults.stop_deferring()
         if self.order.bail:
             self._tally.stop_at_first_failure()
 
@@ -155,12 +177,68 @@ class Driver:
             self._resources = forkability.shared_resources()
         self._take_order()
 
+    def _stop_early(self, is_forkable: bool) -> None:
+        """No default value can be swapped from here."""
+        asked = probe.outside | self._defaults.deferred.keys()
+        self._stop(Readiness(is_forkable, asked, has_project=_has_project()))
+
+    def _preload(self) -> None:
+        if self._child.goal and self._is_bound_for(Stage.PRELOADED):
+            for name in self._child.goal.preload:
+                import_module(name)
+            self._stop_early(not _has_project() and self._is_forkable())
+
+    def _note_what_is_loaded(self) -> None:
+        self._modules, self._environment = set(sys.modules), dict(os.environ)
+
+    def _stop_late(self, readiness: Readiness, held: list[object] | None) -> None:
+        self._state = State(held) if readiness.forkable and held is not None else None
+        self._stop(readiness)
+
+    def _stop_when_prepared(
+        self, prepare: Callable[[], list[object] | None], parameters: list[object]
+    ) -> None:
+        self._begin_to_share()
+        values = prepare()
+        obstacle = self._obstacle_to_sharing()
+        readiness = Readiness(values is not None and not obstacle, probe.outside, obstacle=obstacle)
+        self._stop_late(readiness, parameters + (values or []))
+
+    def _stop_further_on(self, run_in_order: Callable[[int], None], count: int) -> None:
+        self._begin_to_share()
+        while self.done < count and not (self._tally.failures or self.effects.went_out):
+            run_in_order(self.done)
+            self.done += 1
+        is_sound = not (self._obstacle_to_sharing() or self._tally.failures)
+        self._stop_late(Readiness(is_sound, probe.outside), None)
+
+    def _begin_to_share(self) -> None:
+        atexit._clear()
+        self.effects.reset()
+        self.effects.listening = True
+
+    def _obstacle_to_sharing(self) -> str:
+        """Each trial tears the fixtures down, which must take nothing from the next."""
+        self.effects.listening = False
+        is_outgoing = self.effects.started or self.effects.connected
+        return (
+            "runs a program or uses a socket" if is_outgoing else self._obstacle(self.effects.wrote)
+        )
+
     def _is_bound_for(self, stage: Stage) -> bool:
         return self._child.goal is not None and self._child.goal.stage == stage
 
     def _is_forkable(self) -> bool:
-        holds_more = not forkability.shared_resources() <= self._resources
-        return not (holds_more or forkability.has_threads() or forkability.has_children())
+        return not self._obstacle(has_written=False)
+
+    def _obstacle(self, has_written: bool) -> str:
+        if has_written:
+            return "writes a file"
+        if not forkability.shared_resources() <= self._resources:
+            return "leaves a file or socket open"
+        if forkability.has_threads():
+            return "leaves a thread running"
+        return "leaves a child process running" if forkability.has_children() else ""
 
     def _end_if_dismissed(self) -> None:
         if not (self._child.goal or self._child.order):
@@ -171,9 +249,11 @@ class Driver:
         changed = {name for name, _ in os.environ.items() ^ self._environment.items()}
         if changed - {"PYTEST_VERSION"} or ORDER_MATTERS & sys.modules.keys():
             return []
-        new = {name: file_of(it) for name, it in sys.modules.items() if name not in self._modules}
-        own = {name.partition(".")[0] for name, path in new.items() if is_own(path)}
-        return [name for name, path in new.items() if path and name.partition(".")[0] not in own]
+        new = {name: it for name, it in sys.modules.items() if name not in self._modules}
+        later = {name.partition(".")[0] for name, it in new.items() if _has_to_wait(it)}
+        return [
+            name for name, it in new.items() if file_of(it) and name.partition(".")[0] not in later
+        ]
 
     def _leave(self) -> NoReturn:
         seen = self._tally.observation(self.order.mutant)
@@ -183,3 +263,15 @@ class Driver:
         if self._recorder:
             self._recorder.complete(seen)
         self._child.leave(Outcome(seen, self._names if self.order.record else []))
+
+
+def _has_project() -> bool:
+    return any(is_own(file_of(it)) for it in list(sys.modules.values()))
+
+
+def _has_to_wait(module: object) -> bool:
+    """It is part of the project, or of a plugin, which pytest has to be the first to import."""
+    path = file_of(module)
+    return bool(path) and (
+        is_own(path) or "@pytest_ar" in object.__getattribute__(module, "__dict__")
+    )

@@ -16,11 +16,15 @@ class Stage(IntEnum):
     CONFIGURED = 2
     """With the runner and its plugins, before the project is imported."""
     PRELOADED = 3
-    """The same, with the libraries that the tests are known to import."""
+    """Before the project is imported, with the libraries that the tests are known to import."""
     COLLECTED = 4
     """With all tests collected, and Django's databases migrated."""
-    WARM = 5
-    """The same, and running its orders itself."""
+    PREPARED = 5
+    """The same, with the first test's session fixtures set up."""
+    WARM = 6
+    """As the latest of those two, and running its orders itself."""
+    ADVANCED = 7
+    """As the latest of those two, and with the first tests run in their normal order."""
 
 
 @dataclass
@@ -29,6 +33,8 @@ class Open:
 
     stage: Stage
     preload: list[str] = field(default_factory=list)
+    tests: int = 0
+    """How many are to have run by then."""
 
 
 @dataclass
@@ -40,6 +46,14 @@ class Readiness:
     """These switches were off on the way here, so it cannot try their mutants."""
     tests: list[str] = field(default_factory=list)
     preloadable: list[str] = field(default_factory=list)
+    deferred: set[int] = field(default_factory=set)
+    """The switches of default values that it has defined, and can still swap."""
+    has_project: bool = False
+    """It has imported some of the project's code."""
+    can_prepare: bool = False
+    can_advance: bool = False
+    obstacle: str = ""
+    """Why it is not forkable, worded for users."""
 
 
 @dataclass

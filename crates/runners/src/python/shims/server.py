@@ -7,6 +7,7 @@ from dataclasses import replace
 from multiprocessing.connection import Pipe
 
 from . import probe
+from .checkpoints import Checkpoints
 from .fork_point import Child, ForkPoint, fork
 from .leftovers import empty_temp
 from .messages import Open, Order, Outcome, Readiness, Stage
@@ -15,6 +16,26 @@ from .setup import CACHE, SPOOL, TEMP, send
 
 # Ending a hung trial before incisor does keeps the fork points alive.
 HEAD_START_SECONDS = 0.2
+NOTICEABLE_SECONDS = 1
+SLOW_SUITE_SECONDS = 5
+MOST_CHANGERS = 0.9
+FEWEST_CHANGERS = 10
+COLLECTS_AGAIN = (
+    "Each trial imports and collects the tests anew, as doing so {}: "
+    "move that from import time into a fixture or a test's set-up."
+)
+PREPARES_AGAIN = (
+    "Each trial sets up the session's fixtures anew, as doing so {}: "
+    "keep them in memory, as with SQLite's `:memory:`."
+)
+SHARES_STATE = (
+    "Each survivor has to pass all the tests from the first that reaches it, as they share state "
+    "that cannot be compared, such as a database: speed those up, or mutate less with `--since`."
+)
+MINDS_FORKS = (
+    "Each trial imports and collects the tests anew, as they fail in a fork: "
+    "keep nothing from import time that belongs to one process, such as its id."
+)
 
 
 def serve(channel: int, suite: str, run: Callable[[Child], None]) -> None:
@@ -33,6 +54,8 @@ def serve(channel: int, suite: str, run: Callable[[Child], None]) -> None:
                 break
             result = server.answer(trial)
             result.setdefault("fresh", True)
+            if server.slow_path:
+                result["slowPath"] = server.slow_path
             send(channel, result)
     server.close()
     os._exit(0)
@@ -47,12 +70,14 @@ def _start(child: Child, run: Callable[[Child], None]) -> None:
 
 class Server:
     def __init__(self, bare: ForkPoint) -> None:
+        self.slow_path = ""
         self._fork_points = {Stage.BARE: bare}
         self._tried: set[Stage] = set()
         self._collection = Readiness(forkable=False, asked=set())
         self._names: list[str] = []
         self._has_passed = False
         self._warm: ForkPoint | None = None
+        self._checkpoints: Checkpoints | None = None
         self._temp: set[str] = set()
         self._deadline = 0.0
 
@@ -67,18 +92,26 @@ class Server:
             record=trial["record"],
             bail=trial["bail"],
             hit_limit=trial["hitLimit"],
-            watch=trial["watch"],
+            watch=trial["watch"] and not self._checkpoints,
         )
         stage = self._stage_for(order, trial["fresh"])
-        if stage == Stage.COLLECTED and order.record and order.tests is None:
-            return self._record(order).observation
-        if stage == Stage.COLLECTED and trial["warm"]:
+        if stage >= Stage.COLLECTED and order.record and order.tests is None:
+            return self._record(stage, order).observation
+        is_latest = Stage.COLLECTED <= stage == max(self._fork_points)
+        if is_latest and trial["warm"]:
             return self._run_warm(order).observation
+        if self._checkpoints:
+            outcome = self._checkpoints.run(order, self._deadline, is_latest)
+            empty_temp(keep=self._temp)
+            if outcome:
+                return outcome.observation
         return self._run(stage, order).observation
 
     def close(self) -> None:
         if self._warm:
             self._warm.end()
+        if self._checkpoints:
+            self._checkpoints.close()
         for stage in sorted(self._fork_points, reverse=True):
             self._fork_points[stage].close()
 
@@ -87,10 +120,17 @@ class Server:
         self._open(Open(Stage.CONFIGURED))
         self._collection = self._open(Open(Stage.COLLECTED))
         self._names = self._collection.tests
+        if obstacle := self._collection.obstacle:
+            self.slow_path = COLLECTS_AGAIN.format(obstacle)
+        elif self._collection.forkable and self._collection.can_prepare:
+            began = probe.now()
+            obstacle = self._open(Open(Stage.PREPARED), Stage.COLLECTED).obstacle
+            if obstacle and probe.now() - began > NOTICEABLE_SECONDS:
+                self.slow_path = PREPARES_AGAIN.format(obstacle)
 
-    def _open(self, goal: Open) -> Readiness:
+    def _open(self, goal: Open, latest: Stage = Stage.CONFIGURED) -> Readiness:
         self._tried.add(goal.stage)
-        start = max(stage for stage in self._fork_points if stage <= Stage.CONFIGURED)
+        start = max(stage for stage in self._fork_points if stage <= latest)
         fork_point = self._fork_points[start].open(goal)
         fork_point.readiness.asked |= _spooled()
         if fork_point.readiness.forkable:
@@ -110,7 +150,8 @@ class Server:
                 and not (fresh and stage > Stage.CONFIGURED)
             )
 
-        if latest() == Stage.CONFIGURED and not fresh and Stage.PRELOADED not in self._tried:
+        is_early = latest() in (Stage.IMPORTED, Stage.CONFIGURED)
+        if is_early and not fresh and Stage.PRELOADED not in self._tried:
             self._preload()
         return latest()
 
@@ -118,36 +159,57 @@ class Server:
         """Keeps the fork point only if collecting from there goes just as it did without it."""
         self._tried.add(Stage.PRELOADED)
         known = self._collection
-        if known.preloadable and self._open(Open(Stage.PRELOADED, known.preloadable)).forkable:
+        bare = (stage for stage, it in self._fork_points.items() if not it.readiness.has_project)
+        start = max(stage for stage in bare if stage <= Stage.CONFIGURED)
+        goal = Open(Stage.PRELOADED, known.preloadable)
+        if known.preloadable and self._open(goal, start).forkable:
             check = self._run(Stage.PRELOADED, Order(tests=[], record=True))
             same = check.is_pass and check.names == known.tests
-            if not (same and set(check.observation["covers"]) == known.asked):
+            if not (same and set(check.observation["covers"]) == known.asked | known.deferred):
                 self._fork_points.pop(Stage.PRELOADED).close()
 
     def _run(self, stage: Stage, order: Order) -> Outcome:
-        if stage != Stage.COLLECTED and order.tests:
+        if stage < Stage.COLLECTED and order.tests:
             order = replace(order, names=self._names)
         outcome = self._fork_points[stage].run(order, self._deadline)
         empty_temp(keep=self._temp)
         return outcome
 
-    def _record(self, order: Order) -> Outcome:
-        outcome = self._run(Stage.COLLECTED, order)
+    def _record(self, stage: Stage, order: Order) -> Outcome:
+        outcome = self._run(stage, order)
         if watch := outcome.observation.get("watch"):
-            watch["early"] = list(self._collection.asked)
+            watch["early"] = list(self._fork_points[stage].readiness.asked)
+        if outcome.is_pass and order.watch and order.mutant is None and not self._has_passed:
+            self._choose_shortcut(stage, outcome.observation)
         if not (outcome.is_pass or self._has_passed):
-            # If the tests pass when they collect for themselves, they mind being forked.
-            fork_point = self._fork_points.pop(Stage.COLLECTED)
-            outcome = self._run(self._stage_for(order, fresh=True), order)
+            # If the tests pass from an earlier stage, they mind being forked at this one.
+            fork_point = self._fork_points.pop(stage)
+            if stage == Stage.PREPARED:
+                outcome = self._record(Stage.COLLECTED, order)
+            else:
+                outcome = self._run(self._stage_for(order, fresh=True), order)
             if outcome.is_pass:
                 fork_point.close()
+                self.slow_path = MINDS_FORKS if stage == Stage.COLLECTED else self.slow_path
             else:
-                self._fork_points[Stage.COLLECTED] = fork_point
+                self._fork_points[stage] = fork_point
         self._has_passed |= outcome.is_pass
         return outcome
 
+    def _choose_shortcut(self, stage: Stage, baseline: Result) -> None:
+        """Where nearly every test changes shared state, comparing it costs more than it saves."""
+        tests, watch = baseline["tests"], baseline.get("watch")
+        ran = sum(test["passed"] for test in tests)
+        if watch and len(watch["changes"]) < max(ran * MOST_CHANGERS, FEWEST_CHANGERS):
+            return
+        baseline.pop("watch", None)
+        if sum(test["ms"] for test in tests) / 1000 > SLOW_SUITE_SECONDS:
+            self.slow_path = self.slow_path or SHARES_STATE
+        if self._collection.can_advance:
+            self._checkpoints = Checkpoints(self._fork_points[stage], tests)
+
     def _run_warm(self, order: Order) -> Outcome:
-        self._warm = self._warm or self._fork_points[Stage.COLLECTED].open(Open(Stage.WARM))
+        self._warm = self._warm or self._fork_points[max(self._fork_points)].open(Open(Stage.WARM))
         outcome = self._warm.ask(order, self._deadline)
         if outcome.observation["warm"]["leftTraces"]:
             self._warm.end()

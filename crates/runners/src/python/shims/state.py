@@ -37,7 +37,7 @@ class State:
         self._module_count = 0
         self._find_modules()
         with self._warily():
-            self._describe([self._modules, self.fixtures, parameters, sys.path], "")
+            self._describe([self._modules, self.fixtures, tuple(parameters), sys.path], "")
             self._contents = [contents(holder) for holder in self._holders]
             self._take_picture()
 
@@ -54,6 +54,13 @@ class State:
         if self.is_legible:
             with self._warily():
                 self._last_readings = self._read()
+
+    def overlook(self, holder: object) -> None:
+        """The shim itself has changed it."""
+        if self.is_legible:
+            with self._warily():
+                for at in (at for at, it in enumerate(self._holders) if it is holder):
+                    self._contents[at] = contents(holder)
 
     def take_change(self) -> str | None:
         """A digest of what has changed since the last call, if anything has."""
