@@ -11,7 +11,8 @@ use crate::verdicts::Verdicts;
 const MISSED: &[&str] = &["src/values.js:6", "src/values.js:8"];
 
 fn fixture(name: &str, tools: &str, manifest: serde_json::Value) -> Fixture {
-    let fixture = Fixture::js(name, tools, "");
+    let mut fixture = Fixture::js(name, tools, "");
+    fixture.env.push(("XDG_CACHE_HOME", fixture.root().with_file_name("cache").into()));
     fixture.write("package.json", &manifest.to_string());
     fixture
 }
@@ -61,6 +62,39 @@ fn jest_keeps_to_projects_set_ups_mocks_and_snapshots() {
     on_each(fixtures, |run| {
         run.misses(&["src/price.js:1", "src/values.js:4"]).hands_over(1).notices(&[])
     });
+}
+
+fn kill_messages(run: &Verdicts) -> Vec<String> {
+    let killed = run.report.mutants().filter(|(_, it)| it.status == Status::Killed);
+    killed.filter_map(|(_, it)| it.status_reason.clone()).collect()
+}
+
+#[test]
+fn a_kept_jest_environment_looks_new_to_each_trial() {
+    let manifest = serde_json::json!({ "jest": { "setupFiles": ["./test/setup.js"] } });
+    for fixture in on_each_jest("kept", manifest) {
+        let run = fixture.mutate_on(1, "src");
+        let messages = kill_messages(run.is_whole().misses(&[]).hands_over(0).notices(&[]));
+        assert_eq!(messages, ["Error: in a kept environment"; 3], "{}", run.trace);
+    }
+}
+
+#[test]
+fn jests_transforms_serve_later_runs_until_the_transformer_changes() {
+    let manifest = serde_json::json!({ "jest": { "transform": { "js$": "./stamp.cjs" } } });
+    let fixture = fixture("jest/kept", "jest-29", manifest);
+    let stamp = "exports.process = (code) => ({ code: code.replace('STAMP', Math.random()) });";
+    fixture.write("stamp.cjs", stamp);
+    let test = "test('is on', () => { if (!require('../src/values.js').first()) throw 'STAMP'; });";
+    fixture.write("test/values.test.js", test);
+    let stamps = || kill_messages(&fixture.mutate_on(1, "--fresh src/values.js:1"));
+    let first = stamps();
+    // Where copies have paths of their own, nothing is kept.
+    if fixture.path("../cache/incisor/jest").exists() {
+        assert_eq!((first.len(), stamps()), (1, first.clone()));
+    }
+    fixture.write("stamp.cjs", &format!("{stamp} // Changed."));
+    assert_ne!(stamps(), first);
 }
 
 #[test]
@@ -123,12 +157,22 @@ fn a_test_file_that_is_killed_from_outside_decides_nothing() {
     );
 }
 
+fn is_warm_mocha_trial(line: &str) -> bool {
+    line.contains("the Mocha run") && !line.contains("fresh")
+}
+
+#[test]
+fn servers_sockets_and_threads_that_a_trial_leaves_cost_no_new_process() {
+    let run = scripted("mocha/handles", "mocha-10", "mocha --exit").mutate_on(1, "src/app.js:6");
+    run.is_whole().misses(&[]).hands_over(0).notices(&[]);
+    assert_eq!(run.trace.matches("the Mocha run\", fresh").count(), 1, "{}", run.trace);
+}
+
 #[test]
 fn mocha_is_clear_of_load_time_memos_order_failed_imports_and_children() {
     let make = |tools| scripted("mocha/traps", tools, "mocha test/*.test.js");
     agree(["mocha-10", "mocha-12"].map(make), |run| {
-        let is_warm_trial = |line: &str| line.contains("the Mocha run") && !line.contains("fresh");
-        assert!(run.trace.lines().any(is_warm_trial), "{}", run.trace);
+        assert!(run.trace.lines().any(is_warm_mocha_trial), "{}", run.trace);
         is_clear_of_the_traps(run)
     });
 }
@@ -140,7 +184,11 @@ fn mocha_keeps_to_its_config_and_hooks_with_typescript_in_either_module_system()
         let manifest = serde_json::json!({ "type": kind, "scripts": { "test": script } });
         fixture("mocha/hooks", "mocha-12", manifest)
     };
-    on_each(["commonjs", "module"].map(make), |run| {
+    let mut on_own_node = make("module");
+    // It may be too old for hooks in the tests' own thread.
+    on_own_node.env.push(("PATH", std::env::var_os("PATH").unwrap()));
+    on_each([make("commonjs"), make("module"), on_own_node], |run| {
+        assert!(run.trace.lines().any(is_warm_mocha_trial), "{}", run.trace);
         run.misses(&["src/name.ts:2"]).hands_over(0).notices(&[])
     });
 }

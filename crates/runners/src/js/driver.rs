@@ -5,6 +5,7 @@ use incisor_model::Result;
 use incisor_protocol::{PlainRun, Step};
 
 use super::Invocation;
+use super::jest::Transforms;
 use super::script::Start;
 use crate::process::ProjectFolder;
 
@@ -32,6 +33,11 @@ pub(crate) trait JsRunner {
 
     /// The shim that takes trials.
     fn host(&self, copy: &Workspace) -> Result<Launch>;
+
+    /// Its cache of transformed files in this copy, if that is shared with others.
+    fn transforms(&self, _copy: &Workspace) -> Option<Transforms> {
+        None
+    }
 
     /// Why the fast engine cannot serve, where that is known without starting the runner.
     fn obstacle(&self) -> Option<String> {

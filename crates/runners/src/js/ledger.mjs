@@ -1,6 +1,7 @@
 // The facts of one trial in a process that takes many: its probe, and what each test did.
 
 import { getHeapStatistics } from "node:v8";
+import { slowPathOf } from "./leftovers.mjs";
 import { Probe } from "./probe.mjs";
 import { watchSourceReads } from "./source-text.mjs";
 import { MOST_FAILURES, send } from "./wire.mjs";
@@ -26,7 +27,7 @@ export class Ledger {
       if (code !== 0 && ledger?.failures.length === 0) {
         ledger.failures.push({ file: "", name: "(the test command)", message: `exit code ${code}` });
       }
-      ledger?.close({ reusable: false });
+      ledger?.close({ isSpent: true });
     });
   }
 
@@ -74,9 +75,10 @@ export class Ledger {
 
   /**
    * Sends the result.
-   * @param {{ reusable: boolean, escaped?: string[] }} facts `reusable`: the process is fit for another trial.
+   * @param {{ obstacle?: string, isSpent?: boolean, escaped?: string[] }} facts Either of the first two keeps the
+   * process from another trial. An `obstacle` is the project's doing, in words for its owner.
    */
-  close({ reusable, escaped = [] }) {
+  close({ obstacle, isSpent, escaped = [] }) {
     Ledger.#open = undefined;
     this.probe.end();
     const { ranOldCode } = this.probe;
@@ -90,7 +92,8 @@ export class Ledger {
       covers: [...this.#outside],
       crash: ranOldCode ? "code that an earlier trial loaded ran in this one" : undefined,
       fresh: Ledger.#trials === 1,
-      dirty: !reusable || ranOldCode || heap > 2 * Ledger.#firstHeap + HEAP_GROWTH_LIMIT,
+      slowPath: this.trial.mutant === null ? slowPathOf(obstacle) : undefined,
+      dirty: Boolean(obstacle || isSpent) || ranOldCode || heap > 2 * Ledger.#firstHeap + HEAP_GROWTH_LIMIT,
       escaped: escaped.slice(0, 1),
       readsSource: this.#readsSource,
       ...this.probe.facts(),

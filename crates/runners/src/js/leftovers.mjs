@@ -2,13 +2,9 @@
 
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { callerFile, isDependency } from "./caller.mjs";
+import { Handles } from "./handles.mjs";
 
 const { clearTimeout } = globalThis;
-const activeResources = process.getActiveResourcesInfo.bind(process);
-
-/** Servers, sockets, child processes, workers and watchers: things we cannot close for a test. */
-const LASTING = /^(TCP|Pipe|Process|UDP|FSEvent|StatWatcher|MessagePort)/;
-const CLOSING_PATIENCE_MS = 10;
 
 export class Leftovers {
   /** @type {(() => void)[]} */
@@ -17,7 +13,7 @@ export class Leftovers {
   #timers = [];
   // Node opens these on first use, as when `node:process` is imported. That is no leak, but reading is.
   #streams = { input: process.stdin, output: process.stdout, errors: process.stderr };
-  #lasting = countLasting();
+  #handles = new Handles();
 
   constructor() {
     for (const name of ["setTimeout", "setInterval"]) {
@@ -39,32 +35,37 @@ export class Leftovers {
     await nextTurn();
   }
 
-  /** @returns {Promise<boolean>} Whether nothing is left. */
+  /** @returns {Promise<string | undefined>} Why the process cannot take another trial, if it cannot. */
   async clear() {
+    this.#cancel();
+    if (this.#streams.input.readableFlowing !== null) return "the tests read standard input; give them a stream instead";
+    const left = await this.#handles.close();
+    // The project's code may answer a closed connection with a timer to open it again.
+    this.#cancel();
+    return left && `the tests leave ${left} open; end it in a hook that runs after them`;
+  }
+
+  #cancel() {
     for (const timer of this.#timers.splice(0)) clearTimeout(timer);
     for (const undo of this.#undo.splice(0)) undo();
-    if (this.#streams.input.readableFlowing !== null) return false;
-    for (let waited = 0; countLasting() > this.#lasting; waited++) {
-      if (waited === CLOSING_PATIENCE_MS) return false;
-      await sleep(1);
-    }
-    return true;
   }
 }
 
-function countLasting() {
-  return activeResources().filter((kind) => LASTING.test(kind)).length;
+/** @param {string | undefined} obstacle What keeps a process from a further trial, and the remedy. */
+export function slowPathOf(obstacle) {
+  return obstacle && `Each trial needs a new process, which is slow, because ${obstacle}.`;
 }
 
 /**
  * Reports the project's own calls of a method. Dependencies stay loaded, and keep what they set up.
  * @param {any} owner @param {string} name @param {(result: any, args: any[]) => void} report
+ * @param {boolean} ofAnyone For where dependencies are loaded afresh too.
  */
-export function watchCalls(owner, name, report) {
+export function watchCalls(owner, name, report, ofAnyone = false) {
   /** @param {Function} method @param {unknown} receiver @param {any[]} args */
   function apply(method, receiver, args) {
     const result = Reflect.apply(method, receiver, args);
-    if (!isDependency(callerFile(apply))) report(result, args);
+    if (ofAnyone || !isDependency(callerFile(apply))) report(result, args);
     return result;
   }
   const enumerable = Object.prototype.propertyIsEnumerable.call(owner, name);

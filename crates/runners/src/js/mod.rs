@@ -53,11 +53,13 @@ use crate::process::ProjectFolder;
 pub(crate) const COMMON_SHIMS: &[(&str, &str)] = shims![
     "caller.mjs",
     "globals.mjs",
+    "handles.mjs",
     "ledger.mjs",
     "leftovers.mjs",
     "oneshot.mjs",
     "page.mjs",
     "probe.mjs",
+    "properties.mjs",
     "protocol.mjs",
     "setup.mjs",
     "wire.mjs"

@@ -2,9 +2,11 @@
 
 import { watchCalls } from "./leftovers.mjs";
 
-/** @returns {() => boolean} Restores the page as it is now; false if a trial did what cannot be undone. */
-export function savePage() {
-  const page = /** @type {any} */ (globalThis);
+/**
+ * @param {any} page Its global object.
+ * @returns {() => boolean} Restores the page as it is now; false if a trial did what cannot be undone.
+ */
+export function savePage(page) {
   const { document, location, history, customElements } = page;
   if (!document?.documentElement) return () => true;
 
@@ -16,7 +18,7 @@ export function savePage() {
   }));
   const address = location.href;
   let definedElements = false;
-  if (customElements) watchCalls(customElements, "define", () => (definedElements = true));
+  if (customElements) watchCalls(customElements, "define", () => (definedElements = true), page !== globalThis);
 
   return () => {
     try {
@@ -31,7 +33,7 @@ export function savePage() {
       page.localStorage?.clear?.();
       page.sessionStorage?.clear?.();
       if (location.href !== address || history.state) history.replaceState(null, "", address);
-      return !definedElements && !document.cookie && location.href === address;
+      return document.body === body && !definedElements && !document.cookie && location.href === address;
     } catch {
       return false;
     }

@@ -1,5 +1,5 @@
 // The fast engine's Jest. Jest's own command line reads the config, finds the tests and runs the
-// global set-up; then, in place of the test run, this takes trials, each in a new environment.
+// global set-up; then, in place of the test run, this takes trials.
 
 import childProcess from "node:child_process";
 import fs from "node:fs";
@@ -7,17 +7,20 @@ import http from "node:http";
 import https from "node:https";
 import { createRequire } from "node:module";
 import os from "node:os";
+import { isDependency } from "../caller.mjs";
 import { Globals } from "../globals.mjs";
 import { Ledger } from "../ledger.mjs";
 import { Leftovers } from "../leftovers.mjs";
 import { isOwners } from "../setup.mjs";
 import { nextTrial, send } from "../wire.mjs";
+import { Environments } from "./environments.mjs";
 import { fromCore, fromJest, tsJestRules } from "./packages.mjs";
 import { escapesOf, failuresOf, fileFailure, fileName } from "./results.mjs";
 import { Sandbox } from "./sandbox.mjs";
 import { cacheScripts, releaseScripts } from "./scripts.mjs";
 
 const require = createRequire(import.meta.url);
+const write = fs.writeFileSync;
 const Runtime = fromCore("jest-runtime").default;
 const TestRunner = fromCore("jest-runner").default;
 const { createHasteMap } = Runtime;
@@ -34,7 +37,7 @@ const projects = [];
 // Jest calls this for each project, before anything of the project runs.
 Runtime.createHasteMap = (/** @type {any} */ config, /** @type {unknown} */ options) => {
   projects.push(config);
-  const unsupported = obstacle(config);
+  const unsupported = whyUnsupported(config);
   if (unsupported) {
     send({ unsupported });
     process.exit(0);
@@ -60,6 +63,9 @@ TestRunner.prototype.runTests = async function (/** @type {any[]} */ tests, /** 
   const suites = suitesOf(tests);
   await warmUp(tests[0]);
   cacheScripts();
+  const environments = new Environments(globalConfig);
+  // Its first use should cost what the later ones do, as the engine times it.
+  await environments.prepare([...suites.values()][0]);
   const leftovers = new Leftovers();
   /** @type {Globals | undefined} */
   let globals;
@@ -69,12 +75,16 @@ TestRunner.prototype.runTests = async function (/** @type {any[]} */ tests, /** 
     const ledger = new Ledger(trial);
     const file = fileName(test.path);
     sandbox = new Sandbox(ledger, file);
-    ledger.failures.push(...(await runFile(runner, test, watcher, file, !trial.tests)));
+    const kept = await environments.for(test, trial);
+    const running = kept ? runKept(kept, test, sandbox, file) : runFile(runner, test, watcher, file, !trial.tests);
+    ledger.failures.push(...(await running));
     sandbox.leave();
+    if (kept) await environments.release(test, ledger);
+    if (trial.record) noteLoaded(test.context.config);
     // Jest loads and patches much in its first test file, and that has to stay.
     globals ??= new Globals(SHARED);
-    const reusable = globals.restore() && (await leftovers.clear());
-    ledger.close({ reusable, escaped: [...escapesOf(test.context.config), ...releaseScripts().filter(isOwners)] });
+    const obstacle = globals.restore() ?? (await leftovers.clear());
+    ledger.close({ obstacle, escaped: [...escapesOf(test.context.config), ...releaseScripts().filter(isOwners)] });
   }
 };
 
@@ -82,7 +92,7 @@ process.argv[1] = fromJest.resolve("./bin/jest.js");
 fromJest(process.argv[1]);
 
 /** @param {any} config @returns {string | undefined} Why only plain runs can judge this project. */
-function obstacle(config) {
+function whyUnsupported(config) {
   if (fromCore(config.runner).default !== TestRunner || config.runtime) {
     return "the project has a Jest runner of its own";
   }
@@ -98,7 +108,9 @@ function suitesOf(tests) {
   const runtime = require.resolve("./runtime.cjs");
   const suites = new Map();
   for (const context of contexts.toSorted((a, b) => projects.indexOf(a.config) - projects.indexOf(b.config))) {
-    const own = { ...context, config: { ...context.config, runtime } };
+    const own = { ...context, config: { ...context.config } };
+    // Transformed files are cached by the config, and those of plain runs should serve.
+    Object.defineProperty(own.config, "runtime", { value: runtime, enumerable: false });
     const label = context.config.displayName?.name ?? projects.indexOf(context.config) + 1;
     for (const test of tests.filter((it) => it.context === context)) {
       let name = fileName(test.path) + (contexts.length > 1 ? ` [${label}]` : "");
@@ -109,6 +121,15 @@ function suitesOf(tests) {
   return suites;
 }
 
+/** A transformer's key may leave out its own code, so incisor checks that before it reuses a cache. @param {any} config */
+function noteLoaded({ cacheDirectory }) {
+  try {
+    write(`${cacheDirectory}/loaded`, Object.keys(require.cache).filter((file) => !isDependency(file)).join("\n"));
+  } catch {
+    // A test has removed the cache.
+  }
+}
+
 /** All workers start at once, but get their first trial in turn. @param {any} test */
 async function warmUp({ path, context: { config } }) {
   try {
@@ -117,6 +138,16 @@ async function warmUp({ path, context: { config } }) {
     transformer.transform(path, { collectCoverage: false, collectCoverageFrom: [], isInternalModule: false });
   } catch {
     // The trial meets the same error, and reports it.
+  }
+}
+
+/** @param {import("./kept.mjs").KeptEnvironment} kept @param {any} test @param {Sandbox} own @param {string} file */
+async function runKept(kept, test, own, file) {
+  try {
+    const result = await kept.run(test, own);
+    return result.testResults.length > 0 ? failuresOf(result, file, false) : [fileFailure("the file holds no test", file)];
+  } catch (error) {
+    return [fileFailure(error, file)];
   }
 }
 

@@ -1,5 +1,7 @@
 //! Jest. Both engines go through its own command line.
 
+mod transforms;
+
 use std::ffi::OsString;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
@@ -13,13 +15,17 @@ use super::script::Start;
 use super::{Invocation, Package, factory, install_shims, launch_node, require_node, shims};
 use crate::factory::Factory;
 use crate::process::ProjectFolder;
+pub(crate) use transforms::Transforms;
 
 /// The shims use private fields, so they serve only the versions that they are tested with.
 const KNOWN_MAJORS: RangeInclusive<u32> = 29..=30;
 const WRAPPERS: [&str; 3] = ["react-scripts", "react-app-rewired", "craco"];
 const SHIMS: &[(&str, &str)] = shims![
+    "jest/environments.mjs",
     "jest/host.mjs",
+    "jest/kept.mjs",
     "jest/packages.mjs",
+    "jest/realm.mjs",
     "jest/reporter.mjs",
     "jest/results.mjs",
     "jest/runtime.cjs",
@@ -95,17 +101,20 @@ struct Jest<'a> {
     /// Jest, or the wrapper that starts it.
     package: Package,
     script: Invocation,
+    /// The script does not trust its transformers' keys from one run to the next.
+    shuns_cache: bool,
 }
 
 impl<'a> Jest<'a> {
     fn new(project: ProjectFolder<'a>, script: Invocation) -> Result<Self> {
         require_node()?;
+        let shuns_cache = script.args.iter().any(|it| it == "--no-cache");
         let script = script.without(DROPPED_SWITCHES, DROPPED);
         let name = match script.wrapper.as_deref() {
             Some("craco") => "@craco/craco",
             wrapper => wrapper.unwrap_or("jest"),
         };
-        Ok(Self { package: Package::of(&project, name, &script)?, project, script })
+        Ok(Self { package: Package::of(&project, name, &script)?, project, script, shuns_cache })
     }
 
     fn shims(&self, copy: &Workspace) -> Result<PathBuf> {
@@ -117,7 +126,9 @@ impl<'a> Jest<'a> {
         args.push(entry.into());
         args.extend(self.script.wrapper.as_ref().map(|_| "test".into()));
         args.extend(self.script.args.iter().map(OsString::from));
-        args.extend(["--cacheDirectory".into(), copy.private_dir().join("jest").into()]);
+        let cache = self.transforms(copy).map(|it| it.open());
+        let cache = cache.unwrap_or_else(|| copy.private_dir().join("jest"));
+        args.extend(["--cacheDirectory".into(), cache.into()]);
         args.extend(FORCED.iter().map(OsString::from));
         launch_node(&self.project, copy, &self.script, args)
     }
@@ -144,6 +155,10 @@ impl JsRunner for Jest<'_> {
         let mut launch = self.launch(copy, &self.shims(copy)?.join("jest/host.mjs"));
         launch.args.push("--reporters=summary".into());
         Ok(launch)
+    }
+
+    fn transforms(&self, copy: &Workspace) -> Option<Transforms> {
+        Transforms::of(&self.project, copy).filter(|_| !self.shuns_cache)
     }
 
     fn obstacle(&self) -> Option<String> {

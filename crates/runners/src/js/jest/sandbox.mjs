@@ -17,16 +17,22 @@ export class Sandbox {
     this.#file = file;
   }
 
-  /** Call it before any file loads. @param {any} environment */
-  enter(environment) {
+  /** @param {any} environment */
+  listen(environment) {
     const realm = environment.global;
-    Probe.install(realm);
     const own = environment.handleTestEvent?.bind(environment);
     environment.handleTestEvent = (/** @type {any} */ event, /** @type {any} */ state) => {
       const handled = own?.(event, state);
       if (!handled?.then) return this.#observe(event, state, realm);
       return handled.then(() => this.#observe(event, state, realm));
     };
+  }
+
+  /** For a new environment, before any file loads. @param {any} environment */
+  enter(environment) {
+    const realm = environment.global;
+    Probe.install(realm);
+    this.listen(environment);
     // A simulated page ends its own timers. Node's would fire in a later trial.
     for (const name of /** @type {const} */ (["setTimeout", "setInterval"])) {
       if (realm[name] !== globalThis[name]) continue;

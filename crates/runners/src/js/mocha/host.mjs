@@ -8,16 +8,19 @@ import { Leftovers } from "../leftovers.mjs";
 import { Probe } from "../probe.mjs";
 import { nextTrial, send } from "../wire.mjs";
 import { Mocha, describe, escapedFiles, failureOf, watchLoading } from "./api.mjs";
-import { Modules } from "./modules.mjs";
+import { Imports, loadSpecs } from "./imports.mjs";
+import { LOADED_EARLY, Modules } from "./modules.mjs";
 
 const { loadFilesAsync } = Mocha.prototype;
 const exit = process.exit.bind(process);
 const once = process.once.bind(process);
 const { setImmediate } = globalThis;
+const OLD_NODE = "this Node cannot load an ES module twice; use 20.8 or later";
 
 send({ suites: ["the Mocha run"], single: true });
 let ledger = new Ledger(nextTrial() ?? exit(0));
 Probe.install(globalThis);
+const imports = new Imports();
 
 // By now the command line has read the config, loaded the `--require` files and found the tests.
 Mocha.prototype.loadFilesAsync = async function () {
@@ -27,25 +30,31 @@ Mocha.prototype.loadFilesAsync = async function () {
   const options = { ...mocha.options };
   const leftovers = new Leftovers();
   const globals = new Globals([fs]);
-  const modules = new Modules(globals, () => countHooks(mocha.suite));
+  const modules = new Modules(globals);
+  if (imports.keepsSwitches) modules.obstacle = LOADED_EARLY;
+  modules.watchHooks(mocha.suite);
+  let isLoaded = false;
   let load = async () => {
-    await mocha.loadFilesAsync().finally(() => modules.checkSpecs(files));
+    await mocha.loadFilesAsync();
+    modules.checkSpecs(files);
+    isLoaded = true;
   };
   for (;;) {
+    imports.beginTrial();
     const runner = await runTrial(mocha, load);
     // Without `--exit`, a plain run lasts until all that the tests started has ended, or has failed.
     if (ledger.failures.length === 0 && !options.exit) await drained();
     runner?.dispose();
     const escaped = ledger.trial.record ? escapedFiles() : [];
     modules.forget();
-    const reusable = !modules.pinned && !ledger.probe.pinned && globals.restore() && (await leftovers.clear());
-    ledger.close({ reusable, escaped });
+    const lacksHooks = !imports.areRenewed && (modules.esModules.size > 0 || ledger.probe.pinned);
+    const pinned = lacksHooks && !imports.askForHooks() ? OLD_NODE : undefined;
+    const obstacle = modules.obstacle ?? pinned ?? globals.restore() ?? (await leftovers.clear());
+    ledger.close({ obstacle, isSpent: lacksHooks || !isLoaded, escaped });
 
     ledger = new Ledger(nextTrial() ?? exit(0));
     mocha = Object.assign(new Mocha(options), { files });
-    load = async () => {
-      mocha.lazyLoadFiles(true).loadFiles();
-    };
+    load = () => loadSpecs(mocha, modules.esModules);
   }
 };
 
@@ -95,9 +104,4 @@ function testsOf(suite) {
 function prune(suite, unwanted) {
   suite.tests = suite.tests.filter((/** @type {unknown} */ test) => !unwanted.has(test));
   for (const inner of suite.suites) prune(inner, unwanted);
-}
-
-/** @param {any} suite */
-function countHooks(suite) {
-  return ["beforeAll", "beforeEach", "afterEach", "afterAll"].flatMap((name) => suite.getHooks(name)).length;
 }

@@ -1,29 +1,36 @@
-// Loads the project's CommonJS modules afresh for each trial, without transpiling them again.
+// Loads the project's CommonJS modules afresh for each trial, without transpiling or compiling them again.
 
 import { readFileSync, statSync } from "node:fs";
 import NodeModule from "node:module";
 import { dirname, extname } from "node:path";
 import { isModuleNamespaceObject } from "node:util/types";
-import { isDependency } from "../caller.mjs";
+import { callerFiles, isDependency } from "../caller.mjs";
+import { evaluatorOf } from "./scripts.mjs";
 
 const Module = /** @type {any} */ (NodeModule);
 const stat = statSync;
 
+export const LOADED_EARLY = "a `--require` file loads mutated code; load that code in the tests instead";
+const HOOKS_OF_DEPENDENCY = "a dependency registers root hooks as it loads; register them in a test file";
+const REQUIRED_ES_MODULE = "the tests `require` an ES module of the project; `import` it instead";
+
 export class Modules {
-  /** Something was loaded that cannot be loaded again, so this process cannot run another trial. */
-  pinned;
+  /** @type {string | undefined} Why this process cannot run another trial: something cannot be loaded again. */
+  obstacle;
+  /** @type {Set<string>} The test files that only `import` can load again. */
+  esModules = new Set();
 
   /** What the `--require` files loaded. They run once, so it has to stay. */
   #kept = new Set(Object.keys(Module._cache));
   #handlers = { ...Module._extensions };
-  /** @type {Map<string, { stamp: number, args: unknown[] }>} */
+  /** @type {Map<string, { stamp: number, args: unknown[], evaluate?: (module: unknown) => void }>} */
   #transpiled = new Map();
   #inDependency = false;
 
-  /** @param {import("../globals.mjs").Globals} globals @param {() => number} countHooks */
-  constructor(globals, countHooks) {
+  /** @param {import("../globals.mjs").Globals} globals */
+  constructor(globals) {
     const own = [...this.#kept].filter(isOwn);
-    this.pinned = own.some((file) => readFileSync(file, "utf8").includes("__incisor"));
+    if (own.some((file) => readFileSync(file, "utf8").includes("__incisor"))) this.obstacle = LOADED_EARLY;
 
     /** @type {Map<unknown, unknown[]>} */
     const compiling = new Map();
@@ -37,29 +44,41 @@ export class Modules {
       apply: (load, module, [file]) => {
         if (isOwn(file)) return this.#loadOwn(load, module, file, compiling);
         if (this.#inDependency) return load.call(module, file);
-        const [keep, hooks] = [globals.keepChangesFromNow(), countHooks()];
+        const keep = globals.keepChangesFromNow();
         this.#inDependency = true;
         try {
           return load.call(module, file);
         } finally {
           this.#inDependency = false;
-          this.pinned ||= countHooks() !== hooks;
           keep();
         }
       },
     });
   }
 
-  /** @param {string[]} specs The test files, which ES modules' cache must not be alone in holding. */
+  /** Call it while the first trial loads its files. @param {any} suite Mocha's root. */
+  watchHooks(suite) {
+    for (const event of ["beforeAll", "beforeEach", "afterEach", "afterAll"]) {
+      suite.on(event, () => {
+        if (this.#inDependency || isModuleOfDependency()) this.obstacle ??= HOOKS_OF_DEPENDENCY;
+      });
+    }
+  }
+
+  /** @param {string[]} specs The test files, once the first trial has loaded them. */
   checkSpecs(specs) {
-    this.pinned ||= specs.some((file) => !Module._cache[file]?.loaded || this.#kept.has(file));
+    for (const file of specs) {
+      const module = Module._cache[file];
+      if (this.#kept.has(file)) this.obstacle ??= "a test file is also a `--require` file; keep the two apart";
+      if (!module?.loaded || isModuleNamespaceObject(module.exports)) this.esModules.add(file);
+    }
   }
 
   forget() {
     const gone = new Set();
     for (const [file, module] of Object.entries(Module._cache)) {
       if (!isOwn(file) || this.#kept.has(file)) continue;
-      this.pinned ||= isModuleNamespaceObject(module?.exports);
+      if (isModuleNamespaceObject(module?.exports) && !this.esModules.has(file)) this.obstacle ??= REQUIRED_ES_MODULE;
       gone.add(module);
       delete Module._cache[file];
     }
@@ -79,7 +98,7 @@ export class Modules {
     const known = this.#transpiled.get(file);
     if (known?.stamp === stamp) {
       Object.assign(module, { filename: file, paths: Module._nodeModulePaths(dirname(file)) });
-      module._compile(...known.args);
+      (known.evaluate ??= evaluatorOf(known.args))(module);
       module.loaded = true;
       return undefined;
     }
@@ -93,6 +112,11 @@ export class Modules {
     }
     return undefined;
   }
+}
+
+/** Whether the running code is the body of a dependency's ES module: then no code of the project's has called it. */
+function isModuleOfDependency() {
+  return callerFiles().every((file) => !file || isDependency(file));
 }
 
 /** @param {string} file */

@@ -259,10 +259,12 @@ impl<'a> Scripts<'a> {
         let of_script = |script: &Script| {
             let launch = self.launch(script, &copy.launcher(), &[]);
             let (name, folder) = (script.words().join(" "), self.folder_of(&script.dir));
-            Member { name, folder, launch, kind: MemberKind::Script }
+            Member { name, folder, launch, kind: MemberKind::Script, transforms: None }
         };
         let of_call = |call: &Call| {
-            let (launch, kind) = match self.open(call)? {
+            let runner = self.open(call)?;
+            let transforms = runner.as_ref().and_then(|it| it.transforms(copy));
+            let (launch, kind) = match runner {
                 Some(runner) => (runner.host(copy)?, MemberKind::Shim),
                 None => {
                     let mut launch = pass::replay(&call.start);
@@ -273,7 +275,8 @@ impl<'a> Scripts<'a> {
                     )
                 }
             };
-            Ok(Member { name: call.name.clone(), folder: self.folder_of(&call.dir), launch, kind })
+            let (name, folder) = (call.name.clone(), self.folder_of(&call.dir));
+            Ok(Member { name, folder, launch, kind, transforms })
         };
         match calls {
             [] => Ok(self.scripts.iter().map(of_script).collect()),

@@ -9,6 +9,7 @@ use incisor_model::{Ending, Observation, TestRun};
 use incisor_protocol::{Attempt, Outline, Session, Step, Trial};
 
 use super::pass::{Findings, Pass, passes};
+use crate::js::jest::Transforms;
 use crate::process::with_exit;
 use crate::shim::ShimSession;
 use crate::spool::Spool;
@@ -23,6 +24,7 @@ pub(super) struct Member {
     pub folder: String,
     pub launch: Launch,
     pub kind: MemberKind,
+    pub transforms: Option<Transforms>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -109,7 +111,12 @@ impl Members {
             return Ok(Observation { ending: Ending::Crashed(why), ..Observation::default() });
         }
         let last = self.open.len() - 1;
-        self.open[last].1.run(trial)
+        let transforms = &mut self.members[at].transforms;
+        // The baseline is over, so the other workers have given what they have, and this one gives no more.
+        transforms.take_if(|_| trial.mutant.is_some()).inspect(Transforms::take);
+        let seen = self.open[last].1.run(trial)?;
+        transforms.iter_mut().filter(|_| trial.record).for_each(Transforms::give);
+        Ok(seen)
     }
 
     /// With no shim, the instrumented code learns of the mutant and reports through the spool.

@@ -13,6 +13,7 @@ use super::step::Part;
 use super::watch::Order;
 use super::{Call, Scripts};
 use crate::js::Package;
+use crate::js::jest::Transforms;
 use crate::js::typecheck::{self, Build, Checks};
 
 /// What the scripts do before and between their runners.
@@ -59,7 +60,12 @@ impl Scripts<'_> {
                 let (time_limit, build_limit) = (limit, limit);
                 let all =
                     PlainRun { files: &[], are_named: false, bail: false, time_limit, build_limit };
-                checks.observe(&made[0], runner.plain(&made[0], &all)?, &Deadline::after(limit))?;
+                let (plain, transforms) =
+                    (runner.plain(&made[0], &all)?, runner.transforms(&made[0]));
+                // A file that is taken from the cache is not checked.
+                transforms.iter().for_each(Transforms::empty);
+                checks.observe(&made[0], plain, &Deadline::after(limit))?;
+                transforms.into_iter().for_each(|mut it| it.give());
             }
         }
         made[0].restore()?;

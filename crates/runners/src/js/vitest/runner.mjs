@@ -1,5 +1,6 @@
 // Runs trials inside a Vitest worker. To Vitest, each trial is one more test file.
 
+import { slowPathOf } from "../leftovers.mjs";
 import { Probe } from "../probe.mjs";
 import { describeError } from "../protocol.mjs";
 import { runNext } from "./repeat.mjs";
@@ -68,11 +69,12 @@ export function runnerOf(VitestRunner, vi) {
       const { ctx, environment } = this.workerState;
       await worker.leftovers.settle();
       this.#probe.end();
-      const fit = (await worker.reset()) && !this.#probe.pinned;
+      const { obstacle, isSpent } = await worker.reset(this.#probe.pinned);
       worker.channel.send({
         ...this.#result(files[0]),
         // A module is compiled once, so only a new worker would notice the next such suite.
-        workerDirty: !fit || worker.loader.readsSource,
+        workerDirty: Boolean(obstacle || isSpent) || worker.loader.readsSource,
+        slowPath: this.#trial.mutant === null ? slowPathOf(obstacle) : undefined,
         readsSource: worker.loader.readsSource,
         modules: worker.loader.takeModules(),
         dirty: worker.loader.generated,

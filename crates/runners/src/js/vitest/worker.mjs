@@ -30,13 +30,15 @@ const REPORTING_CALLS = [
 const STEADY_CALLS = ["resolve", "resolveId", "resolveSnapshotPath"];
 /** Vitest keeps every spy, and with it that trial's modules, so a worker slowly fills up. */
 const HEAP_GROWTH_LIMIT = 200 * 2 ** 20;
+const LASTING_PAGE = "the tests leave a custom element, a cookie or another address on the page; keep those to few files";
+const PINNED = "Node itself loads a mutated module; list its package in `server.deps.inline`";
 
 export class Worker {
   /** @type {unknown[]} */
   unhandled = [];
   leftovers = new Leftovers();
   #firstHeap = 0;
-  #restorePage = savePage();
+  #restorePage = savePage(globalThis);
   #equalityTesters = /** @type {any} */ (globalThis)[Symbol.for("$$jest-matchers-object")]?.customEqualityTesters;
   #globals;
   #vi;
@@ -61,20 +63,24 @@ export class Worker {
     this.loader = new Loader(runner, this.#globals, first.since);
   }
 
-  /** @returns {Promise<boolean>} Whether the process is fit for another trial. */
-  async reset() {
+  /**
+   * @param {boolean} isPinned Node has cached an instrumented module.
+   * @returns {Promise<{ obstacle?: string, isSpent?: boolean }>} Either keeps the process from another trial.
+   */
+  async reset(isPinned) {
     try {
       this.#vi.useRealTimers().restoreAllMocks().unstubAllEnvs().unstubAllGlobals();
       this.#equalityTesters?.splice(0);
       this.loader.forget();
-      const restored = this.#globals.restore() && this.#restorePage();
+      const stuck = this.#globals.restore() ?? (this.#restorePage() ? undefined : LASTING_PAGE);
       const heap = getHeapStatistics().used_heap_size;
       this.#firstHeap ||= heap;
       const roomy = heap < 2 * this.#firstHeap + HEAP_GROWTH_LIMIT;
-      return restored && roomy && !this.loader.pinned && (await this.leftovers.clear());
+      const obstacle = stuck ?? (this.loader.pinned || isPinned ? PINNED : await this.leftovers.clear());
+      return { obstacle, isSpent: !roomy };
     } catch {
       // A mutant can break anything, and a new worker mends everything.
-      return false;
+      return { isSpent: true };
     }
   }
 
