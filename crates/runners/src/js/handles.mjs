@@ -16,10 +16,12 @@ const CLOSING_PATIENCE_MS = 20;
 const THREAD_PATIENCE_MS = 500;
 const LATE_ERRORS = ["uncaughtException", "unhandledRejection"];
 
+/** @typedef {{ script: string, holdsProcess: boolean, isOnline: boolean }} ThreadFacts */
+
 export class Handles {
   #kept = new Set(activeHandles());
   #lasting = lasting();
-  /** @type {Map<threads.Worker, { script: string, holdsProcess: boolean }>} Those of this trial. */
+  /** @type {Map<threads.Worker, ThreadFacts>} Those of this trial. */
   #threads = new Map();
   /** @type {Set<string>} What earlier trials have started as threads. */
   #scripts = new Set();
@@ -55,7 +57,8 @@ export class Handles {
 
   /** @param {threads.Worker} thread @param {string} script */
   #watch(thread, script) {
-    const facts = { script, holdsProcess: true };
+    const facts = { script, holdsProcess: true, isOnline: false };
+    thread.once("online", () => (facts.isOnline = true));
     this.#threads.set(thread, facts);
     for (const name of /** @type {const} */ (["ref", "unref"])) {
       const method = thread[name];
@@ -74,7 +77,7 @@ export class Handles {
     const ending = running.filter(([, { script, holdsProcess }]) => holdsProcess || this.#scripts.has(script));
     for (const [, { script }] of running) this.#scripts.add(script);
     this.#threads.clear();
-    return ending.map(([thread]) => thread);
+    return ending;
   }
 
   /** @returns {string | undefined} A kind of which more are open than at the start. */
@@ -100,10 +103,16 @@ function closeHandle(handle) {
   }
 }
 
-/** Its owner hears of an orderly end. A logger would otherwise wait for it when the process exits. @param {threads.Worker} thread */
-async function endThread(thread) {
+/**
+ * Its owner hears of an orderly end. A logger would otherwise wait for it when the process exits.
+ * @param {[threads.Worker, ThreadFacts]} entry
+ */
+async function endThread([thread, { isOnline }]) {
   const listeners = thread.rawListeners("exit");
-  await thread.removeAllListeners("exit").terminate();
+  const ended = thread.removeAllListeners("exit").removeAllListeners("error").on("error", () => {}).terminate();
+  // One that is still starting holds no port or file, and takes long to notice.
+  if (isOnline) await ended;
+  else thread.removeAllListeners("message").unref();
   try {
     for (const listener of listeners) listener.call(thread, 0);
   } catch {

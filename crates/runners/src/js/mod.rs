@@ -135,6 +135,7 @@ fn install_shims(
     let setup = serde_json::json!({
         "ownerRoot": owner_root(project, copy),
         "socket": home.join("pool").to_string_lossy(),
+        "selfContained": copy.private_dir().join(typecheck::SELF_CONTAINED).to_string_lossy(),
         "runner": runner.to_string_lossy(),
     });
     let setup = setup.to_string();

@@ -3,8 +3,9 @@
 import { readFileSync } from "node:fs";
 
 /**
- * @type {{ ownerRoot: string | null, socket: string, runner: string }}
+ * @type {{ ownerRoot: string | null, socket: string, runner: string, selfContained: string }}
  * `runner` is the folder of the test runner's package. `ownerRoot` is null if the copy has taken its place.
+ * `selfContained` is a list, if it exists, of the TypeScript files that can be transpiled on their own.
  */
 export const setup = JSON.parse(readFileSync(new URL("./setup.json", import.meta.url), "utf8"));
 

@@ -18,6 +18,7 @@ import { fromCore, fromJest, tsJestRules } from "./packages.mjs";
 import { escapesOf, failuresOf, fileFailure, fileName } from "./results.mjs";
 import { Sandbox } from "./sandbox.mjs";
 import { cacheScripts, releaseScripts } from "./scripts.mjs";
+import { transpileAlone } from "./transpile.mjs";
 
 const require = createRequire(import.meta.url);
 const write = fs.writeFileSync;
@@ -88,6 +89,7 @@ TestRunner.prototype.runTests = async function (/** @type {any[]} */ tests, /** 
   }
 };
 
+transpileAlone();
 process.argv[1] = fromJest.resolve("./bin/jest.js");
 fromJest(process.argv[1]);
 

@@ -32,7 +32,9 @@ const SHIMS: &[(&str, &str)] = shims![
     "jest/sandbox.mjs",
     "jest/scripts.mjs",
     "jest/strictness.mjs",
+    "jest/transpile.mjs",
     "source-text.mjs",
+    "typecheck/emit.cjs",
 ];
 /// They would make a run wait, write, or depend on more than the code. Each may take a value.
 const DROPPED: &[&str] = &[

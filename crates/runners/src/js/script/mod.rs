@@ -13,8 +13,8 @@ mod watch;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, OnceLock};
 
 use incisor_host::{Deadline, Launch, Launcher, Workspace, lock};
 use incisor_model::{Observation, Result, Switch};
@@ -31,6 +31,7 @@ use session::{Member, MemberKind, Members};
 pub(crate) use start::{Start, VALUED_NODE_FLAGS};
 use step::Part;
 
+use super::typecheck::Checks;
 use super::{Invocation, JsRunner};
 use crate::RunnerKind;
 use crate::process::ProjectFolder;
@@ -67,6 +68,8 @@ pub(crate) struct Scripts<'a> {
     unneeded: Vec<PathBuf>,
     detected: Option<(PathBuf, RunnerKind)>,
     findings: Findings,
+    /// What the type check has seen the tests' toolchain do.
+    checks: OnceLock<Checks>,
     /// By each instrumented copy's private folder.
     recordings: Mutex<HashMap<PathBuf, Recording>>,
     /// By each plain copy's private folder, where a script is one call that need not be seen again.
@@ -87,6 +90,7 @@ impl<'a> Scripts<'a> {
             unneeded,
             detected,
             findings,
+            checks: OnceLock::new(),
             recordings,
             only_calls,
             runs_whole,
@@ -371,6 +375,7 @@ impl Runner for Scripts<'_> {
             .get(copy.private_dir())
             .map(|it| (it.calls.clone(), it.checks_source));
         let (calls, checks_source) = recorded.unwrap_or_default();
+        self.checks.get().map_or(Ok(()), |checks| checks.note_self_contained(copy))?;
         let limit = self.project.options.baseline_timeout;
         let mut started =
             Members::start(copy.launcher(), self.members(copy, &calls)?, &self.unneeded, limit)?;

@@ -72,7 +72,9 @@ impl Scripts<'_> {
         let made = std::cell::RefCell::new(Some(made));
         let copies = || made.take().map_or_else(copies, Ok);
         let build = (may_build && steps.failure.is_none()).then_some(self as &dyn Build);
-        typecheck::ill_typed(&project, &checks, build, &copies, targets)
+        let faults = typecheck::ill_typed(&project, &checks, build, &copies, targets);
+        self.checks.get_or_init(|| checks);
+        faults
     }
 
     /// Runs the configured builds and the scripts, without their runners.

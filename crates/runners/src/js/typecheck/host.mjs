@@ -24,8 +24,9 @@ try {
   const projects = open();
   const covered = setup.files.some((file) => projects.some((project) => project.holds(file)));
   channel.send({ covered });
-  for (let edit; (edit = await channel.receive()); ) {
-    channel.send({ refusal: refusal(projects, edit.file, edit.text.replace(/^\ufeff/, "")) });
+  for (let question; (question = await channel.receive()); ) {
+    if (question.edits) channel.send({ cleared: screen(projects, question.edits.map(withoutMark)) });
+    else channel.send({ refusal: refusal(projects, withoutMark(question)) });
   }
 } catch (error) {
   channel.send({ problem: describeError(error) });
@@ -41,12 +42,26 @@ function open() {
   return [...found].map((config) => new Project(ts, config, setup.root));
 }
 
+/** @param {import("./project.mjs").Edit} edit */
+function withoutMark({ file, text }) {
+  return { file, text: text.replace(/^\ufeff/, "") };
+}
+
 /**
  * @param {Project[]} projects
- * @param {string} file
- * @param {string} text
+ * @param {import("./project.mjs").Edit[]} edits
  */
-function refusal(projects, file, text) {
+function screen(projects, edits) {
+  const owns = (/** @type {Project} */ project, /** @type {string} */ file) => project.holds(file) && project.compiles(file);
+  const doubtful = new Set(projects.flatMap((project) => project.screen(edits.filter(({ file }) => owns(project, file)))));
+  return edits.map((edit) => !doubtful.has(edit) && projects.some((project) => owns(project, edit.file)));
+}
+
+/**
+ * @param {Project[]} projects
+ * @param {import("./project.mjs").Edit} edit
+ */
+function refusal(projects, { file, text }) {
   const holders = projects.filter((project) => project.holds(file));
   const owners = holders.filter((project) => project.compiles(file));
   let reshaped = owners.length === 0;

@@ -15,7 +15,7 @@ use incisor_syntax::Language;
 use serde_json::Value;
 
 pub(crate) use build::Build;
-pub(crate) use toolchain::Checks;
+pub(crate) use toolchain::{Checks, SELF_CONTAINED};
 
 use super::{Package, require_node};
 use crate::process::ProjectFolder;
@@ -119,12 +119,21 @@ impl<'a> Queue<'a> {
         &self,
         mut refusal: impl FnMut(Target<'a>) -> Step<Option<TypeFault>>,
     ) -> Step<Faults> {
+        self.drain_by(1, |batch| {
+            Ok(Vec::from_iter(refusal(batch[0].1)?.map(|why| (batch[0].0, why))))
+        })
+    }
+
+    fn drain_by(
+        &self,
+        count: usize,
+        mut refusals: impl FnMut(&[(Switch, Target<'a>)]) -> Step<Faults>,
+    ) -> Step<Faults> {
         let mut found = Vec::new();
-        while let Some(&(switch, target)) =
-            self.targets.get(self.next.fetch_add(1, Ordering::Relaxed))
-        {
+        let take = || self.targets.get(self.next.fetch_add(count, Ordering::Relaxed)..);
+        while let Some(batch) = take().and_then(|rest| rest.chunks(count).next()) {
             let give_up = |_: &_| self.next.store(self.targets.len(), Ordering::Relaxed);
-            found.extend(refusal(target).inspect_err(give_up)?.map(|why| (switch, why)));
+            found.extend(refusals(batch).inspect_err(give_up)?);
         }
         Ok(found)
     }

@@ -3,54 +3,61 @@
 const { appendFileSync } = require("node:fs");
 const { join } = require("node:path");
 const Module = /** @type {any} */ (require("node:module"));
+const { amendServices, transpile } = require("./emit.cjs");
 
 const LOG = join(__dirname, "checks.jsonl");
-const COMPILER = /(^|\/)typescript(\/lib\/typescript\.js)?$/;
 const TS_NODE = Symbol.for("ts-node.register.instance");
 const ERROR = 1;
 
 const load = Module._load;
-/** @type {WeakMap<object, object>} */
-const observed = new WeakMap();
+const observed = new WeakSet();
 /** @type {{ throws: boolean, ignoreCodes: number[] } | undefined} Of ts-jest, for the file in hand. */
 let tsJest;
+let hasTsJest = false;
 
 Module._load = function (/** @type {string} */ request, /** @type {unknown[]} */ ...rest) {
   const exports = load.call(this, request, ...rest);
   if (request.endsWith("/config/config-set") && exports.ConfigSet && !observed.has(exports)) {
-    observed.set(exports, exports);
+    observed.add(exports);
+    hasTsJest = true;
     const { shouldReportDiagnostics } = exports.ConfigSet.prototype;
     exports.ConfigSet.prototype.shouldReportDiagnostics = function (/** @type {string} */ file) {
       tsJest = this._diagnostics;
       return shouldReportDiagnostics.call(this, file);
     };
-  } else if (COMPILER.test(request) && exports.createLanguageService) {
-    // The compiler's exports cannot be changed in place.
-    if (!observed.has(exports)) observed.set(exports, { ...exports, createLanguageService: observe(exports) });
-    return observed.get(exports);
   }
   return exports;
 };
 
-/** @param {typeof import("typescript")} ts @returns {typeof import("typescript").createLanguageService} */
-function observe(ts) {
-  return (host, ...rest) => {
-    const service = ts.createLanguageService(host, ...rest);
-    const told = new Set();
-    const getSemanticDiagnostics = (/** @type {string} */ file) => {
+amendServices((ts, host, service) => {
+  const told = new Set();
+  /** @type {Map<string, boolean>} Whether a file's JavaScript is the same without the rest of the program. */
+  const selfContained = new Map();
+  return {
+    getEmitOutput(file, ...rest) {
+      const output = service.getEmitOutput(file, ...rest);
+      try {
+        const alone = hasTsJest ? transpile(ts, host, file) : [];
+        const { length } = output.outputFiles;
+        selfContained.set(file, length === alone.length && output.outputFiles[length - 1].text === alone.at(-1));
+      } catch {
+        // One of the project's transformers needs the program.
+      }
+      return output;
+    },
+    getSemanticDiagnostics(file) {
       const found = service.getSemanticDiagnostics(file);
       const ignored = ignoredCodes();
       if (ignored) {
         const roots = host.getScriptFileNames().filter((name) => !told.has(name) && told.add(name));
         const isRefused = found.some((it) => it.category === ERROR && !ignored.includes(it.code));
-        const options = host.getCompilationSettings();
-        appendFileSync(LOG, `${JSON.stringify({ file, options, ignored, roots, isRefused })}\n`);
+        const [options, isSelfContained] = [host.getCompilationSettings(), selfContained.get(file)];
+        appendFileSync(LOG, `${JSON.stringify({ file, options, ignored, roots, isRefused, isSelfContained })}\n`);
       }
       return found;
-    };
-    return { ...service, getSemanticDiagnostics };
+    },
   };
-}
+});
 
 /** @returns {number[] | undefined} Nothing if no error stops the tests, or a test itself is asking. */
 function ignoredCodes() {

@@ -1,15 +1,16 @@
 // One tsconfig's program, kept warm. An edit is held in memory, and only its file is parsed again.
 import { relative } from "node:path";
-import { dependantsOf, importersIn, isBehindSignature } from "./reach.mjs";
+import { dependantsOf, importersIn, isBehindSignature, standsAlone } from "./reach.mjs";
 
 /**
  * @typedef {import("typescript").Diagnostic} Diagnostic
  * @typedef {import("typescript").Program} Program
  * @typedef {import("typescript").SourceFile} SourceFile
+ * @typedef {{ file: string, text: string }} Edit
  */
 
 export class Project {
-  /** @type {{ file: string, text: string } | undefined} */
+  /** @type {Edit | undefined} */
   #edit;
   /** @type {Map<string, string[]> | undefined} */
   #importers;
@@ -72,8 +73,7 @@ export class Project {
     if (refusal || isBehindSignature(this.#ts, sourceOf(this.#original, file), text)) {
       return { refusal, reshaped: false };
     }
-    const before = this.#shapes.get(file) ?? shapeOf(this.#original, file);
-    this.#shapes.set(file, before);
+    const before = this.#shapeBefore(file);
     const after = shapeOf(program, file);
     return {
       refusal: this.#writesDeclarations ? this.#firstNew(after.errors, before.errors) : undefined,
@@ -95,6 +95,45 @@ export class Project {
     return undefined;
   }
 
+  /**
+   * Most of a check goes into a new checker's view of the libraries. Here the edits share one, each as a
+   * further file beside its original. One is cleared if it has no new error, and looks the same from outside.
+   * @param {Edit[]} edits
+   * @returns {Edit[]} Those that need a check of their own.
+   */
+  screen(edits) {
+    const ts = this.#ts;
+    const fit = edits.filter(({ file }) => standsAlone(ts, this.#original, file));
+    if (fit.length === 0) return edits;
+    const siblings = new Map(fit.map((edit, at) => [edit.file.replace(/\.\w+$/, `.incisor${at}$&`), edit]));
+    const { host, rootNames } = this.#recipe;
+    this.#edit = undefined;
+    /** @type {typeof host.getSourceFile} */
+    const getSourceFile = (name, settings, ...rest) => {
+      const edit = siblings.get(name);
+      return edit ? ts.createSourceFile(name, edit.text, settings, true) : host.getSourceFile(name, settings, ...rest);
+    };
+    const more = { rootNames: [...rootNames, ...siblings.keys()], host: { ...host, getSourceFile } };
+    const program = ts.createProgram({ ...this.#recipe, ...more });
+    const cleared = new Set();
+    for (const [name, edit] of siblings) {
+      if (!program.getSourceFile(name) || this.#newError(program, edit.file, name)) continue;
+      if (!isBehindSignature(ts, sourceOf(this.#original, edit.file), edit.text)) {
+        const { text, errors } = shapeOf(program, name);
+        if (text === undefined || errors.length > 0 || text !== this.#shapeBefore(edit.file).text) continue;
+      }
+      cleared.add(edit);
+    }
+    return edits.filter((edit) => !cleared.has(edit));
+  }
+
+  /** @param {string} file */
+  #shapeBefore(file) {
+    const shape = this.#shapes.get(file) ?? shapeOf(this.#original, file);
+    this.#shapes.set(file, shape);
+    return shape;
+  }
+
   /** @param {import("typescript").CompilerOptions} options */
   #host(options) {
     const host = this.#ts.createCompilerHost(options, true);
@@ -108,6 +147,8 @@ export class Project {
       if (!parsed.has(name)) parsed.set(name, read(name, settings, ...rest));
       return parsed.get(name);
     };
+    // As tsc does. Comments are much of what the libraries hold.
+    host.jsDocParsingMode = this.#ts.JSDocParsingMode?.ParseForTypeErrors;
     // As in an editor, so that referenced projects need no build and their edits are seen.
     return Object.assign(host, { useSourceOfProjectReferenceRedirect: () => true });
   }
@@ -127,18 +168,19 @@ export class Project {
   /**
    * @param {Program} program
    * @param {string} file
+   * @param {string} name Under which the program holds the edited text.
    */
-  #newError(program, file) {
+  #newError(program, file, name = file) {
     const { checked, ignored = [] } = this.#config;
     if (checked && !checked.has(file)) return undefined;
-    /** @param {Program} it */
-    const errorsIn = (it) => {
-      const source = it.getSourceFile(file);
+    /** @param {Program} it @param {string} path */
+    const errorsIn = (it, path) => {
+      const source = it.getSourceFile(path);
       const all = source && [it.getSyntacticDiagnostics(source), it.getSemanticDiagnostics(source)];
       return (all ?? []).flat().filter((one) => one.category === this.#ts.DiagnosticCategory.Error);
     };
-    const errors = errorsIn(program).filter(({ code }) => !ignored.includes(code));
-    return errors.length > 0 ? this.#firstNew(errors, errorsIn(this.#original)) : undefined;
+    const errors = errorsIn(program, name).filter(({ code }) => !ignored.includes(code));
+    return errors.length > 0 ? this.#firstNew(errors, errorsIn(this.#original, file)) : undefined;
   }
 
   /**

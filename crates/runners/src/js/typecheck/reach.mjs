@@ -63,16 +63,36 @@ export function dependantsOf(ts, program, importers, file) {
   for (const name of reached) {
     for (const importer of importers.get(name) ?? []) reached.add(importer);
     const source = program.getSourceFile(name);
-    const augments = source?.statements.some(
-      (it) =>
-        ts.isModuleDeclaration(it) &&
-        (ts.isStringLiteral(it.name) || it.flags & ts.NodeFlags.GlobalAugmentation),
-    );
-    isGlobal ||= source !== undefined && (Boolean(augments) || !ts.isExternalModule(source));
+    isGlobal ||= source !== undefined && reachesAll(ts, source);
   }
   for (const source of isGlobal ? program.getSourceFiles() : []) {
     if (!program.isSourceFileDefaultLibrary(source)) reached.add(source.fileName);
   }
   reached.delete(file);
   return reached;
+}
+
+/**
+ * Whether a copy of the file under another name has the same types, and changes no others.
+ * @param {typeof import("typescript")} ts
+ * @param {Program} program
+ * @param {string} file
+ */
+export function standsAlone(ts, program, file) {
+  const source = program.getSourceFile(file);
+  if (!source || source.isDeclarationFile || reachesAll(ts, source)) return false;
+  // Other files may add declarations to it.
+  return program.getTypeChecker().getSymbolAtLocation(source)?.declarations?.length === 1;
+}
+
+/**
+ * Whether it declares something that files can see without importing it.
+ * @param {typeof import("typescript")} ts
+ * @param {SourceFile} source
+ */
+function reachesAll(ts, source) {
+  const augments = source.statements.some(
+    (it) => ts.isModuleDeclaration(it) && (ts.isStringLiteral(it.name) || it.flags & ts.NodeFlags.GlobalAugmentation),
+  );
+  return augments || !ts.isExternalModule(source);
 }

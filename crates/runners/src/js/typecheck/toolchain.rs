@@ -1,5 +1,6 @@
 //! Learns from a plain run which files the tests' own toolchain checks, as ts-jest and ts-node do.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use incisor_host::{Deadline, Launch, Workspace};
@@ -9,8 +10,10 @@ use serde_json::Value;
 use crate::js::shims;
 use crate::shim;
 
-const OBSERVER: &[(&str, &str)] = shims!["typecheck/observer.cjs"];
+const OBSERVER: &[(&str, &str)] = shims!["typecheck/observer.cjs", "typecheck/emit.cjs"];
 const LOG: &str = "typecheck/checks.jsonl";
+/// In a copy's private folder: the files that can be transpiled on their own, one a line.
+pub(crate) const SELF_CONTAINED: &str = "self-contained";
 const NODE_OPTIONS: &str = "NODE_OPTIONS";
 
 /// The observer's lines, one for each file that was checked.
@@ -43,6 +46,21 @@ impl Checks {
 
     pub fn is_empty(&self) -> bool {
         self.lines.is_empty()
+    }
+
+    /// Tells the shims in an instrumented copy which files need no program.
+    pub fn note_self_contained(&self, copy: &Workspace) -> Step<()> {
+        let checks = self.in_copy(copy);
+        let files_where = |wanted: bool| {
+            let chosen = checks.iter().filter(move |it| (it["isSelfContained"] == true) == wanted);
+            chosen.filter_map(|it| it["file"].as_str()).collect::<BTreeSet<_>>()
+        };
+        // Projects may compile one file with different options.
+        let files = Vec::from_iter(&files_where(true) - &files_where(false)).join("\n");
+        if !files.is_empty() {
+            shim::install(copy.private_dir(), &[(SELF_CONTAINED, &files)])?;
+        }
+        Ok(())
     }
 
     pub(super) fn in_copy(&self, copy: &Workspace) -> Vec<Value> {

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use incisor_host::{Deadline, Launch, Process, Received, Workspace};
 use incisor_model::Error;
-use incisor_protocol::{Attempt, Step, TypeFault, telling_line};
+use incisor_protocol::{Attempt, Step, Target, TypeFault, telling_line};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -21,6 +21,9 @@ const SHIMS: &[(&str, &str)] = shims![
     "typecheck/reach.mjs",
     "protocol.mjs"
 ];
+/// Edits that are screened together are all in memory at once.
+const MOST_SCREENED: usize = 32;
+const MOST_SCREENED_BYTES: usize = 1 << 20;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -28,6 +31,8 @@ struct Answer {
     problem: Option<String>,
     covered: bool,
     refusal: Option<String>,
+    /// For each of several edits, whether it is known to pass.
+    cleared: Vec<bool>,
 }
 
 /// From version 7 on, the compiler is a native program.
@@ -76,22 +81,40 @@ pub(super) fn check(
         return Err(no_config(project).into());
     }
     let limit = limit_after(began.elapsed(), project);
-    queue.drain(|target| {
-        let file = place(&project.root.join(&target.file.path));
-        let question = json!({ "file": file, "text": target.mutated_text() });
+    let edit = |target: &Target<'_>| json!({ "file": place(&project.root.join(&target.file.path)), "text": target.mutated_text() });
+    let refusal = |process: &mut Process, question: Value| -> Step<Option<TypeFault>> {
         let mut reason = String::new();
         // The first time, the cause may be what earlier edits left in memory.
         for _ in 0..2 {
-            match ask(&mut process, &question, limit)? {
+            match ask(process, &question, limit)? {
                 Ok(Answer { problem: None, refusal, .. }) => {
                     return Ok(refusal.map(TypeFault::Refused));
                 }
                 Ok(Answer { problem: Some(why), .. }) => reason = broke_off(&why),
                 Err(why) => reason = why,
             }
-            (process, _) = start()?;
+            (*process, _) = start()?;
         }
         Ok(Some(TypeFault::BrokeOff(reason)))
+    };
+    let longest = queue.files().map(|file| file.text.len()).max().unwrap_or(0);
+    let count = (MOST_SCREENED_BYTES / (longest + 1)).clamp(1, MOST_SCREENED);
+    queue.drain_by(count, |batch| {
+        let mut cleared = Vec::new();
+        if batch.len() > 2 {
+            let edits: Vec<_> = batch.iter().map(|(_, target)| edit(target)).collect();
+            match ask(&mut process, &json!({ "edits": edits }), limit)? {
+                Ok(answer @ Answer { problem: None, .. }) => cleared = answer.cleared,
+                _ => (process, _) = start()?,
+            }
+        }
+        let mut found = Vec::new();
+        for (at, (switch, target)) in batch.iter().enumerate() {
+            if cleared.get(at) != Some(&true) {
+                found.extend(refusal(&mut process, edit(target))?.map(|why| (*switch, why)));
+            }
+        }
+        Ok(found)
     })
 }
 
