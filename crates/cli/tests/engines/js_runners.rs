@@ -213,6 +213,22 @@ fn node_test_is_clear_of_load_time_memos_order_failed_imports_and_children() {
     agree([by_script, by_imports], is_clear_of_the_traps);
 }
 
+#[test]
+fn node_test_serves_trials_in_one_process_and_knows_what_each_test_reaches() {
+    let script = "node --test test/*.js";
+    let manifest = serde_json::json!({ "type": "module", "scripts": { "test": script } });
+    let mut fixtures = [(); 2].map(|()| fixture("node/warm", "mocha-10", manifest.clone()));
+    fixtures[1].env.push(("PATH", std::env::var_os("PATH").unwrap()));
+    on_each(fixtures, |run| {
+        let trials = || run.trace.lines().filter(|line| line.contains("of \"test/values.js\""));
+        let fresh = trials().filter(|line| line.contains("fresh")).count();
+        assert!(2 * fresh < trials().count(), "{}", run.trace);
+        let tests = run.report.test_files.values().flat_map(|file| &file.tests);
+        assert!(tests.into_iter().any(|it| it.name == "values > have parts"), "{}", run.trace);
+        run.misses(&["src/values.js:6"]).hands_over(0)
+    });
+}
+
 fn on_bun() -> Fixture {
     // Install scripts are off, so the program is still in the package for this platform.
     let builds = fs::read_dir(toolchain("bun").join("node_modules/@oven")).unwrap();

@@ -14,6 +14,7 @@ const HEAP_GROWTH_LIMIT = 400 * 2 ** 20;
 export class Ledger {
   /** @type {Ledger | undefined} */
   static #open;
+  static closesOnExit = true;
   static #trials = 0;
   static #firstHeap = 0;
 
@@ -23,7 +24,7 @@ export class Ledger {
     });
     // Code under test may end the process, and a plain run is then judged by its exit code.
     process.on("exit", (code) => {
-      const ledger = Ledger.#open;
+      const ledger = Ledger.closesOnExit ? Ledger.#open : undefined;
       if (code !== 0 && ledger?.failures.length === 0) {
         ledger.failures.push({ file: "", name: "(the test command)", message: `exit code ${code}` });
       }
@@ -55,9 +56,14 @@ export class Ledger {
    * @returns {Set<Test>} Those that this trial leaves out.
    */
   list(tests, describe) {
-    for (const test of tests) this.#entries.set(test, { ...describe(test), ms: 0, passed: false, covers: new Set() });
+    for (const test of tests) this.add(test, describe(test));
     const chosen = this.trial.tests && new Set(this.trial.tests);
     return new Set(tests.filter((_, position) => chosen && !chosen.has(position)));
+  }
+
+  /** @param {unknown} test The next in the normal order. @param {{ file: string, name: string }} place */
+  add(test, place) {
+    this.#entries.set(test, { ...place, ms: 0, passed: false, covers: new Set() });
   }
 
   /** @param {unknown} test */
@@ -77,8 +83,9 @@ export class Ledger {
    * Sends the result.
    * @param {{ obstacle?: string, isSpent?: boolean, escaped?: string[] }} facts Either of the first two keeps the
    * process from another trial. An `obstacle` is the project's doing, in words for its owner.
+   * @param {object} own What the shim knows better, or adds.
    */
-  close({ obstacle, isSpent, escaped = [] }) {
+  close({ obstacle, isSpent, escaped = [] }, own = {}) {
     Ledger.#open = undefined;
     this.probe.end();
     const { ranOldCode } = this.probe;
@@ -97,6 +104,7 @@ export class Ledger {
       escaped: escaped.slice(0, 1),
       readsSource: this.#readsSource,
       ...this.probe.facts(),
+      ...own,
     });
   }
 

@@ -4,7 +4,8 @@ import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promi
 import { callerFile, isDependency } from "./caller.mjs";
 import { Handles } from "./handles.mjs";
 
-const { clearTimeout } = globalThis;
+const { clearTimeout, setImmediate } = globalThis;
+const once = process.once.bind(process);
 
 export class Leftovers {
   /** @type {(() => void)[]} */
@@ -49,6 +50,15 @@ export class Leftovers {
     for (const timer of this.#timers.splice(0)) clearTimeout(timer);
     for (const undo of this.#undo.splice(0)) undo();
   }
+}
+
+/** Waits until nothing keeps the process alive. */
+export function drained() {
+  return new Promise((resolve) => {
+    once("beforeExit", resolve);
+    // The last trial may have ended in this very event, which comes again only after more work.
+    setImmediate(() => {});
+  });
 }
 
 /** @param {string | undefined} obstacle What keeps a process from a further trial, and the remedy. */

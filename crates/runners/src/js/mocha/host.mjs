@@ -4,18 +4,16 @@
 import fs from "node:fs";
 import { Globals } from "../globals.mjs";
 import { Ledger } from "../ledger.mjs";
-import { Leftovers } from "../leftovers.mjs";
+import { Leftovers, drained } from "../leftovers.mjs";
 import { Probe } from "../probe.mjs";
+import { Imports } from "../reload/imports.mjs";
+import { Modules } from "../reload/modules.mjs";
 import { nextTrial, send } from "../wire.mjs";
 import { Mocha, describe, escapedFiles, failureOf, watchLoading } from "./api.mjs";
-import { Imports, loadSpecs } from "./imports.mjs";
-import { LOADED_EARLY, Modules } from "./modules.mjs";
+import { loadSpecs, watchHooks } from "./specs.mjs";
 
 const { loadFilesAsync } = Mocha.prototype;
 const exit = process.exit.bind(process);
-const once = process.once.bind(process);
-const { setImmediate } = globalThis;
-const OLD_NODE = "this Node cannot load an ES module twice; use 20.8 or later";
 
 send({ suites: ["the Mocha run"], single: true });
 let ledger = new Ledger(nextTrial() ?? exit(0));
@@ -30,9 +28,8 @@ Mocha.prototype.loadFilesAsync = async function () {
   const options = { ...mocha.options };
   const leftovers = new Leftovers();
   const globals = new Globals([fs]);
-  const modules = new Modules(globals);
-  if (imports.keepsSwitches) modules.obstacle = LOADED_EARLY;
-  modules.watchHooks(mocha.suite);
+  const modules = new Modules(globals, imports);
+  watchHooks(mocha.suite, modules);
   let isLoaded = false;
   let load = async () => {
     await mocha.loadFilesAsync();
@@ -47,14 +44,13 @@ Mocha.prototype.loadFilesAsync = async function () {
     runner?.dispose();
     const escaped = ledger.trial.record ? escapedFiles() : [];
     modules.forget();
-    const lacksHooks = !imports.areRenewed && (modules.esModules.size > 0 || ledger.probe.pinned);
-    const pinned = lacksHooks && !imports.askForHooks() ? OLD_NODE : undefined;
-    const obstacle = modules.obstacle ?? pinned ?? globals.restore() ?? (await leftovers.clear());
+    const lacksHooks = modules.lacksHooks(ledger.probe);
+    const obstacle = modules.obstacle ?? globals.restore() ?? (await leftovers.clear());
     ledger.close({ obstacle, isSpent: lacksHooks || !isLoaded, escaped });
 
     ledger = new Ledger(nextTrial() ?? exit(0));
     mocha = Object.assign(new Mocha(options), { files });
-    load = () => loadSpecs(mocha, modules.esModules);
+    load = () => loadSpecs(mocha, modules);
   }
 };
 
@@ -84,14 +80,6 @@ async function runTrial(mocha, load) {
       failures.push(failureOf(test, error));
       if (trial.bail) runner.abort();
     });
-  });
-}
-
-function drained() {
-  return new Promise((resolve) => {
-    once("beforeExit", resolve);
-    // The last trial may have ended in this very event, which comes again only after more work.
-    setImmediate(() => {});
   });
 }
 

@@ -15,13 +15,14 @@ use crate::process::ProjectFolder;
 const KNOWN_MAJORS: RangeInclusive<u32> = 9..=12;
 const SHIMS: &[(&str, &str)] = shims![
     "mocha/api.mjs",
-    "mocha/hooks.mjs",
     "mocha/host.mjs",
-    "mocha/imports.mjs",
     "mocha/launch.mjs",
-    "mocha/modules.mjs",
     "mocha/reporter.mjs",
-    "mocha/scripts.mjs",
+    "mocha/specs.mjs",
+    "reload/hooks.mjs",
+    "reload/imports.mjs",
+    "reload/modules.mjs",
+    "reload/scripts.mjs",
     "source-text.mjs",
 ];
 

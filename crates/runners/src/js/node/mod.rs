@@ -14,11 +14,20 @@ use crate::factory::Factory;
 use crate::process::ProjectFolder;
 
 const SHIMS: &[(&str, &str)] = shims![
+    "node/child.mjs",
     "node/events.mjs",
+    "node/facade.mjs",
+    "node/harness.mjs",
     "node/host.mjs",
     "node/list.cjs",
+    "node/preload.mjs",
     "node/reporter.mjs",
+    "node/tracker.mjs",
     "node/trial.mjs",
+    "reload/hooks.mjs",
+    "reload/imports.mjs",
+    "reload/modules.mjs",
+    "reload/scripts.mjs",
     "source-text.mjs",
 ];
 const COVERAGE_FLAGS: &[&str] = &[

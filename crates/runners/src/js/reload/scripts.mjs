@@ -21,8 +21,9 @@ export function evaluatorOf(args) {
   if (format !== "commonjs" || /\bimport\s*\(/.test(code) || mayHaveTags(code)) return byNode;
   try {
     const body = compileFunction(code, PARAMETERS, { filename });
-    const { resolve, main, extensions, cache } = createRequire(filename);
+    const { resolve, extensions, cache } = createRequire(filename);
     return (module) => {
+      const main = process.mainModule;
       const require = Object.assign((/** @type {string} */ id) => module.require(id), { resolve, main, extensions, cache });
       body.call(module.exports, module.exports, require, module, filename, dirname(filename));
     };

@@ -4,14 +4,14 @@ import { readFileSync, statSync } from "node:fs";
 import NodeModule from "node:module";
 import { dirname, extname } from "node:path";
 import { isModuleNamespaceObject } from "node:util/types";
-import { callerFiles, isDependency } from "../caller.mjs";
+import { isDependency } from "../caller.mjs";
 import { evaluatorOf } from "./scripts.mjs";
 
 const Module = /** @type {any} */ (NodeModule);
 const stat = statSync;
 
-export const LOADED_EARLY = "a `--require` file loads mutated code; load that code in the tests instead";
-const HOOKS_OF_DEPENDENCY = "a dependency registers root hooks as it loads; register them in a test file";
+const LOADED_EARLY = "a preloaded file loads mutated code; load that code in the tests instead";
+const OLD_NODE = "this Node cannot load an ES module twice; use 20.8 or later";
 const REQUIRED_ES_MODULE = "the tests `require` an ES module of the project; `import` it instead";
 
 export class Modules {
@@ -19,18 +19,21 @@ export class Modules {
   obstacle;
   /** @type {Set<string>} The test files that only `import` can load again. */
   esModules = new Set();
+  inDependency = false;
 
-  /** What the `--require` files loaded. They run once, so it has to stay. */
+  /** What the preloaded files loaded. They run once, so it has to stay. */
   #kept = new Set(Object.keys(Module._cache));
   #handlers = { ...Module._extensions };
   /** @type {Map<string, { stamp: number, args: unknown[], evaluate?: (module: unknown) => void }>} */
   #transpiled = new Map();
-  #inDependency = false;
+  #imports;
 
-  /** @param {import("../globals.mjs").Globals} globals */
-  constructor(globals) {
+  /** @param {import("../globals.mjs").Globals} globals @param {import("./imports.mjs").Imports} imports */
+  constructor(globals, imports) {
+    this.#imports = imports;
     const own = [...this.#kept].filter(isOwn);
-    if (own.some((file) => readFileSync(file, "utf8").includes("__incisor"))) this.obstacle = LOADED_EARLY;
+    const hasSwitches = (/** @type {string} */ file) => readFileSync(file, "utf8").includes("__incisor");
+    if (imports.keepsSwitches || own.some(hasSwitches)) this.obstacle = LOADED_EARLY;
 
     /** @type {Map<unknown, unknown[]>} */
     const compiling = new Map();
@@ -43,33 +46,34 @@ export class Modules {
     Module.prototype.load = new Proxy(Module.prototype.load, {
       apply: (load, module, [file]) => {
         if (isOwn(file)) return this.#loadOwn(load, module, file, compiling);
-        if (this.#inDependency) return load.call(module, file);
+        if (this.inDependency) return load.call(module, file);
         const keep = globals.keepChangesFromNow();
-        this.#inDependency = true;
+        this.inDependency = true;
         try {
           return load.call(module, file);
         } finally {
-          this.#inDependency = false;
+          this.inDependency = false;
           keep();
         }
       },
     });
   }
 
-  /** Call it while the first trial loads its files. @param {any} suite Mocha's root. */
-  watchHooks(suite) {
-    for (const event of ["beforeAll", "beforeEach", "afterEach", "afterAll"]) {
-      suite.on(event, () => {
-        if (this.#inDependency || isModuleOfDependency()) this.obstacle ??= HOOKS_OF_DEPENDENCY;
-      });
-    }
+  /**
+   * Whether this process has met ES modules that it cannot load again. The next one then can.
+   * @param {{ pinned: boolean }} probe
+   */
+  lacksHooks(probe) {
+    const lacks = !this.#imports.areRenewed && (this.esModules.size > 0 || probe.pinned);
+    if (lacks && !this.#imports.askForHooks()) this.obstacle ??= OLD_NODE;
+    return lacks;
   }
 
   /** @param {string[]} specs The test files, once the first trial has loaded them. */
   checkSpecs(specs) {
     for (const file of specs) {
       const module = Module._cache[file];
-      if (this.#kept.has(file)) this.obstacle ??= "a test file is also a `--require` file; keep the two apart";
+      if (this.#kept.has(file)) this.obstacle ??= "a test file is also preloaded; keep the two apart";
       if (!module?.loaded || isModuleNamespaceObject(module.exports)) this.esModules.add(file);
     }
   }
@@ -112,11 +116,6 @@ export class Modules {
     }
     return undefined;
   }
-}
-
-/** Whether the running code is the body of a dependency's ES module: then no code of the project's has called it. */
-function isModuleOfDependency() {
-  return callerFiles().every((file) => !file || isDependency(file));
 }
 
 /** @param {string} file */

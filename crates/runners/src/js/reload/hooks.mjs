@@ -7,14 +7,16 @@ import { isDependency } from "../caller.mjs";
 export const [TRIAL, KEEPS_SWITCHES] = [0, 1];
 
 const read = readFileSync;
-/** @type {Set<string>} What the `--require` files import. They run once, so it has to stay. */
+/** @type {Set<string>} What the preloaded files import. They run once, so it has to stay. */
 const kept = new Set();
 /** @type {Int32Array} */
 let shared;
+/** @type {Record<string, string>} */
+let standIns;
 
-/** @param {Int32Array} memory */
-export function initialize(memory) {
-  shared = memory;
+/** @param {{ shared: Int32Array, standIns: Record<string, string> }} data */
+export function initialize(data) {
+  ({ shared, standIns } = data);
 }
 
 /** @param {string} specifier @param {{ conditions: Iterable<string> }} context @param {Function} next */
@@ -27,6 +29,7 @@ export function resolve(specifier, context, next) {
 /** @param {{ url: string }} found */
 function renew(found) {
   const trial = Atomics.load(shared, TRIAL);
+  if (trial > 1 && found.url in standIns) return { ...found, format: "module", url: `${standIns[found.url]}?incisor=${trial}` };
   if (!found.url.startsWith("file:") || isDependency(found.url) || kept.has(found.url)) return found;
   const url = new URL(found.url);
   if (trial === 0) {

@@ -2,7 +2,6 @@
 
 import { existsSync, writeFileSync } from "node:fs";
 import NodeModule from "node:module";
-import { pathToFileURL } from "node:url";
 import { KEEPS_SWITCHES, TRIAL, initialize, resolve } from "./hooks.mjs";
 
 const Module = /** @type {any} */ (NodeModule);
@@ -15,15 +14,19 @@ export class Imports {
   areRenewed = Boolean(Module.register) && existsSync(NEEDED);
   #shared = new Int32Array(new SharedArrayBuffer(8));
 
-  /** Comes before the project's `--require` files. */
-  constructor() {
+  /**
+   * Comes before the project's preloaded files.
+   * @param {Record<string, string>} standIns Modules that take the place of built-in ones after the first trial.
+   */
+  constructor(standIns = {}) {
     if (!this.areRenewed) return;
-    initialize(this.#shared);
+    const data = { shared: this.#shared, standIns };
+    initialize(data);
     if (Module.registerHooks) Module.registerHooks({ resolve });
-    else Module.register("./hooks.mjs", import.meta.url, { data: this.#shared });
+    else Module.register("./hooks.mjs", import.meta.url, { data });
   }
 
-  /** Whether a `--require` file has imported instrumented code. */
+  /** Whether a preloaded file has imported instrumented code. */
   get keepsSwitches() {
     return Atomics.load(this.#shared, KEEPS_SWITCHES) === 1;
   }
@@ -37,22 +40,4 @@ export class Imports {
   beginTrial() {
     Atomics.add(this.#shared, TRIAL, 1);
   }
-}
-
-/**
- * Mocha's own way may be `require`, which cannot load an ES module twice.
- * @param {any} mocha @param {Set<string>} esModules Those of its files that need `import`.
- */
-export async function loadSpecs(mocha, esModules) {
-  const { files, suite } = mocha.lazyLoadFiles(true);
-  for (const file of files) {
-    if (esModules.has(file)) {
-      suite.emit("pre-require", globalThis, file, mocha);
-      suite.emit("require", await import(pathToFileURL(file).href), file, mocha);
-      suite.emit("post-require", globalThis, file, mocha);
-    } else {
-      Object.assign(mocha, { files: [file] }).loadFiles();
-    }
-  }
-  mocha.files = files;
 }
