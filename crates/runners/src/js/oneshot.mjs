@@ -1,4 +1,4 @@
-// For runners that get a new process for each trial: starts it, and carries facts to and from it.
+// For a process that runs once: starts it, and carries facts to and from it.
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";

@@ -18,7 +18,7 @@ import { fromCore, fromJest, tsJestRules } from "./packages.mjs";
 import { escapesOf, failuresOf, fileFailure, fileName } from "./results.mjs";
 import { Sandbox } from "./sandbox.mjs";
 import { cacheScripts, releaseScripts } from "./scripts.mjs";
-import { transpileAlone } from "./transpile.mjs";
+import { transpileAlone, usesProgram } from "./transpile.mjs";
 
 const require = createRequire(import.meta.url);
 const write = fs.writeFileSync;
@@ -127,6 +127,7 @@ function suitesOf(tests) {
 function noteLoaded({ cacheDirectory }) {
   try {
     write(`${cacheDirectory}/loaded`, Object.keys(require.cache).filter((file) => !isDependency(file)).join("\n"));
+    if (usesProgram) write(`${cacheDirectory}/uses-program`, "");
   } catch {
     // A test has removed the cache.
   }

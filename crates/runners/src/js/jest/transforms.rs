@@ -6,8 +6,8 @@
 use std::collections::{BTreeMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
-use std::time::Duration;
+use std::sync::{LazyLock, Mutex};
+use std::time::{Duration, SystemTime};
 
 use incisor_host::{Workspace, lock, remove, write_atomically};
 
@@ -20,6 +20,8 @@ const IN_PROJECT: &str = ".incisor/jest";
 const TRANSFORMED: &str = "jest-transform-cache-";
 /// The shim's list of the project's files that Jest's own process has loaded, one a line.
 const LOADED: &str = "loaded";
+/// The shim's sign that one file's JavaScript may depend on any other's types.
+const USES_PROGRAM: &str = "uses-program";
 const MAKERS: &str = "makers.json";
 const MANIFESTS: [&str; 6] = [
     "package.json",
@@ -34,6 +36,10 @@ const OLDEST: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 
 /// Workers take turns, as each would otherwise be given a folder of its own.
 static TURN: Mutex<()> = Mutex::new(());
+
+/// Among the makers, stands for this run.
+const THIS_RUN: &str = "";
+static BEGAN: LazyLock<SystemTime> = LazyLock::new(SystemTime::now);
 
 /// The digests of what a transformer's key may leave out, such as its own code.
 type Makers = BTreeMap<PathBuf, String>;
@@ -68,10 +74,11 @@ impl Transforms {
         self.project.join(IN_PROJECT)
     }
 
-    /// For a run that has to transform every file.
+    /// For a run in which TypeScript has to see every file.
     pub fn empty(&self) {
         if create_inside(&self.copied_root, &self.on_disk) {
             entries(&self.on_disk).for_each(|entry| drop(remove(&entry)));
+            fs::write(self.on_disk.join(USES_PROGRAM), "").ok();
         }
     }
 
@@ -105,6 +112,10 @@ impl Transforms {
                 makers.entry(file.into()).or_insert_with(|| self.digest(file));
             }
         }
+        // ts-jest's keys reach only as far as a file's own imports.
+        if self.on_disk.join(USES_PROGRAM).exists() {
+            makers.insert(THIS_RUN.into(), self.digest(THIS_RUN.as_ref()));
+        }
         let Ok(makers) = serde_json::to_vec(&makers) else { return };
         if write_atomically(&kept.path.join(MAKERS), &makers).is_err() {
             return;
@@ -131,6 +142,9 @@ impl Transforms {
     }
 
     fn digest(&self, file: &Path) -> String {
+        if file == Path::new(THIS_RUN) {
+            return format!("{} {:?}", std::process::id(), *BEGAN);
+        }
         let path = self.copied_root.join(file);
         let bytes = path.is_file().then(|| fs::read(path).ok()).flatten();
         blake3::hash(&bytes.unwrap_or_default()).to_string()

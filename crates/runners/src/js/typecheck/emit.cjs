@@ -19,8 +19,6 @@ exports.amendServices = (amend) => {
     const ts = load.call(this, request, ...rest);
     if (!COMPILER.test(request) || !ts.createLanguageService) return ts;
     const createLanguageService = (/** @type {Host} */ host, /** @type {unknown[]} */ ...more) => {
-      // As tsc does. Comments are much of what the libraries hold.
-      host.jsDocParsingMode ??= ts.JSDocParsingMode?.ParseForTypeErrors;
       const service = ts.createLanguageService(host, ...more);
       return { ...service, ...amend(ts, host, service) };
     };
