@@ -182,7 +182,7 @@ impl<'r, 'a> Confirmation<'r, 'a> {
             bail: !self.suite.has_flaky_tests.load(Ordering::Relaxed)
                 && self.expectation().is_none(),
             hit_limit: Some(self.suite.hit_limit()),
-            loop_limit: self.suite.loop_limit(self.switch),
+            lap_limit: self.suite.lap_limit(self.switch),
             time_limit: match self.worker.is_switched() {
                 true => self.suite.switched_time_limit(self.worker.job, tests),
                 false => self.suite.time_limit(options, self.lately),

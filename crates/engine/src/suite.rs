@@ -6,7 +6,6 @@ use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::time::Duration;
 
 use incisor_model::{Switch, TestId};
-use incisor_protocol::LoopLimit;
 
 use crate::{Job, Options};
 
@@ -151,12 +150,9 @@ impl Suite {
         self.hits.saturating_mul(HIT_FACTOR).max(FEWEST_HITS_ALLOWED)
     }
 
-    pub fn loop_limit(&self, switch: Switch) -> Option<LoopLimit> {
+    pub fn lap_limit(&self, switch: Switch) -> Option<u64> {
         let usual = self.busy.as_ref()?.get(&switch).copied().unwrap_or(0);
-        Some(LoopLimit {
-            laps: usual.saturating_mul(HIT_FACTOR).max(FEWEST_LAPS_ALLOWED),
-            patience_ms: 0,
-        })
+        Some(usual.saturating_mul(HIT_FACTOR).max(FEWEST_LAPS_ALLOWED))
     }
 
     /// `lately` is what a run without the mutant has just taken.

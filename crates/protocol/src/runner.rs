@@ -196,17 +196,9 @@ pub struct Trial<'a> {
     /// Use the process that stays between trials. Only a runner that has reported a watch is asked.
     pub warm: bool,
     pub hit_limit: Option<u64>,
-    pub loop_limit: Option<LoopLimit>,
+    /// The code is stopped once it has passed the mutant's own switch so often.
+    pub lap_limit: Option<u64>,
     pub time_limit: Duration,
-}
-
-/// The code is stopped if it still passes the mutant's own switch this long after it has
-/// done so `laps` times.
-#[derive(Debug, Clone, Copy, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct LoopLimit {
-    pub laps: u64,
-    pub patience_ms: u64,
 }
 
 pub struct PlainRun<'a> {

@@ -100,7 +100,7 @@ pub fn instrument(
         Language::Vue | Language::Svelte => {
             component::instrument(language, text, mutations, runtime)
         }
-        Language::Python => python::instrument(text, mutations, runtime),
+        Language::Python => python::instrument(path, text, mutations, runtime),
         Language::Rust => rust::instrument(text, mutations, runtime),
     })
 }

@@ -10,6 +10,7 @@ mod isolation;
 mod js_runners;
 mod payloads;
 mod pytest;
+mod related;
 mod reuse;
 mod scripts;
 mod secrets;

@@ -15,12 +15,12 @@ fn the_limits_on_steps_grow_with_what_the_baseline_took() {
             usual().with(move |_, seen| (seen.hits, seen.busy) = (hits, Some(vec![(1, hits)]))),
         );
         let trial = run.calls_with(Some(1))[0];
-        assert_eq!((trial.hit_limit, trial.loop_limit.unwrap().laps), (Some(hit_limit), laps));
+        assert_eq!((trial.hit_limit, trial.lap_limit.unwrap()), (Some(hit_limit), laps));
         assert!(trial.bail && !trial.record && !trial.fresh);
         let is_free = |it: &&crate::runner::Call| it.hit_limit.is_none() && !it.bail;
         assert!(run.calls_with(None).iter().all(is_free));
     }
-    assert!(fast(usual()).calls.iter().all(|call| call.loop_limit.is_none()));
+    assert!(fast(usual()).calls.iter().all(|call| call.lap_limit.is_none()));
 }
 
 #[test]

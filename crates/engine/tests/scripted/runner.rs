@@ -7,8 +7,8 @@ use std::sync::{Arc, Mutex};
 use incisor_host::{Workspace, lock};
 use incisor_model::{Ending, Failure, LoopState, Observation, Switch, TestRun, WarmRun, Watch};
 use incisor_protocol::{
-    Attempt, Capabilities, Dependencies, LeftOut, LoopLimit, Outline, Placement, PlainRun, Runner,
-    Session, Step, Target, Trial,
+    Attempt, Capabilities, Dependencies, LeftOut, Outline, Placement, PlainRun, Runner, Session,
+    Step, Target, Trial,
 };
 
 /// It has a `0` for each mutant, which that mutant turns into a `1`.
@@ -49,7 +49,7 @@ pub struct Call {
     pub record: bool,
     pub fresh: bool,
     pub hit_limit: Option<u64>,
-    pub loop_limit: Option<LoopLimit>,
+    pub lap_limit: Option<u64>,
 }
 
 type Fault = dyn Fn(&Call, &mut Observation) + Send + Sync;
@@ -181,7 +181,7 @@ impl Script {
             record,
             fresh,
             hit_limit,
-            loop_limit,
+            lap_limit,
             ..
         } = *trial;
         let tests = trial.tests.map(Vec::from);
@@ -201,7 +201,7 @@ impl Script {
             record,
             fresh,
             hit_limit,
-            loop_limit,
+            lap_limit,
         };
         self.fault.iter().for_each(|fault| fault(&call, &mut seen));
         lock(&self.calls).push(call);

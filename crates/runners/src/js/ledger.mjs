@@ -1,6 +1,7 @@
 // The facts of one trial in a process that takes many: its probe, and what each test did.
 
 import { getHeapStatistics } from "node:v8";
+import { slowPathOf } from "./leftovers.mjs";
 import { Probe } from "./probe.mjs";
 import { watchSourceReads } from "./source-text.mjs";
 import { MOST_FAILURES, send } from "./wire.mjs";
@@ -13,6 +14,7 @@ const HEAP_GROWTH_LIMIT = 400 * 2 ** 20;
 export class Ledger {
   /** @type {Ledger | undefined} */
   static #open;
+  static closesOnExit = true;
   static #trials = 0;
   static #firstHeap = 0;
 
@@ -22,11 +24,11 @@ export class Ledger {
     });
     // Code under test may end the process, and a plain run is then judged by its exit code.
     process.on("exit", (code) => {
-      const ledger = Ledger.#open;
+      const ledger = Ledger.closesOnExit ? Ledger.#open : undefined;
       if (code !== 0 && ledger?.failures.length === 0) {
         ledger.failures.push({ file: "", name: "(the test command)", message: `exit code ${code}` });
       }
-      ledger?.close({ reusable: false });
+      ledger?.close({ isSpent: true });
     });
   }
 
@@ -54,9 +56,14 @@ export class Ledger {
    * @returns {Set<Test>} Those that this trial leaves out.
    */
   list(tests, describe) {
-    for (const test of tests) this.#entries.set(test, { ...describe(test), ms: 0, passed: false, covers: new Set() });
+    for (const test of tests) this.add(test, describe(test));
     const chosen = this.trial.tests && new Set(this.trial.tests);
     return new Set(tests.filter((_, position) => chosen && !chosen.has(position)));
+  }
+
+  /** @param {unknown} test The next in the normal order. @param {{ file: string, name: string }} place */
+  add(test, place) {
+    this.#entries.set(test, { ...place, ms: 0, passed: false, covers: new Set() });
   }
 
   /** @param {unknown} test */
@@ -74,9 +81,11 @@ export class Ledger {
 
   /**
    * Sends the result.
-   * @param {{ reusable: boolean, escaped?: string[] }} facts `reusable`: the process is fit for another trial.
+   * @param {{ obstacle?: string, isSpent?: boolean, escaped?: string[] }} facts Either of the first two keeps the
+   * process from another trial. An `obstacle` is the project's doing, in words for its owner.
+   * @param {object} own What the shim knows better, or adds.
    */
-  close({ reusable, escaped = [] }) {
+  close({ obstacle, isSpent, escaped = [] }, own = {}) {
     Ledger.#open = undefined;
     this.probe.end();
     const { ranOldCode } = this.probe;
@@ -90,10 +99,12 @@ export class Ledger {
       covers: [...this.#outside],
       crash: ranOldCode ? "code that an earlier trial loaded ran in this one" : undefined,
       fresh: Ledger.#trials === 1,
-      dirty: !reusable || ranOldCode || heap > 2 * Ledger.#firstHeap + HEAP_GROWTH_LIMIT,
+      slowPath: this.trial.mutant === null ? slowPathOf(obstacle) : undefined,
+      dirty: Boolean(obstacle || isSpent) || ranOldCode || heap > 2 * Ledger.#firstHeap + HEAP_GROWTH_LIMIT,
       escaped: escaped.slice(0, 1),
       readsSource: this.#readsSource,
       ...this.probe.facts(),
+      ...own,
     });
   }
 

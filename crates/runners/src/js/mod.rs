@@ -55,11 +55,13 @@ use crate::process::ProjectFolder;
 pub(crate) const COMMON_SHIMS: &[(&str, &str)] = shims![
     "caller.mjs",
     "globals.mjs",
+    "handles.mjs",
     "ledger.mjs",
     "leftovers.mjs",
     "oneshot.mjs",
     "page.mjs",
     "probe.mjs",
+    "properties.mjs",
     "protocol.mjs",
     "setup.mjs",
     "wire.mjs"
@@ -135,6 +137,7 @@ fn install_shims(
     let setup = serde_json::json!({
         "ownerRoot": owner_root(project, copy),
         "socket": home.join("pool").to_string_lossy(),
+        "selfContained": copy.private_dir().join(typecheck::SELF_CONTAINED).to_string_lossy(),
         "runner": runner.to_string_lossy(),
     });
     let setup = setup.to_string();

@@ -37,9 +37,7 @@ export class Probe {
   #deadline = Infinity;
   /** @type {number[]} By switch, when recording. */
   #counts = [];
-  #loop;
-  #laps = 0;
-  #lapsDeadline = Infinity;
+  #lapsLeft;
   /** @type {Map<number, import("./protocol.mjs").LoopState>} */
   #loops = new Map();
 
@@ -47,7 +45,7 @@ export class Probe {
   constructor(trial) {
     this.#active = trial.mutant ?? -1;
     this.#checkAt = trial.hitLimit ?? Infinity;
-    this.#loop = trial.loopLimit ?? { laps: Infinity, patienceMs: 0 };
+    this.#lapsLeft = trial.lapLimit ?? Infinity;
     Probe.#current = this;
   }
 
@@ -95,7 +93,8 @@ export class Probe {
       this.#counts[id] = (this.#counts[id] ?? 0) + 1;
     }
     if (id !== this.#active) return false;
-    if (++this.#laps > this.#loop.laps && this.#laps % HITS_BETWEEN_CLOCK_READS === 0) this.#checkLoop();
+    // A slow loop would take long to reach a hit limit that is set by the whole suite.
+    if (this.#lapsLeft-- === 0 && this.#checkAt >= 0 && !this.runaway) this.#checkAt = this.#deadline = 0;
     return (this.reached = true);
   };
 
@@ -108,14 +107,6 @@ export class Probe {
       this.#checkRunaway();
     }
     return this.runaway && !this.#loops.has(at);
-  }
-
-  /** A slow loop would take long to reach a hit limit that is set by the whole suite. */
-  #checkLoop() {
-    if (this.#lapsDeadline === Infinity) this.#lapsDeadline = now() + this.#loop.patienceMs;
-    if (this.#checkAt < 0 || this.runaway || now() < this.#lapsDeadline) return;
-    this.#deadline = Math.min(this.#deadline, this.#lapsDeadline);
-    this.#checkRunaway();
   }
 
   #checkRunaway() {

@@ -11,7 +11,7 @@
  * @property {boolean} watch Whether to report changes to shared state, if they can be seen.
  * @property {boolean} warm Only for a shim that has reported a watch.
  * @property {number | null} hitLimit
- * @property {{ laps: number, patienceMs: number } | null} loopLimit For the mutant's own switch.
+ * @property {number | null} lapLimit For the mutant's own switch.
  * @property {{ secs: number, nanos: number }} timeLimit incisor ends the process after it.
  *
  * @typedef {{ file: string, name: string, message: string }} Failure

@@ -32,13 +32,15 @@ use incisor_host::{Deadline, Launch, Workspace};
 use incisor_model::{Error, LoopState, Observation, Result, Switch};
 use incisor_protocol::{
     Attempt, Capabilities, Dependencies, Outline, Placement, PlainRun, Runner, Session, Step,
-    Target, by_file,
+    Target,
 };
+use incisor_syntax::Language;
 
 use self::bytecode::Bytecode;
 use self::contrasts::Contrasts;
 use self::imports::Imports;
 use self::services::{ReadSession, Services};
+use crate::laps::{endless_loop, files_to_instrument};
 use crate::process::ProjectFolder;
 use crate::shim::{self, ShimSession};
 use crate::spool::Spool;
@@ -185,7 +187,7 @@ impl Runner for Python<'_> {
     }
 
     fn endless_loop(&self, target: &Target<'_>, loops: &[LoopState]) -> Option<&'static str> {
-        crate::laps::endless_loop(&self.project, target, loops)
+        endless_loop(&self.project, target, loops)
     }
 
     fn strays(&self, copy: &Workspace) -> Vec<Switch> {
@@ -224,16 +226,17 @@ impl Runner for Python<'_> {
         targets: &[Target<'_>],
     ) -> Step<Attempt<Placement>> {
         let (mut placement, mut contrasts) = (Placement::default(), Contrasts::default());
-        for (file, mutations) in by_file(targets) {
+        for (file, mutations) in files_to_instrument(&self.project, targets, &[Language::Python]) {
             let done =
                 incisor_syntax::instrument(&file.path, &file.text, &mutations, RUNTIME_PLACEHOLDER);
             let done = match done {
                 Ok(done) => done,
+                Err(_) if mutations.is_empty() => continue,
                 Err(error) => return Ok(Err(format!("{}: {}", file.path, error.message))),
             };
             placement.unplaced.extend(done.unplaced.iter().map(|&(it, why)| (it, why.to_owned())));
             contrasts.add(&file.text, &mutations);
-            for copy in copies.iter_mut() {
+            for copy in copies.iter_mut().filter(|_| done.text != file.text) {
                 let text = done.text.replacen(RUNTIME_PLACEHOLDER, &runtime(copy), 1);
                 copy.write_text(&self.project.root.join(&file.path), &text)?;
             }

@@ -81,7 +81,9 @@ fn can_widen(node: Node) -> bool {
         | K::ExprTuple(_)
         | K::ExprList(_)
         | K::ExprCall(_)
-        | K::Arguments(_) => !is_target(parent) && !earlier.any(|it| it.subtree(|_| true).any(branches)),
+        | K::Arguments(_) => {
+            !is_target(parent) && !earlier.any(|it| it.subtree(|_| true).any(branches))
+        }
         _ => false,
     }
 }

@@ -27,26 +27,23 @@ impl<'a> DefaultValue<'a> {
             return None;
         };
         let parameter = parameter.parameter.name.as_str();
-        let is_constant = is_literal(value.text())
-            && is_literal(edited);
+        let is_constant = is_literal(value.text()) && is_literal(edited);
         // Such a function takes its arguments long before it runs.
         let yields = |it: Node| matches!(it.kind(), K::ExprYield(_) | K::ExprYieldFrom(_));
         let is_lazy = definition.is_async || function.subtree(|_| true).any(yields);
         let first = function.children().find(|&it| it.kind().is_statement() && !is_preamble(it))?;
         let entry = first.span().start;
         let is_mangled = parameter.starts_with("__");
-        let is_nested = function.lineage().skip(1).any(|it| matches!(it.kind(), K::StmtFunctionDef(_)));
-        (is_constant && !(is_lazy || is_mangled || is_nested) && tree.opens_line(entry)).then_some(Self {
-            function: definition.name.as_str(),
-            parameter,
-            value,
-            entry,
-        })
+        let is_nested =
+            function.lineage().skip(1).any(|it| matches!(it.kind(), K::StmtFunctionDef(_)));
+        (is_constant && !(is_lazy || is_mangled || is_nested) && tree.opens_line(entry))
+            .then_some(Self { function: definition.name.as_str(), parameter, value, entry })
     }
 
     /// An expression that holds, on entry, whenever the call has taken the default.
     pub fn may_be_taken(&self) -> String {
-        let is_unique = matches!(self.value.kind(), K::ExprNoneLiteral(_) | K::ExprBooleanLiteral(_));
+        let is_unique =
+            matches!(self.value.kind(), K::ExprNoneLiteral(_) | K::ExprBooleanLiteral(_));
         let operator = if is_unique { "is" } else { "==" };
         format!("{} {operator} ({})", self.parameter, self.value.text())
     }

@@ -9,6 +9,7 @@ use super::placer::{Form, Placement, Placer};
 use super::statements::{indentation, indented, is_preamble, later_lines};
 use super::tree::{self, Tree};
 use crate::edit::Edit;
+use crate::endless::{Counted, counted_loops};
 use crate::layers::{self, Layer};
 use crate::{Instrumented, ParseError};
 
@@ -19,11 +20,13 @@ const ALLOWANCE: usize = 256 << 10;
 const PROBE: &str = "__incisor__";
 /// Asks for a default value's switch, and says enough of it that it can be swapped in later.
 const DEFAULT_PROBE: &str = "__incisor_default__";
+const LAP: &str = "__incisor_lap__";
 
 type Sites = BTreeMap<(Form, Span), Vec<(Switch, String)>>;
 
 /// `runtime` is one line of simple statements, which makes sure that the probe exists.
 pub fn instrument(
+    path: &str,
     text: &str,
     mutations: &[(Switch, &Mutation)],
     runtime: &str,
@@ -53,7 +56,10 @@ pub fn instrument(
         }
     }
     let mut insertions: HashMap<u32, String> = HashMap::new();
-    let first = tree.root().children().find(|&it| !is_preamble(it)).filter(|_| !sites.is_empty());
+    let edited: Vec<Span> = mutations.iter().map(|(_, it)| it.span).collect();
+    let loops = counted_loops(path, text, &edited);
+    let is_changed = !(sites.is_empty() && loops.is_empty());
+    let first = tree.root().children().find(|&it| !is_preamble(it)).filter(|_| is_changed);
     if let Some(start) = first.map(|it| it.span().start) {
         let separator = if tree.opens_line(start) { "\n" } else { "; " };
         insertions.insert(start, [runtime, separator].concat());
@@ -63,7 +69,8 @@ pub fn instrument(
         insertions.entry(start).or_default().push(' ');
     }
     for (switch, DefaultValue { entry, .. }) in &defaults {
-        let extra = " ".repeat(blocks.iter().filter(|it| it.start < *entry && *entry < it.end).count());
+        let extra =
+            " ".repeat(blocks.iter().filter(|it| it.start < *entry && *entry < it.end).count());
         let ask = format!("{PROBE}({switch})\n{}{extra}", tree.indentation(*entry));
         insertions.entry(*entry).or_default().push_str(&ask);
     }
@@ -84,7 +91,18 @@ pub fn instrument(
         let after = if form == Form::Expression { "))" } else { "" };
         Layer { span, before, after: after.into(), replaces: false }
     });
-    Ok(Instrumented { text: assemble(text, insertions, switches.collect()), unplaced })
+    let layers = loops.iter().map(|it| lap_counter(path, it)).chain(switches);
+    Ok(Instrumented { text: assemble(text, insertions, layers.collect()), unplaced })
+}
+
+/// Counts once the test has held.
+fn lap_counter(path: &str, Counted { at, test, names }: &Counted) -> Layer {
+    let escape = |text: &str| -> String {
+        text.chars().map(|it| format!("\\U{:08x}", u32::from(it))).collect()
+    };
+    let names = escape(&Vec::from_iter(names.iter().map(String::as_str)).join(" "));
+    let after = format!(") and {LAP}('{}', {at}, '{names}')", escape(path));
+    Layer { span: *test, before: "(".into(), after, replaces: false }
 }
 
 fn blocks(sites: &Sites) -> impl Iterator<Item = Span> {

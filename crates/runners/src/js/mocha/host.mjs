@@ -4,20 +4,21 @@
 import fs from "node:fs";
 import { Globals } from "../globals.mjs";
 import { Ledger } from "../ledger.mjs";
-import { Leftovers } from "../leftovers.mjs";
+import { Leftovers, drained } from "../leftovers.mjs";
 import { Probe } from "../probe.mjs";
+import { Imports } from "../reload/imports.mjs";
+import { Modules } from "../reload/modules.mjs";
 import { nextTrial, send } from "../wire.mjs";
 import { Mocha, describe, escapedFiles, failureOf, watchLoading } from "./api.mjs";
-import { Modules } from "./modules.mjs";
+import { loadSpecs, watchHooks } from "./specs.mjs";
 
 const { loadFilesAsync } = Mocha.prototype;
 const exit = process.exit.bind(process);
-const once = process.once.bind(process);
-const { setImmediate } = globalThis;
 
 send({ suites: ["the Mocha run"], single: true });
 let ledger = new Ledger(nextTrial() ?? exit(0));
 Probe.install(globalThis);
+const imports = new Imports();
 
 // By now the command line has read the config, loaded the `--require` files and found the tests.
 Mocha.prototype.loadFilesAsync = async function () {
@@ -27,25 +28,29 @@ Mocha.prototype.loadFilesAsync = async function () {
   const options = { ...mocha.options };
   const leftovers = new Leftovers();
   const globals = new Globals([fs]);
-  const modules = new Modules(globals, () => countHooks(mocha.suite));
+  const modules = new Modules(globals, imports);
+  watchHooks(mocha.suite, modules);
+  let isLoaded = false;
   let load = async () => {
-    await mocha.loadFilesAsync().finally(() => modules.checkSpecs(files));
+    await mocha.loadFilesAsync();
+    modules.checkSpecs(files);
+    isLoaded = true;
   };
   for (;;) {
+    imports.beginTrial();
     const runner = await runTrial(mocha, load);
     // Without `--exit`, a plain run lasts until all that the tests started has ended, or has failed.
     if (ledger.failures.length === 0 && !options.exit) await drained();
     runner?.dispose();
     const escaped = ledger.trial.record ? escapedFiles() : [];
     modules.forget();
-    const reusable = !modules.pinned && !ledger.probe.pinned && globals.restore() && (await leftovers.clear());
-    ledger.close({ reusable, escaped });
+    const lacksHooks = modules.lacksHooks(ledger.probe);
+    const obstacle = modules.obstacle ?? globals.restore() ?? (await leftovers.clear());
+    ledger.close({ obstacle, isSpent: lacksHooks || !isLoaded, escaped });
 
     ledger = new Ledger(nextTrial() ?? exit(0));
     mocha = Object.assign(new Mocha(options), { files });
-    load = async () => {
-      mocha.lazyLoadFiles(true).loadFiles();
-    };
+    load = () => loadSpecs(mocha, modules);
   }
 };
 
@@ -78,14 +83,6 @@ async function runTrial(mocha, load) {
   });
 }
 
-function drained() {
-  return new Promise((resolve) => {
-    once("beforeExit", resolve);
-    // The last trial may have ended in this very event, which comes again only after more work.
-    setImmediate(() => {});
-  });
-}
-
 /** @param {any} suite @returns {any[]} In the order in which they run. */
 function testsOf(suite) {
   return [...suite.tests, ...suite.suites.flatMap(testsOf)];
@@ -95,9 +92,4 @@ function testsOf(suite) {
 function prune(suite, unwanted) {
   suite.tests = suite.tests.filter((/** @type {unknown} */ test) => !unwanted.has(test));
   for (const inner of suite.suites) prune(inner, unwanted);
-}
-
-/** @param {any} suite */
-function countHooks(suite) {
-  return ["beforeAll", "beforeEach", "afterEach", "afterAll"].flatMap((name) => suite.getHooks(name)).length;
 }

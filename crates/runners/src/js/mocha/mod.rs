@@ -17,8 +17,12 @@ const SHIMS: &[(&str, &str)] = shims![
     "mocha/api.mjs",
     "mocha/host.mjs",
     "mocha/launch.mjs",
-    "mocha/modules.mjs",
     "mocha/reporter.mjs",
+    "mocha/specs.mjs",
+    "reload/hooks.mjs",
+    "reload/imports.mjs",
+    "reload/modules.mjs",
+    "reload/scripts.mjs",
     "source-text.mjs",
 ];
 

@@ -13,8 +13,8 @@ mod watch;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 
 use incisor_host::{Deadline, Launch, Launcher, Workspace, lock};
@@ -32,6 +32,7 @@ use session::{Member, MemberKind, Members};
 pub(crate) use start::{Start, VALUED_NODE_FLAGS};
 use step::Part;
 
+use super::typecheck::Checks;
 use super::{Invocation, JsRunner};
 use crate::RunnerKind;
 use crate::process::ProjectFolder;
@@ -68,6 +69,8 @@ pub(crate) struct Scripts<'a> {
     unneeded: Vec<PathBuf>,
     detected: Option<(PathBuf, RunnerKind)>,
     findings: Findings,
+    /// What the type check has seen the tests' toolchain do.
+    checks: OnceLock<Checks>,
     /// By each instrumented copy's private folder.
     recordings: Mutex<HashMap<PathBuf, Recording>>,
     /// By each plain copy's private folder, where a script is one call that need not be seen again.
@@ -88,6 +91,7 @@ impl<'a> Scripts<'a> {
             unneeded,
             detected,
             findings,
+            checks: OnceLock::new(),
             recordings,
             only_calls,
             runs_whole,
@@ -260,10 +264,12 @@ impl<'a> Scripts<'a> {
         let of_script = |script: &Script| {
             let launch = self.launch(script, &copy.launcher(), &[]);
             let (name, folder) = (script.words().join(" "), self.folder_of(&script.dir));
-            Member { name, folder, launch, kind: MemberKind::Script }
+            Member { name, folder, launch, kind: MemberKind::Script, transforms: None }
         };
         let of_call = |call: &Call| {
-            let (launch, kind) = match self.open(call)? {
+            let runner = self.open(call)?;
+            let transforms = runner.as_ref().and_then(|it| it.transforms(copy));
+            let (launch, kind) = match runner {
                 Some(runner) => (runner.host(copy)?, MemberKind::Shim),
                 None => {
                     let mut launch = pass::replay(&call.start);
@@ -274,7 +280,8 @@ impl<'a> Scripts<'a> {
                     )
                 }
             };
-            Ok(Member { name: call.name.clone(), folder: self.folder_of(&call.dir), launch, kind })
+            let (name, folder) = (call.name.clone(), self.folder_of(&call.dir));
+            Ok(Member { name, folder, launch, kind, transforms })
         };
         match calls {
             [] => Ok(self.scripts.iter().map(of_script).collect()),
@@ -369,6 +376,7 @@ impl Runner for Scripts<'_> {
             .get(copy.private_dir())
             .map(|it| (it.calls.clone(), it.checks_source));
         let (calls, checks_source) = recorded.unwrap_or_default();
+        self.checks.get().map_or(Ok(()), |checks| checks.note_self_contained(copy))?;
         let limit = self.project.options.baseline_timeout;
         let mut started =
             Members::start(copy.launcher(), self.members(copy, &calls)?, &self.unneeded, limit)?;

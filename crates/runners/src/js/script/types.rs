@@ -13,6 +13,7 @@ use super::step::Part;
 use super::watch::Order;
 use super::{Call, Scripts};
 use crate::js::Package;
+use crate::js::jest::Transforms;
 use crate::js::typecheck::{self, Build, Checks};
 
 /// What the scripts do before and between their runners.
@@ -59,14 +60,21 @@ impl Scripts<'_> {
                 let (time_limit, build_limit) = (limit, limit);
                 let all =
                     PlainRun { files: &[], are_named: false, bail: false, time_limit, build_limit };
-                checks.observe(&made[0], runner.plain(&made[0], &all)?, &Deadline::after(limit))?;
+                let (plain, transforms) =
+                    (runner.plain(&made[0], &all)?, runner.transforms(&made[0]));
+                // A file that is taken from the cache is not checked.
+                transforms.iter().for_each(Transforms::empty);
+                checks.observe(&made[0], plain, &Deadline::after(limit))?;
+                transforms.into_iter().for_each(|mut it| it.give());
             }
         }
         made[0].restore()?;
         let made = std::cell::RefCell::new(Some(made));
         let copies = || made.take().map_or_else(copies, Ok);
         let build = (may_build && steps.failure.is_none()).then_some(self as &dyn Build);
-        typecheck::ill_typed(&project, &checks, build, &copies, targets)
+        let faults = typecheck::ill_typed(&project, &checks, build, &copies, targets);
+        self.checks.get_or_init(|| checks);
+        faults
     }
 
     /// Runs the configured builds and the scripts, without their runners.

@@ -8,10 +8,13 @@ from collections.abc import Callable
 from types import FrameType
 
 from . import spool
+from .protocol import LoopState
 from .setup import SPOOL
 
 # Code past its hit limit may be slow rather than endless, so it gets this long to finish.
 RUNAWAY_GRACE_SECONDS = 0.4
+# And this much longer for the loops that are running to tell their values.
+SURVEY_SECONDS = 0.01
 HITS_BETWEEN_CLOCK_READS = 64
 
 # In a tuple, where libraries that fake the time do not find it.
@@ -22,6 +25,7 @@ _IMPORT_LOCKS = getattr(sys.modules["_frozen_importlib"], "_module_locks", True)
 hits = 0
 reached = 0
 runaway = False
+loops: dict[tuple[str, int], LoopState] = {}
 had_threads = False
 """Other threads were alive at the runaway, and the tests may not have been waiting for it."""
 outside: set[int] = set()
@@ -47,7 +51,7 @@ def now() -> float:
 
 
 def install() -> None:
-    vars(builtins).update(__incisor__=_ask, __incisor_default__=ask_default)
+    vars(builtins).update(__incisor__=_ask, __incisor_default__=ask_default, __incisor_lap__=_lap)
     os.register_at_fork(after_in_child=_leave_to_spool)
 
 
@@ -106,12 +110,32 @@ def reach_outside(switches: list[int]) -> None:
     reached += _active in switches
 
 
+def _lap(file: str, at: int, names: str) -> bool:
+    global hits
+    hits += 1
+    if hits > _check_at:
+        _check_runaway()
+    if runaway and (file, at) not in loops:
+        frame = sys._getframe(1)
+        own = frame.f_code.co_varnames + frame.f_code.co_cellvars + frame.f_code.co_freevars
+        found = {it: (frame.f_locals if it in own else frame.f_globals).get(it) for it in names.split()}
+        values = {name: str(it) for name, it in found.items() if _is_plain_number(it)}
+        loops[file, at] = LoopState(file=file, at=at, values=values)
+    return True
+
+
+def _is_plain_number(value: object) -> bool:
+    """A larger integer would lose its last digits on the way."""
+    return type(value) is float or (type(value) is int and abs(value) < 2**53)
+
+
 def _check_runaway() -> None:
     global _check_at, _deadline, runaway, had_threads
     if _deadline is None:
         _deadline = now() + RUNAWAY_GRACE_SECONDS
-    if runaway or now() > _deadline:
-        runaway = True
+    if not runaway and now() > _deadline:
+        runaway, _deadline = True, now() + SURVEY_SECONDS
+    if now() > _deadline and runaway:
         had_threads |= len(sys._current_frames()) > 1
         raise Runaway("incisor stopped code that ran on without end")
     _check_at = hits + HITS_BETWEEN_CLOCK_READS

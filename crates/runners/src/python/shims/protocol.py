@@ -23,7 +23,7 @@ class Trial(TypedDict):
     watch: bool
     warm: bool
     hitLimit: int | None
-    loopLimit: dict[str, int] | None
+    lapLimit: int | None
     timeLimit: dict[str, int]
 
 

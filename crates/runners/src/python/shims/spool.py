@@ -10,7 +10,11 @@ from collections.abc import Callable
 
 def attach(spool: str) -> None:
     ask = _probe(spool)
-    vars(builtins).update(__incisor__=ask, __incisor_default__=lambda switch, *_: ask(switch))
+    vars(builtins).update(
+        __incisor__=ask,
+        __incisor_default__=lambda switch, *_: ask(switch),
+        __incisor_lap__=lambda *_: True,
+    )
 
 
 def _probe(spool: str) -> Callable[[int], bool]:

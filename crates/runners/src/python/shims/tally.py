@@ -26,6 +26,8 @@ class Tally:
         )
         if mutant is not None:
             seen["reached"] = probe.reached > 0
+        if probe.runaway:
+            seen["loops"] = list(probe.loops.values())
         if probe.had_threads:
             seen["crash"] = "the code took far more steps than usual, perhaps in the background"
         return seen
