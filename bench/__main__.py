@@ -1,4 +1,4 @@
-"""Runs incisor, then a peer: same files, 2 workers, cold, each on its own copy."""
+"""Runs incisor, then its peers to their end: same files, 2 workers, cold, each on its own copy."""
 
 import argparse
 import shutil
@@ -16,7 +16,7 @@ from bench.tool import BenchError, Tool, Work
 CACHES = shutil.ignore_patterns(".incisor", ".stryker-tmp", ".vite", ".vite-temp", "__pycache__")
 EXAMPLES = """examples:
   python3 -m bench --subjects ~/subjects                 every subject
-  python3 -m bench --subjects ~/subjects zod --peer-limit 180
+  python3 -m bench --subjects ~/subjects zod --reports ~/reports
   python3 -m bench --project ~/shop 'src/*.ts'
 
 subjects:
@@ -29,46 +29,48 @@ class Run:
     usage: Usage
     work: Work
 
+    @property
+    def rate(self) -> float:
+        return self.work.tested / self.usage.seconds
 
-def run(tool: Tool, project: Path, files: list[str], limit: float | None) -> Run:
+
+def run(tool: Tool, project: Path, files: list[str], reports: Path | None = None) -> Run:
     print(f"{project.name}: running {tool.name}", file=sys.stderr)
     with tempfile.TemporaryDirectory(prefix="bench-") as scratch:
         copy, log = Path(scratch).resolve() / "project", Path(scratch) / "log"
         shutil.copytree(project, copy, symlinks=True, ignore=CACHES)
-        usage = measure(tool.prepare(copy, files), copy, log, limit)
+        # So that nothing is kept from an earlier run.
+        cold = ["env", f"XDG_CACHE_HOME={Path(scratch) / 'cache'}"]
+        usage = measure(cold + tool.prepare(copy, files), copy, log)
         try:
             work = tool.work(copy, usage)
             if work.tested == 0:
                 raise BenchError(f"{tool.name} ran tests for no mutant")
         except BenchError as error:
             raise BenchError(f"{log.read_text(errors='replace')[-4000:]}\n{error}") from None
+        if reports:
+            shutil.copy(copy / ".incisor/report.json", reports / f"{project.name}.json")
         return Run(tool.name, usage, work)
 
 
-def show(title: str, ours: Run, peer: Run) -> None:
+def show(title: str, ours: Run, peers: list[Run]) -> None:
     print(f"\n### {title}\n")
     print("| Tool | Wall time | Mutants tested | Per second | Peak PSS | Peak RSS |")
     print("|---|--:|--:|--:|--:|--:|")
-    for each in (ours, peer):
-        usage, mark = each.usage, "*" if each.usage.stopped else ""
+    for each in (ours, *peers):
+        usage = each.usage
         print(
-            f"| {each.tool} | {usage.seconds:.1f} s{mark} | {each.work.tested}{mark} "
-            f"| {each.work.rate:.2f}{mark} | {usage.peak_pss_kb // 1024} MB{mark} "
-            f"| {usage.peak_rss_kb // 1024} MB{mark} |"
+            f"| {each.tool} | {usage.seconds:.1f} s | {each.work.tested} | {each.rate:.2f} "
+            f"| {usage.peak_pss_kb // 1024} MB | {usage.peak_rss_kb // 1024} MB |"
         )
+    peer = max(peers, key=lambda it: it.rate)
     missed = sorted(peer.work.lines - ours.work.lines)
     theirs = len(peer.work.lines)
-    print(f"\nRatio of rates: {ours.work.rate / peer.work.rate:.1f}{'*' * peer.usage.stopped}")
-    print(
-        f"The peer's mutated lines that incisor mutates: {1 - len(missed) / theirs:.1%} of {theirs}"
-    )
-    print(f"incisor's seconds: {ours.work.split}")
+    print(f"\nRatio of rates, to {peer.tool}: {ours.rate / peer.rate:.1f}")
+    print(f"Its mutated lines that incisor mutates: {1 - len(missed) / theirs:.1%} of {theirs}")
+    print(f"incisor's seconds: {ours.work.split}", flush=True)
     if missed:
         print("Only the peer mutates:", ", ".join(f"{path}:{line}" for path, line in missed[:20]))
-    if peer.usage.stopped:
-        print(
-            "* Stopped at the limit. The rate is projected from the pace so far, set-up included."
-        )
 
 
 def main() -> int:
@@ -82,8 +84,8 @@ def main() -> int:
     where.add_argument("--subjects", type=Path, metavar="DIR", help="holds a folder per subject")
     where.add_argument("--project", type=Path, metavar="DIR", help="any project, installed")
     parser.add_argument("names", nargs="*", metavar="NAME", help="subjects, or a project's files")
-    parser.add_argument("--peer", choices=PEERS, default="stryker-vitest", help="for --project")
-    parser.add_argument("--peer-limit", type=float, metavar="SECONDS", help="stop the peer then")
+    parser.add_argument("--peer", choices=PEERS, action="append", help="in place of the usual ones")
+    parser.add_argument("--reports", type=Path, metavar="DIR", help="keep incisor's, for an audit")
     parser.add_argument("--incisor", type=Path, default=RELEASE_BUILD, metavar="BINARY")
     args = parser.parse_args()
 
@@ -92,10 +94,10 @@ def main() -> int:
     if args.subjects and (unknown := set(args.names) - SUBJECTS.keys()):
         parser.error(f"no subject named {', '.join(unknown)}; there are: {', '.join(SUBJECTS)}")
     if args.project:
-        jobs = [(args.project.resolve(), args.names, args.peer)]
+        jobs = [(args.project.resolve(), args.names, ["stryker-vitest"])]
     else:
         names = args.names or SUBJECTS
-        jobs = [(args.subjects / n, SUBJECTS[n].files, SUBJECTS[n].peer) for n in names]
+        jobs = [(args.subjects / n, SUBJECTS[n].files, SUBJECTS[n].peers) for n in names]
     for folder, _, _ in jobs:
         if not folder.is_dir():
             parser.error(f"{folder} is not a folder")
@@ -105,9 +107,9 @@ def main() -> int:
         parser.error("measuring memory needs Linux's /proc/PID/smaps_rollup")
 
     try:
-        for folder, files, peer in jobs:
-            ours = run(Incisor(args.incisor.resolve()), folder, files, None)
-            theirs = run(PEERS[peer], folder, files, args.peer_limit)
+        for folder, files, peers in jobs:
+            ours = run(Incisor(args.incisor.resolve()), folder, files, args.reports)
+            theirs = [run(PEERS[peer], folder, files) for peer in args.peer or peers]
             show(f"{folder.name}: {' '.join(files)}", ours, theirs)
     except (BenchError, OSError, subprocess.CalledProcessError) as error:
         print(error, file=sys.stderr)

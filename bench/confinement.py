@@ -15,7 +15,7 @@ def cost(binary: Path, kind: str, project: Path, runs: int) -> str:
     for _ in range(runs):
         for wanted, times in seconds.items():
             tool = Incisor(binary, wanted, wanted != "none", kind == "namespaces")
-            done = run(tool, project, SUBJECTS[project.name].files, None)
+            done = run(tool, project, SUBJECTS[project.name].files)
             if not done.work.split.endswith(wanted):
                 raise BenchError(f"this system does not offer {wanted}")
             times.append(done.usage.seconds)

@@ -1,11 +1,11 @@
 """incisor's side of the benchmark."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from bench.measure import Usage
-from bench.tool import TESTS_RAN, WORKERS, BenchError, Work
+from bench.tool import WORKERS, BenchError, Work, work_in
 
 RELEASE_BUILD = Path(__file__).resolve().parent.parent / "target/release/incisor"
 
@@ -28,17 +28,9 @@ class Incisor:
         if usage.exit_code != 0:
             raise BenchError(f"incisor exited {usage.exit_code}")
         report = json.loads((copy / ".incisor/report.json").read_bytes())
-        mutants = [
-            (path, mutant)
-            for path, file in report["files"].items()
-            for mutant in file["mutants"]
-            if mutant["status"] != "Ignored"
-        ]
-        tested = sum(mutant["status"] in TESTS_RAN for _, mutant in mutants)
-        lines = {(path, mutant["location"]["start"]["line"]) for path, mutant in mutants}
         timings = report["incisor"]["timings"]
         costs = [(it["stage"], it["ms"]) for it in timings["stages"]]
         costs += [("floor", timings["floorMs"])] if timings["floorMs"] else []
         split = ", ".join(f"{stage} {ms / 1000:.1f}" for stage, ms in costs)
         split += f"; confinement: {report['incisor']['confinement']}"
-        return Work(tested, tested / usage.seconds, lines, split)
+        return replace(work_in(report), split=split)

@@ -15,18 +15,15 @@ GRACE_SECONDS = 5
 
 @dataclass
 class Usage:
-    started_at: float
-    """Seconds since the epoch."""
     seconds: float = 0
     peak_pss_kb: int = 0
     """Shared pages are divided among their users, so the sum counts each once."""
     peak_rss_kb: int = 0
     exit_code: int = 0
-    stopped: bool = False
 
 
-def measure(command: list[str], folder: Path, log: Path, limit: float | None) -> Usage:
-    usage = Usage(started_at=time.time())
+def measure(command: list[str], folder: Path, log: Path) -> Usage:
+    usage = Usage()
     began = time.monotonic()
     with log.open("wb") as output:
         process = subprocess.Popen(
@@ -41,8 +38,7 @@ def measure(command: list[str], folder: Path, log: Path, limit: float | None) ->
 
     def wait() -> None:
         usage.exit_code = process.wait()
-        if not usage.stopped:
-            usage.seconds = time.monotonic() - began
+        usage.seconds = time.monotonic() - began
         ended.set()
 
     threading.Thread(target=wait).start()
@@ -53,10 +49,6 @@ def measure(command: list[str], folder: Path, log: Path, limit: float | None) ->
             sizes = [memory_kb(pid) for pid in tree]
             usage.peak_pss_kb = max(usage.peak_pss_kb, sum(pss for pss, _ in sizes))
             usage.peak_rss_kb = max(usage.peak_rss_kb, sum(rss for _, rss in sizes))
-            if limit is not None and time.monotonic() - began >= limit:
-                usage.stopped = True
-                usage.seconds = time.monotonic() - began
-                break
     finally:
         # The group is the one made above. Workers left running would slow the next tool.
         for last_word in (signal.SIGTERM, signal.SIGKILL):

@@ -39,7 +39,7 @@ def time_tool(command: list[str], project: Path, runs: int) -> tuple[float, int]
     seconds = []
     for _ in range(1 + runs):
         sarif.unlink(missing_ok=True)
-        usage = measure([*command, str(sarif)], project, log, None)
+        usage = measure([*command, str(sarif)], project, log)
         if usage.exit_code not in (0, 1) or not sarif.exists():
             raise BenchError(f"{command[0]} exited with {usage.exit_code}:\n{log.read_text()}")
         seconds.append(usage.seconds)

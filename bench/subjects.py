@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from bench.peers.cargo_gamma import CargoGamma
 from bench.peers.cargo_mutants import CargoMutants
+from bench.peers.fermut import Fermut
+from bench.peers.irradiate import Irradiate
 from bench.peers.mutmut import Mutmut
 from bench.peers.stryker import Stryker
 from bench.tool import Tool
@@ -11,11 +13,15 @@ from bench.tool import Tool
 PEERS: dict[str, Tool] = {
     "cargo-gamma": CargoGamma(),
     "cargo-mutants": CargoMutants(),
+    "fermut": Fermut(),
+    "irradiate": Irradiate(),
     "mutmut": Mutmut(),
     "stryker-jest": Stryker("jest"),
     "stryker-mocha": Stryker("mocha", {"mochaOptions": {"spec": ["test/*-test.js"]}}),
+    "stryker-tap": Stryker("tap", {"tap": {"testFiles": ["test/*.test.js"]}}),
     "stryker-vitest": Stryker("vitest"),
 }
+PYTEST = ["mutmut", "irradiate", "fermut"]
 
 
 @dataclass(frozen=True)
@@ -23,16 +29,17 @@ class Subject:
     package: str
     """What the folder should hold: this published package, with its tests runnable."""
     files: list[str]
-    peer: str
+    peers: list[str]
 
 
 SUBJECTS = {
-    "sanitize-url": Subject("@braintree/sanitize-url@7.1.1", ["src/*.ts"], "stryker-vitest"),
-    "zod": Subject("zod@4.1.12", ["src/v4/core/errors.ts:305-413"], "stryker-vitest"),
-    "sanitize-url-jest": Subject("@braintree/sanitize-url@6.0.2", ["src/*.ts"], "stryker-jest"),
-    "hashjs": Subject("hash.js@1.1.7", ["lib/**/*.js"], "stryker-mocha"),
-    "itsdangerous": Subject("itsdangerous==2.2.0", ["src"], "mutmut"),
-    "pyjwt": Subject("PyJWT==2.15.1", ["jwt/api_jwt.py", "jwt/api_jws.py"], "mutmut"),
-    "strsim": Subject("strsim@0.11.1", ["src/lib.rs"], "cargo-mutants"),
-    "semver": Subject("semver@1.0.28", ["src/eval.rs"], "cargo-mutants"),
+    "sanitize-url": Subject("@braintree/sanitize-url@7.1.1", ["src/*.ts"], ["stryker-vitest"]),
+    "zod": Subject("zod@4.1.12", ["src/v4/core/errors.ts:305-413"], ["stryker-vitest"]),
+    "sanitize-url-jest": Subject("@braintree/sanitize-url@6.0.2", ["src/*.ts"], ["stryker-jest"]),
+    "hashjs": Subject("hash.js@1.1.7", ["lib/**/*.js"], ["stryker-mocha"]),
+    "csrf": Subject("@fastify/csrf@8.0.1", ["index.js"], ["stryker-tap"]),
+    "itsdangerous": Subject("itsdangerous==2.2.0", ["src"], PYTEST),
+    "pyjwt": Subject("PyJWT==2.15.1", ["jwt/api_jwt.py", "jwt/api_jws.py"], PYTEST),
+    "strsim": Subject("strsim@0.11.1", ["src/lib.rs"], ["cargo-mutants"]),
+    "semver": Subject("semver@1.0.28", ["src/eval.rs"], ["cargo-mutants"]),
 }

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 from bench.measure import Usage
 
@@ -18,8 +18,6 @@ class BenchError(Exception):
 class Work:
     tested: int
     """Mutants for which tests ran."""
-    rate: float
-    """Such mutants per second of the whole command."""
     lines: set[tuple[str, int]]
     """The file and line where each mutant starts, ignored mutants aside."""
     split: str = ""
@@ -39,11 +37,13 @@ class Tool(Protocol):
         ...
 
 
-def projected_rate(planned: int, tested: int, set_up: float, elapsed: float) -> float:
-    """The rate of a run that was stopped, had it gone on at the same pace.
-
-    Dividing by the time so far would charge the whole set-up to a part of the mutants.
-    """
-    if tested == 0:
-        raise BenchError("the peer tested no mutant within the limit; raise --peer-limit")
-    return planned / (set_up + (elapsed - set_up) * planned / tested)
+def work_in(report: dict[str, Any]) -> Work:
+    """For a report in Stryker's format."""
+    mutants = [
+        (path, mutant)
+        for path, file in report["files"].items()
+        for mutant in file["mutants"]
+        if mutant["status"] != "Ignored"
+    ]
+    tested = sum(mutant["status"] in TESTS_RAN for _, mutant in mutants)
+    return Work(tested, {(path, mutant["location"]["start"]["line"]) for path, mutant in mutants})

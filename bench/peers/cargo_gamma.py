@@ -7,7 +7,7 @@ from pathlib import Path
 
 from bench.measure import Usage
 from bench.peers.cargo_mutants import require
-from bench.tool import TESTS_RAN, WORKERS, BenchError, Work
+from bench.tool import WORKERS, BenchError, Work, work_in
 
 VERSION = "0.4"
 ARTIFACTS = "target/gamma-bench"
@@ -24,17 +24,7 @@ class CargoGamma:
         return ["cargo", "gamma", "run", *options, *(f"--file={file}" for file in files)]
 
     def work(self, copy: Path, usage: Usage) -> Work:
-        if usage.stopped:
-            raise BenchError("cargo-gamma reports only at its end; raise --peer-limit")
         path = copy / ARTIFACTS / "gamma-report.json"
         if not path.exists():
             raise BenchError(f"cargo-gamma exited {usage.exit_code} without a report")
-        mutants = [
-            (name, mutant)
-            for name, file in json.loads(path.read_bytes())["files"].items()
-            for mutant in file["mutants"]
-            if mutant["status"] != "Ignored"
-        ]
-        tested = sum(mutant["status"] in TESTS_RAN for _, mutant in mutants)
-        lines = {(name, mutant["location"]["start"]["line"]) for name, mutant in mutants}
-        return Work(tested, tested / usage.seconds, lines)
+        return work_in(json.loads(path.read_bytes()))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bench.measure import Usage
-from bench.tool import WORKERS, BenchError, Work, projected_rate
+from bench.tool import WORKERS, BenchError, Work
 
 VERSION = "27.1"
 TESTS_RAN = {"CaughtMutant", "MissedMutant", "Timeout"}
@@ -29,23 +29,15 @@ class CargoMutants:
     def prepare(self, copy: Path, files: list[str]) -> list[str]:
         require("mutants", VERSION)
         subprocess.run(["cargo", "fetch", "--quiet"], cwd=copy, check=True)
-        # In a random order, a run that is stopped has tried a fair sample.
-        options = ["--shuffle", f"--jobs={WORKERS}"]
-        return ["cargo", "mutants", *options, *(f"--file={file}" for file in files)]
+        return ["cargo", "mutants", f"--jobs={WORKERS}", *(f"--file={file}" for file in files)]
 
     def work(self, copy: Path, usage: Usage) -> Work:
-        if usage.exit_code not in FINISHED and not usage.stopped:
+        if usage.exit_code not in FINISHED:
             raise BenchError(f"cargo-mutants exited {usage.exit_code}")
         if not (copy / "mutants.out/outcomes.json").exists():
             raise BenchError("cargo-mutants did not get past its baseline")
         planned = json.loads((copy / "mutants.out/mutants.json").read_bytes())
-        baseline, *done = json.loads((copy / "mutants.out/outcomes.json").read_bytes())["outcomes"]
+        _baseline, *done = json.loads((copy / "mutants.out/outcomes.json").read_bytes())["outcomes"]
         tested = sum(outcome["summary"] in TESTS_RAN for outcome in done)
-        if usage.stopped:
-            set_up = sum(phase["duration"] for phase in baseline["phase_results"])
-            viable = round(len(planned) * tested / max(len(done), 1))
-            rate = projected_rate(viable, tested, set_up, usage.seconds)
-        else:
-            rate = tested / usage.seconds
         lines = {(mutant["file"], mutant["span"]["start"]["line"]) for mutant in planned}
-        return Work(tested, rate, lines)
+        return Work(tested, lines)

@@ -40,12 +40,10 @@ class Fermut:
         return ["sh", "-c", f"{shlex.join(record)} && {shlex.join(run + excluded)}"]
 
     def work(self, copy: Path, usage: Usage) -> Work:
-        if usage.stopped:
-            raise BenchError("fermut did not finish; raise --peer-limit")
         if usage.exit_code != 0:
             raise BenchError(f"fermut exited {usage.exit_code}")
         outcomes = json.loads((copy / REPORT).read_bytes())["outcomes"]
         tested = sum(outcome["status"] in TESTS_RAN for outcome in outcomes)
         mutants = [outcome["mutant"] for outcome in outcomes]
         lines = {(Path(it["file"]).relative_to(copy).as_posix(), it["line"]) for it in mutants}
-        return Work(tested, tested / usage.seconds, lines)
+        return Work(tested, lines)

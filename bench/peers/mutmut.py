@@ -28,8 +28,6 @@ class Mutmut:
         return [str(programs / "mutmut"), "run", f"--max-children={WORKERS}"]
 
     def work(self, copy: Path, usage: Usage) -> Work:
-        if usage.stopped:
-            raise BenchError("mutmut did not finish; raise --peer-limit")
         if usage.exit_code != 0:
             raise BenchError(f"mutmut exited {usage.exit_code}")
         tested, lines = 0, set[tuple[str, int]]()
@@ -38,4 +36,4 @@ class Mutmut:
             path = file.relative_to(copy / "mutants").with_suffix("").as_posix()
             tested += sum(code not in NOT_TESTED for code in meta["exit_code_by_key"].values())
             lines.update((path, span[0]) for span in meta["source_span_by_key"].values())
-        return Work(tested, tested / usage.seconds, lines)
+        return Work(tested, lines)
