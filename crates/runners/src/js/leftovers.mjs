@@ -63,7 +63,7 @@ export function drained() {
 
 /** @param {string | undefined} obstacle What keeps a process from a further trial, and the remedy. */
 export function slowPathOf(obstacle) {
-  return obstacle && `Each trial needs a new process, which is slow, because ${obstacle}.`;
+  return obstacle && `Some tests need a new process for each trial, which is slow, because ${obstacle}.`;
 }
 
 /**
