@@ -19,6 +19,7 @@ mod imports;
 mod managers;
 mod payloads;
 pub(crate) mod pytest;
+mod relay;
 mod services;
 mod shims;
 pub(crate) mod unittest;
@@ -39,6 +40,7 @@ use incisor_syntax::Language;
 use self::bytecode::Bytecode;
 use self::contrasts::Contrasts;
 use self::imports::Imports;
+use self::relay::Relay;
 use self::services::{ReadSession, Services};
 use crate::laps::{endless_loop, files_to_instrument};
 use crate::process::ProjectFolder;
@@ -77,6 +79,7 @@ pub(crate) struct Python<'a> {
     imports: Imports,
     services: Services,
     bytecode: Arc<Bytecode>,
+    relay: Relay,
 }
 
 impl<'a> Python<'a> {
@@ -84,7 +87,16 @@ impl<'a> Python<'a> {
         let python = environment::find(&project)?;
         let imports = Imports::of(&project.dir, &environment::sites(&python))?;
         let bytecode = Bytecode::new(project.root, &project.dir, &python);
-        Ok(Self { project, tool, args, python, imports, services: Services::default(), bytecode })
+        Ok(Self {
+            project,
+            tool,
+            args,
+            python,
+            imports,
+            services: Services::default(),
+            bytecode,
+            relay: Relay::default(),
+        })
     }
 
     fn install_shims(&self, copy: &Workspace) -> Result<PathBuf> {
@@ -263,6 +275,7 @@ impl Runner for Python<'_> {
             let session = ReadSession {
                 session,
                 harvest: self.bytecode.harvest(copy),
+                relay: self.relay.to(copy),
                 _reading: self.services.reading(copy),
             };
             (Box::new(session) as Box<dyn Session>, outline)

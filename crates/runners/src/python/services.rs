@@ -9,6 +9,7 @@ use incisor_model::Observation;
 use incisor_protocol::{Session, Step, Trial};
 
 use super::bytecode::Harvest;
+use super::relay::Relay;
 
 /// The endings of their addresses. The shim writes them to a file before it connects, since its
 /// first attempt is the last thing that it does.
@@ -45,6 +46,7 @@ impl Drop for Reading {
 pub(super) struct ReadSession {
     pub session: Box<dyn Session>,
     pub harvest: Harvest,
+    pub relay: Relay,
     pub _reading: Reading,
 }
 
@@ -52,6 +54,7 @@ impl Session for ReadSession {
     fn run(&mut self, trial: &Trial<'_>) -> Step<Observation> {
         let seen = self.session.run(trial);
         self.harvest.after_trial(trial.mutant.is_some());
+        self.relay.exchange()?;
         seen
     }
 

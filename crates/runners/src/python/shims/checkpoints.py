@@ -4,6 +4,8 @@ The tests before the first one that reaches a mutant do what they always do. So 
 after them, with the caches that they have filled.
 """
 
+import json
+import os
 from collections import Counter
 from dataclasses import replace
 from itertools import accumulate
@@ -12,13 +14,28 @@ from . import probe
 from .fork_point import ForkPoint
 from .messages import Open, Order, Outcome, Stage
 from .protocol import TestRun
+from .setup import HOME
 
+# Only one worker records the baseline. incisor hands this file to the others.
+BASELINE_FILE = os.path.join(HOME, "baseline.json")
 MOST_CHECKPOINTS = 4
 LEAST_SAVING_SECONDS = 0.1
 
 
+def call_for(baseline: list[TestRun]) -> None:
+    with open(BASELINE_FILE + ".part", "w") as file:
+        json.dump(baseline, file)
+    os.replace(file.name, BASELINE_FILE)
+
+
+def are_called_for() -> bool:
+    return os.path.exists(BASELINE_FILE)
+
+
 class Checkpoints:
-    def __init__(self, start: ForkPoint, baseline: list[TestRun]) -> None:
+    def __init__(self, start: ForkPoint) -> None:
+        with open(BASELINE_FILE) as file:
+            baseline: list[TestRun] = json.load(file)
         self._start = start
         self._covers = [set(test["covers"]) for test in baseline]
         self._elapsed = [0.0, *accumulate(test["ms"] / 1000 for test in baseline)]

@@ -118,7 +118,9 @@ def _lap(file: str, at: int, names: str) -> bool:
     if runaway and (file, at) not in loops:
         frame = sys._getframe(1)
         own = frame.f_code.co_varnames + frame.f_code.co_cellvars + frame.f_code.co_freevars
-        found = {it: (frame.f_locals if it in own else frame.f_globals).get(it) for it in names.split()}
+        found = {
+            it: (frame.f_locals if it in own else frame.f_globals).get(it) for it in names.split()
+        }
         values = {name: str(it) for name, it in found.items() if _is_plain_number(it)}
         loops[file, at] = LoopState(file=file, at=at, values=values)
     return True

@@ -36,7 +36,8 @@ class Recorder:
         self._changes: dict[int, str | None] = {}
         self._reaching: set[int] = set()
         self._infection: Infection | None = None
-        if order.record and order.tests is None and order.mutant is None:
+        # A record of one test would spend most of its time reading the table.
+        if order.record and order.mutant is None and len(order.tests or tests) > 1:
             self._infection = Infection.read(os.path.join(HOME, "contrasts.json"))
             probe.examine = self._infection.examine
         if self.state:

@@ -6,8 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from multiprocessing.connection import Pipe
 
-from . import probe
-from .checkpoints import Checkpoints
+from . import checkpoints, probe
 from .fork_point import Child, ForkPoint, fork
 from .leftovers import empty_temp
 from .messages import Open, Order, Outcome, Readiness, Stage
@@ -77,7 +76,7 @@ class Server:
         self._names: list[str] = []
         self._has_passed = False
         self._warm: ForkPoint | None = None
-        self._checkpoints: Checkpoints | None = None
+        self._checkpoints: checkpoints.Checkpoints | None = None
         self._temp: set[str] = set()
         self._deadline = 0.0
 
@@ -92,7 +91,7 @@ class Server:
             record=trial["record"],
             bail=trial["bail"],
             hit_limit=trial["hitLimit"],
-            watch=trial["watch"] and not self._checkpoints,
+            watch=trial["watch"] and not checkpoints.are_called_for(),
         )
         stage = self._stage_for(order, trial["fresh"])
         if stage >= Stage.COLLECTED and order.record and order.tests is None:
@@ -100,6 +99,10 @@ class Server:
         is_latest = Stage.COLLECTED <= stage == max(self._fork_points)
         if is_latest and trial["warm"]:
             return self._run_warm(order).observation
+        if is_latest and self._collection.can_advance and checkpoints.are_called_for():
+            self._checkpoints = self._checkpoints or checkpoints.Checkpoints(
+                self._fork_points[stage]
+            )
         if self._checkpoints:
             outcome = self._checkpoints.run(order, self._deadline, is_latest)
             empty_temp(keep=self._temp)
@@ -180,7 +183,7 @@ class Server:
         if watch := outcome.observation.get("watch"):
             watch["early"] = list(self._fork_points[stage].readiness.asked)
         if outcome.is_pass and order.watch and order.mutant is None and not self._has_passed:
-            self._choose_shortcut(stage, outcome.observation)
+            self._choose_shortcut(outcome.observation)
         if not (outcome.is_pass or self._has_passed):
             # If the tests pass from an earlier stage, they mind being forked at this one.
             fork_point = self._fork_points.pop(stage)
@@ -196,7 +199,7 @@ class Server:
         self._has_passed |= outcome.is_pass
         return outcome
 
-    def _choose_shortcut(self, stage: Stage, baseline: Result) -> None:
+    def _choose_shortcut(self, baseline: Result) -> None:
         """Where nearly every test changes shared state, comparing it costs more than it saves."""
         tests, watch = baseline["tests"], baseline.get("watch")
         ran = sum(test["passed"] for test in tests)
@@ -205,8 +208,7 @@ class Server:
         baseline.pop("watch", None)
         if sum(test["ms"] for test in tests) / 1000 > SLOW_SUITE_SECONDS:
             self.slow_path = self.slow_path or SHARES_STATE
-        if self._collection.can_advance:
-            self._checkpoints = Checkpoints(self._fork_points[stage], tests)
+        checkpoints.call_for(tests)
 
     def _run_warm(self, order: Order) -> Outcome:
         self._warm = self._warm or self._fork_points[max(self._fork_points)].open(Open(Stage.WARM))
