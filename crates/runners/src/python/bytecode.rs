@@ -1,20 +1,24 @@
 //! Keeps the bytecode that is slow to make between runs: of libraries that have none of their own,
 //! and of the test files that pytest has rewritten.
 
+use std::collections::HashSet;
 use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, Once, OnceLock};
 use std::time::Duration;
 
-use incisor_host::Workspace;
+use incisor_host::{Workspace, lock};
 
 use super::environment;
 use crate::kept::{KeptFolder, entries};
 
 /// Python knows a source by its size and whole-second mtime, which a newer file could still keep.
 const SETTLED: Duration = Duration::from_secs(2);
+
+/// The flags of a file that holds a hash of its source instead, as pytest 9.2 writes it.
+const CHECKED_BY_HASH: [u8; 4] = [3, 0, 0, 0];
+const PROBE: &[u8] = b"__incisor__";
 
 /// Tests never get the kept folder, only copies of its files, so no mutant can write there.
 /// Python checks each file against its source.
@@ -24,7 +28,9 @@ pub(super) struct Bytecode {
     /// The folders of installed packages and of the standard library.
     libraries: Vec<PathBuf>,
     kept: OnceLock<Option<KeptFolder>>,
-    has_run_tests: AtomicBool,
+    /// The prefixes of the copies in which tests have run.
+    used: Mutex<HashSet<PathBuf>>,
+    keeping: Once,
 }
 
 /// One copy's way back into the kept folder.
@@ -44,7 +50,8 @@ impl Bytecode {
             project: project.into(),
             libraries: libraries.filter(|dir| !root.starts_with(dir)).collect(),
             kept: OnceLock::new(),
-            has_run_tests: AtomicBool::new(false),
+            used: Mutex::default(),
+            keeping: Once::new(),
         })
     }
 
@@ -61,9 +68,9 @@ impl Bytecode {
         Harvest { bytecode: self.clone(), prefix: self.prefix(copy) }
     }
 
-    /// Returns whether this is the first run of the tests. Any later one may follow a mutant.
-    pub fn note_run(&self) -> bool {
-        !self.has_run_tests.swap(true, Ordering::Relaxed)
+    /// Returns whether this is the first run of tests there. Any later one may follow a mutant.
+    pub fn note_run(&self, prefix: &Path) -> bool {
+        lock(&self.used).insert(prefix.into())
     }
 
     /// Below a prefix, each file lies at the whole path of its source's folder.
@@ -91,9 +98,9 @@ impl Bytecode {
 impl Harvest {
     pub fn after_trial(&self, had_mutant: bool) {
         let Self { bytecode, prefix } = self;
-        let is_untouched = bytecode.note_run() && !had_mutant;
+        let is_untouched = bytecode.note_run(prefix) && !had_mutant;
         if let Some(kept) = bytecode.kept().filter(|_| is_untouched) {
-            bytecode.keep(prefix, kept);
+            bytecode.keeping.call_once(|| bytecode.keep(prefix, kept));
         }
     }
 }
@@ -103,6 +110,9 @@ impl Harvest {
 fn is_rewritten_from_the_owners(folder: &Path, name: &str, bytes: &[u8]) -> Option<bool> {
     let (stem, _) = name.split_once('.').filter(|(_, tags)| tags.contains("-pytest-"))?;
     let source = folder.join(format!("{stem}.py")).metadata().ok()?;
+    if bytes.get(4..8)? == CHECKED_BY_HASH {
+        return Some(!bytes.windows(PROBE.len()).any(|it| it == PROBE));
+    }
     let stamp = [source.mtime() as u32, source.len() as u32].map(u32::to_le_bytes).concat();
     Some(bytes.get(8..16)? == stamp && source.modified().ok()?.elapsed().ok()? > SETTLED)
 }
@@ -134,12 +144,14 @@ mod tests {
         let place = top.strip_prefix("/").unwrap();
         let prefix = top.join("pyc");
         write(&prefix.join(place), "=== site/has.pyc\nsame\n=== site/a/lacks.pyc\n=== app.pyc");
-        for (name, size) in [("test_a", 4), ("instrumented", 5)] {
+        let rewritten =
+            [("a", 0, 4, ""), ("b", 0, 5, ""), ("c", 3, 9, ""), ("d", 3, 9, "__incisor__")];
+        for (name, flags, size, code) in rewritten {
             write(top, &format!("=== {name}.py\npass"));
             let source = fs::File::open(top.join(format!("{name}.py"))).unwrap();
             source.set_modified(std::time::UNIX_EPOCH).unwrap();
-            let header = [0u32, 0, 0, size].map(u32::to_le_bytes).concat();
-            fs::write(prefix.join(place).join(format!("{name}.c-pytest-9.pyc")), header).unwrap();
+            let bytes = [[0, flags, 0, size].map(u32::to_le_bytes).concat(), code.into()].concat();
+            fs::write(prefix.join(place).join(format!("{name}.c-pytest-9.pyc")), bytes).unwrap();
         }
         let kept = KeptFolder::claim_in(cache.path(), top);
         let folder = kept.as_ref().unwrap().path.join(place);
@@ -148,15 +160,18 @@ mod tests {
             project: top.into(),
             libraries: vec![top.join("site")],
             kept: kept.into(),
-            has_run_tests: false.into(),
+            used: Mutex::default(),
+            keeping: Once::new(),
         };
         let harvest = Harvest { bytecode: bytecode.into(), prefix: prefix.clone() };
-        harvest.after_trial(false);
-        write(&prefix.join(place), "=== site/later.pyc");
+        let mutated = Harvest { bytecode: harvest.bytecode.clone(), prefix: top.join("other") };
+        write(&mutated.prefix.join(place), "=== site/later.pyc");
+        mutated.after_trial(true);
+        mutated.after_trial(false);
         harvest.after_trial(false);
         let names = ["site/a/lacks.pyc", "site/has.pyc", "app.pyc", "site/later.pyc"];
         assert_eq!(names.map(|name| folder.join(name).exists()), [true, false, false, false]);
         let is_kept = |name| folder.join(format!("{name}.c-pytest-9.pyc")).exists();
-        assert_eq!(["test_a", "instrumented"].map(is_kept), [true, false]);
+        assert_eq!(["a", "b", "c", "d"].map(is_kept), [true, false, true, false]);
     }
 }

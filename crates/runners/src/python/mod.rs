@@ -217,7 +217,7 @@ impl Runner for Python<'_> {
     }
 
     fn run_plain(&self, copy: &Workspace, run: &PlainRun<'_>) -> Step<Observation> {
-        self.bytecode.note_run();
+        self.bytecode.note_run(&self.bytecode.prefix(copy));
         let deadline = &Deadline::after(run.time_limit);
         if let Some(failed) = self.project.build(copy, deadline)? {
             return Ok(failed);
