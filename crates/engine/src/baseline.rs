@@ -2,7 +2,6 @@
 //! and whether a warm worker can be trusted with it.
 
 use std::path::PathBuf;
-use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use incisor_model::Observation;
@@ -163,10 +162,7 @@ fn clean_run(workers: &mut [Worker<'_>], suite: &mut Suite) -> Step<Option<Run>>
 
 /// Times a trial of the quickest test that has been repeated.
 fn overhead(worker: &mut Worker<'_>, suite: &Suite) -> Step<Option<Duration>> {
-    let running =
-        (0..).zip(&suite.tests).filter(|(_, it)| it.runs && it.is_steady.load(Ordering::Relaxed));
-    let quickest = running.min_by(|(_, a), (_, b)| a.ms.total_cmp(&b.ms));
-    let Some((at, _)) = quickest.filter(|_| suite.tests.len() > 1) else { return Ok(None) };
+    let Some(at) = suite.quickest_test() else { return Ok(None) };
     let only = [at];
     let trial = Trial { tests: Some(&only), ..worker.control(suite) };
     let first = worker.run_some(suite, trial.clone(), suite.care())?;

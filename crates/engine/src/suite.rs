@@ -176,6 +176,15 @@ impl Suite {
         (budget.as_micros() / self.quickest.as_micros().max(1)) as usize
     }
 
+    /// Of those that pass steadily. `None` unless there are others.
+    pub fn quickest_test(&self) -> Option<u32> {
+        let running = (0..)
+            .zip(&self.tests)
+            .filter(|(_, it)| it.runs && it.is_steady.load(Ordering::Relaxed));
+        let quickest = running.min_by(|(_, a), (_, b)| a.ms.total_cmp(&b.ms));
+        quickest.filter(|_| self.tests.len() > 1).map(|(at, _)| at)
+    }
+
     pub fn position(&self, test: TestId) -> Option<u32> {
         self.positions.get(&test).copied()
     }

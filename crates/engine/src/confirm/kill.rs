@@ -35,11 +35,16 @@ impl Confirmation<'_, '_> {
             }
             selections.extend(in_order.then_some(Some(leading)));
         }
+        // What fails before any test starts, as an import does, needs no control of every test.
+        if in_order && position.is_none() && first.seen.passed == Some(0) {
+            selections.extend(self.suite.quickest_test().map(|at| Some(vec![at])));
+        }
         selections.extend(in_order.then_some(None));
 
         for selection in selections {
             let tests = selection.as_deref();
-            let expected = in_order && tests.is_none_or(|tests| tests.first() == Some(&0));
+            let is_start = |tests: &[u32]| position.is_some() && tests.first() == Some(&0);
+            let expected = in_order && tests.is_none_or(is_start);
             let Some(again) = self.repeat_after_a_control(tests, position, first)? else {
                 continue;
             };

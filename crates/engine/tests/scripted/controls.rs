@@ -210,3 +210,18 @@ fn a_doubtful_result_is_tried_again_with_more_care() {
         );
     }
 }
+
+#[test]
+fn a_failure_before_any_test_is_held_against_a_control_of_one_test() {
+    let script = Script { suites: vec![vec![test(&[0], &[]); 3]], ..Script::default() };
+    let script = script.with(|call, seen| {
+        if call.mutant.is_some() {
+            (seen.passed, seen.failures) = (Some(0), vec![failure(0, 9, "cannot import")]);
+        }
+    });
+    let run = Stage::new(1, 1).run(Engine::Fast, script);
+    assert_eq!(run.statuses(), [Killed]);
+    let mut controls = run.calls[before_any_mutant(&run)..].iter().filter(|it| it.mutant.is_none());
+    assert!(controls.clone().count() > 0, "{run:#?}");
+    assert!(controls.all(|call| call.tests.as_ref().is_some_and(|it| it.len() == 1)), "{run:#?}");
+}
