@@ -60,7 +60,7 @@ pub struct LoopState {
     pub file: String,
     /// Where the loop starts in the file as it is written.
     pub at: u32,
-    /// Those of its variables that were numbers, as text.
+    /// Those of its variables that were numbers, as text, and `name.length` for those that were arrays.
     pub values: BTreeMap<String, String>,
 }
 

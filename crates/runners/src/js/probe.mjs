@@ -14,8 +14,14 @@ const BUSY_FROM = 1000;
 
 /**
  * A loop calls it with its place on each lap, and again with the rest if it answers true.
- * @typedef {(at: number, file?: string, values?: Record<string, number | false>) => boolean} Lap
+ * @typedef {(at: number, file?: string, values?: Record<string, unknown>) => boolean} Lap
  */
+
+/** @param {[string, unknown]} variable @returns {[string, string][]} */
+function numberOf([name, value]) {
+  if (Array.isArray(value)) return [[`${name}.length`, `${value.length}`]];
+  return typeof value === "number" ? [[name, `${value}`]] : [];
+}
 
 /** One trial's view of the instrumented code. A module keeps the probe it first met. */
 export class Probe {
@@ -101,8 +107,7 @@ export class Probe {
   /** @type {Lap} */
   #lap(at, file, values) {
     if (file && values) {
-      const numbers = Object.entries(values).filter(([, value]) => value !== false);
-      this.#loops.set(at, { file, at, values: Object.fromEntries(numbers.map(([name, it]) => [name, `${it}`])) });
+      this.#loops.set(at, { file, at, values: Object.fromEntries(Object.entries(values).flatMap(numberOf)) });
     } else if (++this.hits > this.#checkAt && this.#checkAt >= 0) {
       this.#checkRunaway();
     }

@@ -45,7 +45,10 @@ pub(super) fn facts(path: &str, text: &str) -> Result<Vec<(Span, Fact)>, ParseEr
                 (whole, Fact::Change(it.name.to_string(), Step::Any)),
             ]),
             K::IdentifierReference(_) => facts.extend(use_of(node).map(|fact| (whole, fact))),
-            _ => facts.extend(fact_of(node).map(|fact| (whole, fact))),
+            _ => {
+                let both = fact_of(node).into_iter().chain(fact_of_an_object(node));
+                facts.extend(both.map(|fact| (whole, fact)));
+            }
         }
     }
     Ok(facts)
@@ -90,6 +93,49 @@ fn fact_of(node: Node) -> Option<Fact> {
         | K::ParenthesizedExpression(_) => return None,
         _ => Fact::Unknown,
     })
+}
+
+fn fact_of_an_object(node: Node) -> Option<Fact> {
+    let name = |it: &Expression| Some(it.get_identifier_reference()?.name.to_string());
+    let is_changed = || {
+        let node = outermost(node);
+        is_written(node)
+            || matches!(node.parent().kind(), K::UnaryExpression(it) if it.operator.is_delete())
+    };
+    match node.kind() {
+        K::StaticMemberExpression(_) | K::PrivateFieldExpression(_) if is_changed() => {
+            Some(Fact::Store)
+        }
+        K::ComputedMemberExpression(it) if is_changed() && name(&it.object).is_none() => {
+            Some(Fact::Store)
+        }
+        K::ComputedMemberExpression(it) if is_changed() => {
+            let (assignment, statement) = (node.parent(), node.parent().parent());
+            let is_plain = matches!(assignment.kind(), K::AssignmentExpression(it) if !it.operator.is_logical());
+            let mut owner = statement.parent();
+            if matches!(owner.kind(), K::BlockStatement(_)) {
+                owner = owner.parent();
+            }
+            let (array, index) = (name(&it.object)?, name(&it.expression)?);
+            (is_plain && matches!(statement.kind(), K::ExpressionStatement(_)))
+                .then(|| Fact::Fill { start: owner.span().start, array, index })
+        }
+        K::StaticMemberExpression(it) => {
+            let mut root = &it.object;
+            while let Expression::StaticMemberExpression(inner) = root {
+                root = &inner.object;
+            }
+            let this = matches!(root, Expression::ThisExpression(_)).then(|| "this".into());
+            name(root).or(this).map(Fact::Path)
+        }
+        K::CallExpression(it) => match &it.callee {
+            Expression::StaticMemberExpression(method) if method.property.name == "push" => {
+                name(&method.object).map(Fact::Push)
+            }
+            _ => None,
+        },
+        _ => None,
+    }
 }
 
 /// The expression with any brackets and type assertions round it.

@@ -2,6 +2,7 @@
 //! alone, or from the values that it was seen to have. In doubt there is no proof.
 
 mod js;
+mod objects;
 mod proof;
 mod python;
 mod step;
@@ -55,6 +56,18 @@ enum Fact {
     Less(Span, Span),
     /// A test for inequality, with its sides.
     Differs(Span, Span),
+    /// A chain of plain property reads, with the name that it starts from.
+    Path(String),
+    /// A property is written or deleted, other than by an index into a variable.
+    Store,
+    /// A statement that is run on every lap of the loop at this place, and writes `array[index]`.
+    Fill {
+        start: u32,
+        array: String,
+        index: String,
+    },
+    /// The call here is `name.push(…)`.
+    Push(String),
     /// An expression that is never negative.
     Length,
     /// An expression whose value may differ for reasons that are not followed.

@@ -10,7 +10,7 @@ use super::step::{Step, Values, by, keeps_zero, value_of};
 const MOVES_AWAY: &str = "the loop's counter moves away from its bound";
 
 pub(super) struct Code<'a> {
-    text: &'a str,
+    pub text: &'a str,
     /// By where they start. Each comes before those that it holds.
     pub facts: Vec<(Span, Fact)>,
 }
@@ -52,6 +52,10 @@ impl<'a> Code<'a> {
             _ if !self.is_closed(it) => None,
             None => Some("the loop has no way out"),
             Some(test) if self.is_below_any_length(test, it, values) => Some(MOVES_AWAY),
+            Some(test) if self.leaves_a_property_behind(test, it, values) => Some(MOVES_AWAY),
+            Some(test) if self.grows_its_array(test, it, values) => {
+                Some("each lap makes the array longer, so the loop never gets to its end")
+            }
             Some(test) => self.stays_true(test, it, values),
         }
     }
@@ -71,7 +75,7 @@ impl<'a> Code<'a> {
         })
     }
 
-    /// The variables of its test, and of their steps.
+    /// The variables of its test and of their steps, and the arrays that it adds to.
     pub fn names(&self, it: &Loop) -> BTreeSet<String> {
         let name = |(_, fact): &(Span, Fact)| match fact {
             Fact::Read(name) | Fact::ReadInside(name) | Fact::Pass(name) => Some(name.clone()),
@@ -85,20 +89,24 @@ impl<'a> Code<'a> {
         });
         let words: Vec<&str> = operands.flat_map(|it| it.split_whitespace()).collect();
         names.extend(self.within(it.body).filter_map(name).filter(|it| words.contains(&&**it)));
+        names.extend(self.within(it.body).filter_map(|(_, fact)| match fact {
+            Fact::Push(array) | Fact::Fill { array, .. } => Some(array.clone()),
+            _ => None,
+        }));
         names
     }
 
-    fn within(&self, outer: Span) -> impl Iterator<Item = &(Span, Fact)> {
+    pub fn within(&self, outer: Span) -> impl Iterator<Item = &(Span, Fact)> {
         let from = self.facts.partition_point(|(span, _)| span.start < outer.start);
         let near = self.facts[from..].iter().take_while(move |(span, _)| span.start <= outer.end);
         near.filter(move |(span, _)| outer.contains(*span))
     }
 
-    fn has(&self, outer: Span, wanted: &Fact) -> bool {
+    pub fn has(&self, outer: Span, wanted: &Fact) -> bool {
         self.within(outer).any(|(_, fact)| fact == wanted)
     }
 
-    fn as_less(&self, test: Span) -> Option<(Span, Span)> {
+    pub fn as_less(&self, test: Span) -> Option<(Span, Span)> {
         self.within(test).find_map(|(span, fact)| match *fact {
             Fact::Less(lesser, greater) if *span == test => Some((lesser, greater)),
             _ => None,
@@ -117,16 +125,6 @@ impl<'a> Code<'a> {
         let guard = self.innermost(body, &Fact::Guarded);
         guard.is_none_or(|guard| function.is_some_and(|it| !it.contains(guard)))
             && !self.within(body).any(leaves)
-    }
-
-    /// A counter that is negative and falls, against a length: it matters not what has that length.
-    fn is_below_any_length(&self, test: Span, it: &Loop, values: &Values) -> bool {
-        self.as_less(test).is_some_and(|(lesser, greater)| {
-            let name = &self.text[lesser.range()];
-            self.within(greater).any(|fact| *fact == (greater, Fact::Length))
-                && values.get(name).is_some_and(|&value| value < 0.0)
-                && self.steps(name, it, values).iter().all(|step| *step == Step::Down)
-        })
     }
 
     fn stays_true(&self, test: Span, it: &Loop, values: &Values) -> Option<&'static str> {
@@ -155,7 +153,7 @@ impl<'a> Code<'a> {
     }
 
     /// Its changes, with the operands worked out that stay as they were seen.
-    fn steps(&self, name: &str, it: &Loop, values: &Values) -> Vec<Step> {
+    pub fn steps(&self, name: &str, it: &Loop, values: &Values) -> Vec<Step> {
         let steady =
             |name: &str| values.get(name).copied().filter(|_| self.changes(name, it).is_empty());
         let changes = self.changes(name, it);
@@ -171,7 +169,7 @@ impl<'a> Code<'a> {
     }
 
     /// What can happen to a name while the loop runs.
-    fn changes(&self, name: &str, &Loop { body, function: own, .. }: &Loop) -> Vec<Step> {
+    pub fn changes(&self, name: &str, &Loop { body, function: own, .. }: &Loop) -> Vec<Step> {
         let (declared, has_calls) = (Fact::Declare(name.into()), self.has(body, &Fact::Call));
         let is_own = |span| self.innermost(span, &Fact::Function) == own;
         let is_local = self.facts.iter().any(|(span, fact)| *fact == declared && is_own(*span));

@@ -97,7 +97,9 @@ fn python_loops_that_may_end() {
 
 /// `values` are as in `i=1 n=2`. The state is that of the last loop.
 fn is_endless_with(path: &str, text: &str, values: &str) -> bool {
-    let at = counted_loops(path, text, &[]).iter().map(|it| it.at).max().unwrap();
+    let end = text.rfind(['<', '>', '!', ':']).unwrap() as u32;
+    let at =
+        counted_loops(path, text, &[Span::new(end, end)]).iter().map(|it| it.at).max().unwrap();
     let pairs = values.split(' ').filter_map(|it| it.split_once('='));
     let values = pairs.map(|(name, value)| (name.into(), value.into())).collect();
     endless_state(text, None, &LoopState { file: path.into(), at, values }).is_some()
@@ -117,6 +119,25 @@ fn values_prove_what_the_text_cannot() {
         ("while (n != i) i--;", "i=1 n=9", true),
         ("do i++; while (i > n);", "i=10 n=9", true),
         ("while (i < this.a.length) { g(this); i--; }", "i=-1", true),
+        ("for (; i < this.size; i--) a[n++] = 0;", "i=0", true),
+        ("for (; i >= s.box.size; i++) a.push(0);", "i=9 a.length=1", true),
+        ("for (; i <= a.length; i++) a[i] ^= g(a[i - 1]);", "i=9 a.length=9", true),
+        ("for (; i >= s.size; i++) a.push(0);", "i=9", false),
+        ("for (; i < this.size; i--) g();", "i=0", false),
+        ("for (; i < this.size; i--) a.size--;", "i=0", false),
+        ("for (; i < this.size; i--) this[n] = 0;", "i=0", false),
+        ("for (; i < s.size; i--) s = a;", "i=0", false),
+        ("for (; i < this.size; i++);", "i=0", false),
+        ("while (i < this.now);", "i=0", false),
+        ("for (; i >= s.length; i++) a.push(0, 0);", "i=9 a.length=1", false),
+        ("for (; i <= a.length; i++) a[i] = 0;", "i=9", false),
+        ("for (; i <= a.length; i++) a[i] = 0;", "i=8 a.length=9", false),
+        ("for (; i <= a.length; i += 2) a[i] = 0;", "i=9 a.length=9", false),
+        ("for (; i <= a.length; i++) if (s) a[i] = 0;", "i=9 a.length=9", false),
+        ("for (; i <= a.length; i++) { if (s) continue; a[i] = 0; }", "i=9 a.length=9", false),
+        ("for (; i <= a.length; i++) { a[i] = 0; g(); }", "i=9 a.length=9", false),
+        ("for (; i <= a.length; g(), i++) a[i] = 0;", "i=9 a.length=9", false),
+        ("for (; i <= a.length; i++) { a[i] = 0; a = s; }", "i=9 a.length=9", false),
         ("for (; i < n; i += s) g();", "i=0 n=9 s=0.001", false),
         ("for (; i < n; i += s) g();", "i=0 n=9 s=NaN", false),
         ("for (; i < n; i += s) g();", "i=0 n=9", false),

@@ -161,7 +161,7 @@ fn switch_layer(form: Form, span: Span, choices: &[&Placed]) -> Layer {
 /// Counts once the test has held, and tells its values if asked to. A function that was rebuilt
 /// from its text has no counter to call.
 fn lap_counter(path: &str, Counted { at, test, names }: &Counted) -> Layer {
-    let value = |name: &String| format!("{name}: typeof {name} == \"number\" && {name}");
+    let value = |name: &String| format!("{name}: typeof {name} != \"undefined\" && {name}");
     let values = names.iter().map(value).collect::<Vec<_>>().join(", ");
     let escaped: String = path.encode_utf16().map(|unit| format!("\\u{unit:04x}")).collect();
     let after = format!(
