@@ -137,7 +137,7 @@ impl<'a> Code<'a> {
                     looks_inside = true;
                     (!self.has(it.body, &Fact::Pass(name.clone()))).then_some(name)?
                 }
-                Fact::Less(..) | Fact::Differs(..) | Fact::Length => continue,
+                Fact::Less(..) | Fact::Differs(..) | Fact::Length | Fact::Path(_) => continue,
                 _ => return None,
             };
             for step in self.steps(name, it, values) {
