@@ -35,11 +35,17 @@ class Subject:
 SUBJECTS = {
     "sanitize-url": Subject("@braintree/sanitize-url@7.1.1", ["src/*.ts"], ["stryker-vitest"]),
     "zod": Subject("zod@4.1.12", ["src/v4/core/errors.ts:305-413"], ["stryker-vitest"]),
+    "express-typescript": Subject(
+        "edwinhern/express-typescript at f795eab",
+        ["src/api/user/user*.ts", "src/common/middleware/*.ts", "src/common/utils/*.ts"],
+        ["stryker-vitest"],
+    ),
     "sanitize-url-jest": Subject("@braintree/sanitize-url@6.0.2", ["src/*.ts"], ["stryker-jest"]),
     "hashjs": Subject("hash.js@1.1.7", ["lib/**/*.js"], ["stryker-mocha"]),
     "csrf": Subject("@fastify/csrf@8.0.1", ["index.js"], ["stryker-tap"]),
     "itsdangerous": Subject("itsdangerous==2.2.0", ["src"], PYTEST),
     "pyjwt": Subject("PyJWT==2.15.1", ["jwt/api_jwt.py", "jwt/api_jws.py"], PYTEST),
+    "flaskr": Subject("examples/tutorial of Flask 3.1.1", ["flaskr"], PYTEST),
     "strsim": Subject("strsim@0.11.1", ["src/lib.rs"], ["cargo-mutants"]),
     "semver": Subject("semver@1.0.28", ["src/eval.rs"], ["cargo-mutants"]),
 }

@@ -68,6 +68,10 @@ impl Baseline {
     /// Returns whether the suite can be used.
     fn add(&mut self, workers: &mut [Worker<'_>], name: &str, mut first: Run) -> Step<bool> {
         let job = workers[0].job;
+        // Any other worker would first have to load the suite, while this one waits.
+        workers.swap(0, workers.iter().position(|it| it.number == first.worker).unwrap_or(0));
+        let needed = if job.may_fight(workers.len()) { workers.len() } else { 1 };
+        let workers = &mut workers[..needed];
         let mut suite = Suite::new(name, first.took);
         if !first.is_sound() {
             let Some(clean) = clean_run(workers, &mut suite)? else { return Ok(false) };

@@ -19,6 +19,9 @@ use crate::test_count::TestCount;
 use crate::worker::{Run, Worker};
 use crate::{Job, Verdict};
 
+/// The worker that has loaded a lone suite judges so many before another could have loaded it too.
+const FEW_MUTANTS: usize = 8;
+
 pub(crate) fn run(job: &Job<'_>) -> Step<()> {
     let (batches, count) = match attempt(job)? {
         Ok(rest) => rest,
@@ -83,13 +86,17 @@ fn attempt(job: &Job<'_>) -> Step<Attempt<(Vec<Batch>, Option<TestCount>)>> {
     job.context.clock.needed(began.elapsed());
     job.context.clock.enter(Stage::Controls);
     engine.baseline.extend(&mut workers, &related, firsts)?;
+    if outline.suites.len() == 1 && open.len() <= FEW_MUTANTS && !job.may_fight(workers.len()) {
+        dismiss(workers.split_off(1));
+    }
     if !unrelated.is_empty() {
         let is_simple = engine.baseline.opaque.is_empty() && placement.unplaced.is_empty();
         if is_simple && strays(&workers).is_empty() {
             job.judge_all(&mut workers, &open, |worker, it| engine.look_for_a_kill(worker, it))?;
             open.retain(|switch| lock(&engine.missed).contains_key(switch));
             if open.is_empty() {
-                dismiss(job, workers);
+                job.context.clock.enter(Stage::Copy);
+                dismiss(workers);
                 return Ok(Ok((Vec::new(), None)));
             }
         }
@@ -135,7 +142,8 @@ fn attempt(job: &Job<'_>) -> Step<Attempt<(Vec<Batch>, Option<TestCount>)>> {
     if let Some(matrix) = &engine.matrix {
         job.context.tests.add_idle(matrix.idle());
     }
-    dismiss(job, workers);
+    job.context.clock.enter(Stage::Copy);
+    dismiss(workers);
     let batches = [Some(engine.whole), engine.partial].into_iter().flatten();
     Ok(Ok((batches.map(|batch| std::mem::take(&mut *lock(&batch))).collect(), count)))
 }
@@ -159,8 +167,7 @@ fn strays(workers: &[Worker<'_>]) -> Vec<Switch> {
 }
 
 /// Ending a runner and removing its copy takes a while, so all do it at once.
-fn dismiss(job: &Job<'_>, workers: Vec<Worker<'_>>) {
-    job.context.clock.enter(Stage::Copy);
+fn dismiss(workers: Vec<Worker<'_>>) {
     std::thread::scope(|scope| {
         workers.into_iter().for_each(|worker| drop(scope.spawn(|| drop(worker))))
     });

@@ -46,6 +46,8 @@ pub(crate) struct Run {
     pub seen: Observation,
     pub judgement: Judgement,
     pub took: Duration,
+    /// The number of the worker that made it.
+    pub worker: usize,
     /// How many of the job's trials had hung or crashed when it began.
     pub stalls_before: u32,
 }
@@ -207,7 +209,7 @@ impl<'a> Worker<'a> {
         if matches!(judgement, Judgement::Stuck(_) | Judgement::Runaway) {
             self.job.stalls.fetch_add(1, Ordering::Relaxed);
         }
-        let run = Run { seen, judgement, took, stalls_before };
+        let run = Run { seen, judgement, took, worker: self.number, stalls_before };
         self.job.context.trace(|| self.describe(&trial, care, &run));
         Ok(run)
     }

@@ -94,7 +94,7 @@ fn late_forks_and_swapped_defaults_spare_tests_and_miss_no_kill() {
 fn a_pool_that_starts_on_import_has_its_threads_in_every_trial() {
     let fixture = fixture("threads", "9");
     let run = fixture.mutate("");
-    run.is_whole().misses(&["app.py:8"]).hands_over(0).notices(&[]);
+    run.is_whole().misses(&["app.py:8"]).hands_over(0).notices(&["leaves a thread running"]);
     assert_eq!(run.places(|it| it.status == Status::Timeout), [""; 0]);
 }
 
@@ -172,6 +172,7 @@ fn a_copy_of_a_package_from_an_unusual_folder_is_passed_over_in_an_environment_o
 fn snapshots_are_never_updated_and_those_of_other_tests_fail_no_run() {
     let fixture = fixture("snapshots", "snapshots");
     let run = fixture.mutate("");
-    run.agrees_with(&fixture.reference()).misses(&["app.py:10"]).hands_over(0).notices(&[]);
+    run.agrees_with(&fixture.reference()).misses(&["app.py:10"]).hands_over(0);
+    run.notices(&["writes a file"]);
     assert!(!run.trace.contains("(the test command)"), "{}", run.trace);
 }

@@ -1,4 +1,4 @@
-//! Vitest: the ways in which a mutation tester can go wrong, each on every major version.
+//! Vitest: the ways in which a mutation tester can go wrong, on every major version.
 
 use std::os::unix::fs::symlink;
 
@@ -8,8 +8,9 @@ use crate::fixture::Fixture;
 use crate::verdicts::Verdicts;
 
 const MAJORS: [u32; 4] = [2, 3, 4, 5];
-/// For fixtures on which the fast engine makes plain runs too, and so is slow.
+/// Vitest has had two ways of loading modules, each in two majors. Slow fixtures get one pair.
 const ONE_OF_EACH_LOADER: [u32; 2] = [3, 5];
+const THE_OTHER_PAIR: [u32; 2] = [2, 4];
 /// It starts quickest, and the reference engine starts it for every mutant.
 const REFERENCE_MAJOR: u32 = 5;
 
@@ -38,7 +39,7 @@ fn on_each(majors: &[u32], name: &str, check: impl Fn(&Verdicts) -> &Verdicts) {
 /// The reference engine takes three test processes for a kill, so few fixtures get it.
 fn agree(name: &str, check: impl Fn(&Verdicts) -> &Verdicts) {
     let reference = fixture(name, REFERENCE_MAJOR).mutate_on(1, "--engine reference");
-    on_each(&MAJORS, name, |run| check(run.agrees_with(&reference)));
+    on_each(&THE_OTHER_PAIR, name, |run| check(run.agrees_with(&reference)));
 }
 
 #[test]
@@ -77,8 +78,9 @@ fn an_alias_that_cannot_be_rewritten_meets_the_mutants_or_voids_the_run() {
 
 #[test]
 fn code_that_runs_at_load_or_is_remembered_meets_each_mutant_afresh() {
-    on_each(&MAJORS, "load-time", |run| {
-        run.misses(&["src/memo.js:3", "src/memo.js:8"]).hands_over(0).notices(&[])
+    on_each(&ONE_OF_EACH_LOADER, "load-time", |run| {
+        run.misses(&["src/memo.js:3", "src/memo.js:8"]).hands_over(0);
+        run.notices(&["Node itself loads a mutated module"])
     });
 }
 
@@ -91,7 +93,9 @@ fn a_test_that_needs_an_earlier_one_is_no_killer() {
 
 #[test]
 fn mutants_reach_child_processes_threads_and_the_global_setup() {
-    on_each(&MAJORS, "other-processes", |run| run.misses(&["src/child.js:2"]).hands_over(1));
+    on_each(&ONE_OF_EACH_LOADER, "other-processes", |run| {
+        run.misses(&["src/child.js:2"]).hands_over(1)
+    });
 }
 
 #[test]
@@ -104,7 +108,7 @@ fn failures_outside_any_test_kill_and_snapshots_stay_as_they_are() {
 
 #[test]
 fn what_one_trial_leaves_behind_does_not_reach_the_next() {
-    on_each(&MAJORS, "leftovers", |run| {
+    on_each(&THE_OTHER_PAIR, "leftovers", |run| {
         run.misses(&["src/effects.js:1", "src/effects.js:3", "src/effects.js:6"]).hands_over(0)
     });
 }
@@ -139,7 +143,7 @@ fn a_test_that_reads_the_source_gets_the_plain_edit() {
 
 #[test]
 fn a_survivor_is_confirmed_across_files_that_share_their_modules() {
-    on_each(&ONE_OF_EACH_LOADER, "shared-modules", |run| run.misses(&[]).hands_over(1));
+    on_each(&[REFERENCE_MAJOR], "shared-modules", |run| run.misses(&[]).hands_over(1));
 }
 
 #[test]

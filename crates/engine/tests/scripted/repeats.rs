@@ -1,5 +1,6 @@
 //! Which tests are repeated before any mutant is tried, and which only when they kill.
 
+use std::collections::HashSet;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
 use incisor_model::Status::{Killed, Survived, Timeout};
@@ -85,9 +86,12 @@ fn workers_that_are_kept_apart_share_one_plain_baseline_and_wait_out_hangs_side_
         }),
     );
     assert_eq!(run.statuses(), [Timeout, Timeout, Timeout, Timeout, Survived]);
+    let switched = run.calls.iter().filter(|call| !call.is_plain);
+    let copies = HashSet::<_>::from_iter(switched.map(|call| &call.copy)).len();
+    assert_eq!(copies == 1, run.were_workers_apart, "a few mutants need one worker");
     let plain = || run.calls.iter().filter(|call| call.is_plain);
     let hung = plain().filter(|call| call.mutant.is_some_and(|it| it < 4));
-    let copies = std::collections::HashSet::<_>::from_iter(hung.map(|call| &call.copy)).len();
+    let copies = HashSet::<_>::from_iter(hung.map(|call| &call.copy)).len();
     let baselines = plain().take_while(|call| call.mutant.is_none()).count();
     assert_eq!((copies > 2, baselines == 1), (run.were_workers_apart, run.were_workers_apart));
 }
