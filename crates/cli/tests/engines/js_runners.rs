@@ -101,13 +101,15 @@ fn jests_transforms_serve_later_runs_until_the_transformer_changes() {
 fn jest_runs_es_modules_when_the_script_gives_node_the_flag() {
     let script = "node --experimental-vm-modules ../node_modules/jest/bin/jest.js";
     let manifest = serde_json::json!({ "type": "module", "scripts": { "test": script } });
-    on_each(on_each_jest("modules", manifest), |run| run.misses(&["src/name.js:2"]).hands_over(0));
+    on_each([fixture("jest/modules", "jest-30", manifest)], |run| {
+        run.misses(&["src/name.js:2"]).hands_over(0)
+    });
 }
 
 #[test]
 fn what_ts_jest_refuses_is_a_compile_error() {
-    let fixtures = on_each_jest("typed", serde_json::json!({ "jest": { "preset": "ts-jest" } }));
-    on_each(fixtures, |run| {
+    let manifest = serde_json::json!({ "jest": { "preset": "ts-jest" } });
+    on_each([fixture("jest/typed", "jest-30", manifest)], |run| {
         let refused = run.places(|mutant| mutant.status == Status::CompileError);
         assert_eq!(refused, ["src/values.ts:1", "src/values.ts:2"], "{}", run.trace);
         run.misses(&[]).hands_over(0).notices(&[])

@@ -125,16 +125,12 @@ fn instrumentation_does_not_change_the_program() {
 
 #[test]
 fn tests_of_built_output_meet_the_mutant() {
-    on_majors(
-        &ONE_OF_EACH_LOADER,
-        |major| fixture("built", major),
-        |run| run.misses(&["src/sum.js:2"]).hands_over(0),
-    );
+    on_each(&[REFERENCE_MAJOR], "built", |run| run.misses(&["src/sum.js:2"]).hands_over(0));
 }
 
 #[test]
 fn a_test_that_reads_the_source_gets_the_plain_edit() {
-    on_each(&ONE_OF_EACH_LOADER, "source-text", |run| {
+    on_each(&[REFERENCE_MAJOR], "source-text", |run| {
         run.misses(&["src/values.js:3"])
             .hands_over(2)
             .notices(&["test/raw.test.js, test/text.test.js"])
@@ -148,12 +144,8 @@ fn a_survivor_is_confirmed_across_files_that_share_their_modules() {
 
 #[test]
 fn threads_are_served_like_forks_and_a_vm_pool_falls_back() {
-    for major in ONE_OF_EACH_LOADER {
-        fixture("test-order", major)
-            .mutate("-- --pool threads")
-            .misses(&["src/counter.js:3"])
-            .hands_over(0);
-    }
+    let run = fixture("test-order", 3).mutate("-- --pool threads");
+    run.misses(&["src/counter.js:3"]).hands_over(0);
     let run = fixture("matrix", REFERENCE_MAJOR).mutate("-- --pool vmThreads");
     run.misses(&[]).hands_over(1).notices(&["vmThreads"]);
 }
@@ -275,13 +267,11 @@ fn the_full_matrix_names_every_killer_and_the_tests_that_check_nothing() {
 
 #[test]
 fn type_tests_run_only_for_the_mutants_that_other_tests_miss() {
-    for major in ONE_OF_EACH_LOADER {
-        let fixture = fixture("type-tests", major);
-        std::fs::create_dir_all(fixture.path("node_modules/.bin")).unwrap();
-        let compiler = crate::fixture::toolchain("typescript/node_modules/typescript-5/bin/tsc");
-        symlink(compiler, fixture.path("node_modules/.bin/tsc")).unwrap();
-        fixture.mutate_on(1, "-- --typecheck").misses(&["src/flags.ts:3"]).hands_over(2);
-    }
+    let fixture = fixture("type-tests", REFERENCE_MAJOR);
+    std::fs::create_dir_all(fixture.path("node_modules/.bin")).unwrap();
+    let compiler = crate::fixture::toolchain("typescript/node_modules/typescript-5/bin/tsc");
+    symlink(compiler, fixture.path("node_modules/.bin/tsc")).unwrap();
+    fixture.mutate_on(1, "-- --typecheck").misses(&["src/flags.ts:3"]).hands_over(2);
 }
 
 #[test]

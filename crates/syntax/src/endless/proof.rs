@@ -128,7 +128,7 @@ impl<'a> Code<'a> {
     }
 
     fn stays_true(&self, test: Span, it: &Loop, values: &Values) -> Option<&'static str> {
-        let (mut moves_away, mut looks_inside) = (false, false);
+        let (mut way, mut looks_inside) = (None, false);
         for (_, fact) in self.within(test) {
             let name = match fact {
                 Fact::Read(name) => name,
@@ -141,14 +141,15 @@ impl<'a> Code<'a> {
                 _ => return None,
             };
             for step in self.steps(name, it, values) {
-                moves_away = true;
-                (self.way_from_the_bound(name, test, values) == Some(step)).then_some(())?;
+                way = Some(self.way_from_the_bound(name, test, values).filter(|it| *it == step)?);
             }
         }
-        match moves_away {
-            true => Some(MOVES_AWAY),
-            false if looks_inside && self.has(it.body, &Fact::Call) => None,
-            false => Some("nothing in the loop changes its condition"),
+        match way {
+            Some(Step::Down) => Some(MOVES_AWAY),
+            // A call can make a length grow under another name, and without end.
+            _ if looks_inside && self.has(it.body, &Fact::Call) => None,
+            Some(_) => Some(MOVES_AWAY),
+            None => Some("nothing in the loop changes its condition"),
         }
     }
 
