@@ -8,5 +8,7 @@ def install(copy: Path, *requirements: str) -> Path:
     """Returns the folder of the environment's programs."""
     programs = copy / ".venv/bin"
     pip = [str(programs / "python"), "-m", "pip", "install", "--quiet"]
-    subprocess.run([*pip, "--disable-pip-version-check", *requirements], cwd=copy, check=True)
+    # The copied environment still imports the project from the folder that it was copied from.
+    wanted = ["--editable=.", *requirements]
+    subprocess.run([*pip, "--disable-pip-version-check", *wanted], cwd=copy, check=True)
     return programs
