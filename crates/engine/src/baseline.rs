@@ -1,6 +1,7 @@
 //! The fast engine's baseline: runs every suite with no mutant, to learn what it covers and costs,
 //! and whether a warm worker can be trusted with it.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -124,7 +125,8 @@ fn note_what_is_related(worker: &Worker<'_>, suite: &str, seen: &Observation) {
     let is_assumed = job.context.unrelated.has(&job.path_of(suite));
     let has_loaded = is_assumed && (!seen.covers.is_empty() || seen.modules.iter().any(is_mutated));
     let covering = seen.tests.iter().filter(|test| !test.covers.is_empty());
-    for file in covering.map(|test| &*test.file).chain(has_loaded.then_some(suite)) {
+    let files = covering.map(|test| &*test.file).chain(has_loaded.then_some(suite));
+    for file in BTreeSet::from_iter(files) {
         job.context.unrelated.retract(&job.path_of(file));
     }
 }

@@ -62,8 +62,9 @@ pub(crate) fn unrelated_tests(
         let is_opaque = graph.module(file).is_err()
             || graph.targets(file).contains(&Imported::Missing)
             || files.text(path).is_ok_and(|text| may_load(text, &stems));
-        let fixtures = ancestors(path).filter_map(|it| graph.id(&join(it, "conftest.py")));
-        let fixtures = fixtures.filter(|_| path.ends_with(".py")).map(|it| graph.path(it));
+        let folders = ancestors(path).filter(|_| path.ends_with(".py"));
+        let fixtures = folders.filter_map(|it| graph.id(&join(it, "conftest.py")));
+        let fixtures = fixtures.map(|it| graph.path(it));
         let loads: Vec<&str> = graph.imports(path).into_iter().chain(fixtures).collect();
         (path, is_opaque || mutated.contains(&path), loads)
     };
