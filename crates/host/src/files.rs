@@ -136,6 +136,11 @@ impl<T> Context<T> for io::Result<T> {
     }
 }
 
+/// None for a folder that cannot be read.
+pub fn entries(dir: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    fs::read_dir(dir).into_iter().flatten().flatten().map(|entry| entry.path())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

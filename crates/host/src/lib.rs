@@ -31,7 +31,7 @@ mod workspace;
 pub use capture::{Captured, capture};
 pub use changes::{ChangedLines, Changes, Removal};
 pub use files::{
-    find_program, output_dir, read_text, remove, write_atomically, write_atomically_with,
+    entries, find_program, output_dir, read_text, remove, write_atomically, write_atomically_with,
 };
 pub use inputs::{Inputs, stamp, stat_digest};
 pub use listing::{closed_folders, list_files, read_listed};

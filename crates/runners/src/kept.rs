@@ -4,6 +4,8 @@ use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use incisor_host::entries;
+
 const KEPT_UNUSED: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
 /// A folder that no other copy, of this run or another, uses meanwhile. It may not exist yet.
@@ -60,8 +62,4 @@ fn evict(dir: &Path) {
             incisor_host::remove(&folder).ok();
         }
     }
-}
-
-pub(crate) fn entries(dir: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    fs::read_dir(dir).into_iter().flatten().flatten().map(|entry| entry.path())
 }

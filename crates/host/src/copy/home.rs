@@ -63,6 +63,5 @@ fn is_folder(path: &Path) -> bool {
 }
 
 fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    paths.filter(|path| scratch::run_id(path).is_none())
+    crate::entries(folder).filter(|path| scratch::run_id(path).is_none())
 }

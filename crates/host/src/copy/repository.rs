@@ -9,7 +9,7 @@ use incisor_model::Result;
 
 use super::node::{Children, Content, Node, Stamp};
 use super::store::Store;
-use crate::files::Context;
+use crate::files::{Context, entries};
 use crate::paths;
 use crate::tree::if_readable;
 
@@ -82,10 +82,6 @@ fn copy_all(paths: impl Iterator<Item = PathBuf>, store: &Store) -> Result<Child
         children.extend(path.file_name().map(OsString::from).zip(plain_copy(&path, store)?));
     }
     Ok(children)
-}
-
-fn entries(dir: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    fs::read_dir(dir).into_iter().flatten().flatten().map(|entry| entry.path())
 }
 
 fn literal(bytes: Vec<u8>) -> Node {

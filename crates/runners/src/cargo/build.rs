@@ -146,7 +146,7 @@ impl Build<'_> {
                 return Ok(Err(reason));
             }
             for folder in ["captures", "doctests"] {
-                for path in crate::kept::entries(&self.build_folder.dir.join(folder)) {
+                for path in incisor_host::entries(&self.build_folder.dir.join(folder)) {
                     incisor_host::remove(&path).map_err(|error| scratch_error(&path, &error))?;
                 }
             }

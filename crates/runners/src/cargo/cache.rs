@@ -3,9 +3,10 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use incisor_host::entries;
 use incisor_model::Result;
 
-use crate::kept::{KeptFolder, entries};
+use crate::kept::KeptFolder;
 use crate::shim::scratch_error;
 
 /// A target folder that no other copy, of this run or another, uses meanwhile.

@@ -6,10 +6,10 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use incisor_host::entries;
 use toml::{Table, Value};
 
 use super::cache::name_and_hash;
-use crate::kept::entries;
 
 /// Tells later runs to keep to the user's profile, with which the dependencies were built.
 const MARK: &str = "seeded";

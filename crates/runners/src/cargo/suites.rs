@@ -6,13 +6,12 @@ use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use incisor_host::{Launch, Workspace};
+use incisor_host::{Launch, Workspace, entries};
 use incisor_protocol::{Attempt, Step, telling_line};
 
 use super::blame::Messages;
 use super::build_folder::{BuildFolder, Printed};
 use super::{Cargo, Manifest, Tool, libtest, nextest};
-use crate::kept::entries;
 
 /// Variables that belong to the build, or to one launch, by the start of their names.
 const NOT_FOR_TESTS: [&str; 4] = ["INCISOR_", "PWD", "RUSTC_WORKSPACE_WRAPPER", "TMPDIR"];

@@ -4,8 +4,9 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use incisor_host::entries;
+
 use super::build_folder::BuildFolder;
-use crate::kept::entries;
 
 pub(super) struct Units {
     pub all: Vec<Unit>,

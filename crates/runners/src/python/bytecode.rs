@@ -8,10 +8,10 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, Once, OnceLock};
 use std::time::Duration;
 
-use incisor_host::{Workspace, lock};
+use incisor_host::{Workspace, entries, lock};
 
 use super::environment;
-use crate::kept::{KeptFolder, entries};
+use crate::kept::KeptFolder;
 
 /// Python knows a source by its size and whole-second mtime, which a newer file could still keep.
 const SETTLED: Duration = Duration::from_secs(2);

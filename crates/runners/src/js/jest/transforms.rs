@@ -9,9 +9,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, Mutex};
 use std::time::{Duration, SystemTime};
 
-use incisor_host::{Workspace, lock, remove, write_atomically};
+use incisor_host::{Workspace, entries, lock, remove, write_atomically};
 
-use crate::kept::{KeptFolder, entries};
+use crate::kept::KeptFolder;
 use crate::process::ProjectFolder;
 
 /// Jest's keys hold the cache's path, so it has to be the same in every copy.
