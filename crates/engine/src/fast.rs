@@ -51,7 +51,9 @@ fn attempt(job: &Job<'_>) -> Step<Attempt<(Vec<Batch>, Option<TestCount>)>> {
     job.context.clock.enter(Stage::Baseline);
     job.runner.account().into_iter().for_each(|line| job.context.notice(line));
     let mut workers = Worker::switched(job, copies);
-    let outline = match start(&mut workers)? {
+    // They get no more work, but their copies stay: one may hold a build that all share.
+    let mut idle = Vec::new();
+    let outline = match start(&mut workers, &mut idle)? {
         Ok(outline) => outline,
         Err(reason) => return Ok(Err(reason)),
     };
@@ -87,7 +89,8 @@ fn attempt(job: &Job<'_>) -> Step<Attempt<(Vec<Batch>, Option<TestCount>)>> {
     job.context.clock.enter(Stage::Controls);
     engine.baseline.extend(&mut workers, &related, firsts)?;
     if outline.suites.len() == 1 && open.len() <= FEW_MUTANTS && !job.may_fight(workers.len()) {
-        dismiss(workers.split_off(1));
+        idle.extend(workers.split_off(1));
+        idle.iter_mut().for_each(Worker::rest);
     }
     if !unrelated.is_empty() {
         let is_simple = engine.baseline.opaque.is_empty() && placement.unplaced.is_empty();
@@ -96,7 +99,7 @@ fn attempt(job: &Job<'_>) -> Step<Attempt<(Vec<Batch>, Option<TestCount>)>> {
             open.retain(|switch| lock(&engine.missed).contains_key(switch));
             if open.is_empty() {
                 job.context.clock.enter(Stage::Copy);
-                dismiss(workers);
+                dismiss(workers, idle);
                 return Ok(Ok((Vec::new(), None)));
             }
         }
@@ -143,7 +146,7 @@ fn attempt(job: &Job<'_>) -> Step<Attempt<(Vec<Batch>, Option<TestCount>)>> {
         job.context.tests.add_idle(matrix.idle());
     }
     job.context.clock.enter(Stage::Copy);
-    dismiss(workers);
+    dismiss(workers, idle);
     let batches = [Some(engine.whole), engine.partial].into_iter().flatten();
     Ok(Ok((batches.map(|batch| std::mem::take(&mut *lock(&batch))).collect(), count)))
 }
@@ -167,14 +170,14 @@ fn strays(workers: &[Worker<'_>]) -> Vec<Switch> {
 }
 
 /// Ending a runner and removing its copy takes a while, so all do it at once.
-fn dismiss(workers: Vec<Worker<'_>>) {
+fn dismiss<'a>(workers: Vec<Worker<'a>>, idle: Vec<Worker<'a>>) {
     std::thread::scope(|scope| {
-        workers.into_iter().for_each(|worker| drop(scope.spawn(|| drop(worker))))
+        workers.into_iter().chain(idle).for_each(|worker| drop(scope.spawn(|| drop(worker))))
     });
 }
 
 /// Keeps the workers that start. The others may have lost a race for a port in a global set-up.
-fn start(workers: &mut Vec<Worker<'_>>) -> Step<Attempt<Outline>> {
+fn start<'a>(workers: &mut Vec<Worker<'a>>, idle: &mut Vec<Worker<'a>>) -> Step<Attempt<Outline>> {
     let context = workers[0].job.context;
     let mut outlines = each(workers, Worker::start)?;
     let Some(first) = outlines.iter().position(Result::is_ok) else {
@@ -183,14 +186,14 @@ fn start(workers: &mut Vec<Worker<'_>>) -> Step<Attempt<Outline>> {
     if let Some(Err(reason)) = outlines.iter().find(|outline| outline.is_err()) {
         context.notice(format!("Using fewer workers, as for some {reason}."));
     }
-    workers.retain(|worker| outlines[worker.number].is_ok());
+    idle.extend(workers.extract_if(.., |worker| outlines[worker.number].is_err()));
     let outline = outlines.swap_remove(first);
     if outline.as_ref().is_ok_and(|outline| outline.serial) && workers.len() > 1 {
         context
             .notice("Using one worker, as the project runs its test files one at a time.".into());
         // A teardown could take away what the remaining worker needs, so that one starts anew.
         workers.iter_mut().for_each(Worker::rest);
-        workers.truncate(1);
+        idle.extend(workers.split_off(1));
     }
     Ok(outline)
 }

@@ -94,7 +94,8 @@ pub trait Runner: Sync {
         Ok(Vec::new())
     }
 
-    /// Puts the targets behind switches in every copy, and builds what the tests load.
+    /// Puts the targets behind switches in every copy, and builds what the tests load. All copies
+    /// stay until the last trial, so they may share a build.
     fn instrument(
         &self,
         _copies: &mut [Workspace],

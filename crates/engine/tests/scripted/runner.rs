@@ -82,6 +82,8 @@ pub struct Script {
     pub has_files: bool,
     pub calls: Mutex<Vec<Call>>,
     pub running: AtomicUsize,
+    /// The copies that were instrumented, any of which may hold a build that all share.
+    pub builds: Mutex<Vec<PathBuf>>,
 }
 
 pub struct Scripted {
@@ -235,7 +237,8 @@ impl Runner for Scripted {
         Ok(Observation { reached: None, ..seen })
     }
 
-    fn instrument(&self, _: &mut [Workspace], _: &[Target<'_>]) -> Step<Attempt<Placement>> {
+    fn instrument(&self, copies: &mut [Workspace], _: &[Target<'_>]) -> Step<Attempt<Placement>> {
+        *lock(&self.script.builds) = copies.iter().map(|it| it.private_dir().into()).collect();
         if let Some(placement) = self.script.placement {
             return Ok(placement());
         }
@@ -293,6 +296,7 @@ impl Session for Process {
     fn run(&mut self, trial: &Trial<'_>) -> Step<Observation> {
         assert!(self.is_alive, "a trial went to a process that had ended");
         assert!(!trial.fresh || self.history.is_empty(), "a fresh trial went to a used process");
+        assert!(lock(&self.script.builds).iter().all(|it| it.exists()), "a shared build is gone");
         let mut seen = self.script.run(trial, self.history.clone(), &[], &self.on_disk);
         for module in &mut seen.modules {
             *module = self.root.join(&module).display().to_string();
