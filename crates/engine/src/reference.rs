@@ -142,8 +142,8 @@ fn judge(job: &Job<'_>, batch: &Batch, fallbacks: &[&Fallback], workers: usize) 
             }
             _ => found,
         };
-        let (reached, fallback) = (verdict.evidence.reached, reason.clone());
-        let evidence = Evidence { engine: Engine::Reference, reached, fallback, reused: false };
+        let (engine, fallback) = (Engine::Reference, reason.clone());
+        let evidence = Evidence { engine, fallback, reused: false, ..verdict.evidence.clone() };
         let duration = began.elapsed() + so_far.as_ref().map_or(Duration::ZERO, |it| it.duration);
         job.record(switch, Verdict { duration, evidence, suites: Vec::new(), ..verdict });
         Ok(())

@@ -27,6 +27,7 @@ mod summary;
 mod test_numbers;
 mod text;
 mod timings;
+mod why;
 mod words;
 
 pub use admission::{
@@ -62,4 +63,5 @@ pub use summary::{Fingerprint, Summary, tidy_path};
 pub use test_numbers::{Renumbering, TestNumbers};
 pub use text::{LineIndex, Location, Position, Span};
 pub use timings::{Cost, Stage, Timings};
+pub use why::{Seen, Why};
 pub use words::among;

@@ -339,6 +339,11 @@ pub struct Evidence {
     /// It comes from an earlier run, and nothing that it rests on has changed.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub reused: bool,
+    /// For a survivor.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub why: Option<crate::Why>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub seen: Option<crate::Seen>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
