@@ -16,6 +16,7 @@ mod payloads;
 mod report;
 mod scan;
 mod score;
+mod serve;
 mod show;
 
 use incisor_model::{Outcome, Result};
@@ -33,6 +34,8 @@ pub enum Command {
     Show(show::Args),
     /// Record survivors as known, each with a reason, so that only new ones fail
     Accept(accept::Args),
+    /// Serve an editor, over the Mutation Server Protocol
+    Serve(serve::Args),
     /// Join the reports of a sharded run, and gate the whole
     Merge(merge::Args),
     /// Publish a report's score in mutation-score.json
@@ -80,6 +83,7 @@ impl Command {
             Self::Check(args) => check::run(&args, project, output),
             Self::Completions(args) => manual::completions(&args, output),
             Self::Man(_) => manual::man(output),
+            Self::Serve(args) => serve::run(&args, project),
             Self::Show(args) => show::run(&args, project, output),
         }
     }

@@ -6,7 +6,7 @@ use crate::help;
 
 const WRITABLE: &str = "INCISOR_WRITABLE";
 
-#[derive(clap::Args)]
+#[derive(Clone, Default, clap::Args)]
 #[group(id = "confinement")]
 pub struct Args {
     /// Let tests and mutants reach all that you can, for a system that offers no confinement
@@ -16,11 +16,20 @@ pub struct Args {
 
 impl Args {
     /// Call it before any thread starts.
+    pub fn enter(&self) {
+        incisor_host::enter_namespaces(!self.no_confine);
+    }
+
+    /// The same, for a command that has read its settings already.
     pub fn set_up(&self, settings: &mut Settings) {
+        self.apply(settings);
+        self.enter();
+    }
+
+    pub fn apply(&self, settings: &mut Settings) {
         settings.confine = !self.no_confine;
         let named = std::env::var_os(WRITABLE).unwrap_or_default();
         let paths = std::env::split_paths(&named).filter_map(|path| std::path::absolute(path).ok());
         settings.writable.extend(paths);
-        incisor_host::enter_namespaces(settings.confine);
     }
 }

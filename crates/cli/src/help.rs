@@ -15,7 +15,7 @@ pub const GLOBAL: &str = "Options of every command";
 
 /// Each heading, with its commands in the order shown.
 pub const GROUPS: [(&str, &[&str]); 4] = [
-    ("Everyday", &["mutate", "show", "accept", "report", "scan", "init"]),
+    ("Everyday", &["mutate", "show", "accept", "report", "scan", "serve", "init"]),
     ("Gates", &["check", "floors", "score", "payloads", "merge"]),
     ("For authors of detectors", &["admit", "bench", "cell", "harvest"]),
     ("Help", &["completions", "man", "help"]),

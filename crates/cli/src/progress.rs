@@ -65,6 +65,14 @@ impl Meter {
         Self { bar, began: Instant::now(), counts: Mutex::default() }
     }
 
+    /// Takes the bar away while something else is printed.
+    pub fn make_way(&self, print: impl FnOnce()) {
+        match &self.bar {
+            Some(bar) => bar.suspend(print),
+            None => print(),
+        }
+    }
+
     pub fn hear(&self, event: Progress) {
         let mut counts = self.counts.lock().unwrap_or_else(PoisonError::into_inner);
         let now = self.began.elapsed();

@@ -16,7 +16,7 @@ use crate::TestRegistry;
 use crate::clock::Clock;
 use crate::reference::PlainBaseline;
 use crate::unrelated::UnrelatedTests;
-use crate::{Job, Options, Progress, sharing};
+use crate::{Job, Options, Progress, Standby, sharing};
 
 /// A project's folder and command, with some of its test files, or with none for all.
 type TestFiles = (String, Vec<String>, Vec<PathBuf>);
@@ -31,6 +31,8 @@ pub struct RunContext<'a> {
     /// The files that the tests were seen to open, from the tree's root.
     pub opened: Mutex<HashSet<String>>,
     pub tree: &'a Tree,
+    /// For a run that starts ahead of a save.
+    pub standby: Option<&'a Standby<'a>>,
     /// The files that are mutated, as they were planned.
     sources: Vec<&'a SourceFile>,
     pub policy: Arc<Policy>,
@@ -68,6 +70,7 @@ impl<'a> RunContext<'a> {
             clock,
             opened: Mutex::default(),
             tree,
+            standby: None,
             sources,
             policy: Arc::new(policy),
             workers: AtomicUsize::new(options.jobs),
@@ -160,6 +163,7 @@ impl<'a> RunContext<'a> {
         each::<_, _, Stop>(&mut Vec::from_iter(numbers), |&mut worker| {
             let mut copy = scratch.copy(worker)?;
             self.keep_to_the_plan(&mut copy)?;
+            self.standby.map(|it| it.bring_in(self.root, &mut copy)).transpose()?;
             for file in self.unrelated.left_out() {
                 copy.delete(&self.root.join(file))?;
                 copy.settle()?;

@@ -17,7 +17,7 @@ use crate::reference::{self, Batch, Fallback};
 use crate::switched::Fast;
 use crate::test_count::TestCount;
 use crate::worker::{Run, Worker};
-use crate::{Job, Verdict};
+use crate::{Job, Verdict, standby};
 
 /// The worker that has loaded a lone suite judges so many before another could have loaded it too.
 const FEW_MUTANTS: usize = 8;
@@ -25,6 +25,7 @@ const FEW_MUTANTS: usize = 8;
 pub(crate) fn run(job: &Job<'_>) -> Step<()> {
     let (batches, count) = match attempt(job)? {
         Ok(rest) => rest,
+        Err(_) if job.context.standby.is_some() => return Ok(()),
         Err(reason) => {
             let notice =
                 format!("Using the reference engine, as the fast one cannot serve here: {reason}.");
@@ -53,7 +54,7 @@ fn attempt(job: &Job<'_>) -> Step<Attempt<(Vec<Batch>, Option<TestCount>)>> {
     let mut workers = Worker::switched(job, copies);
     // They get no more work, but their copies stay: one may hold a build that all share.
     let mut idle = Vec::new();
-    let outline = match start(&mut workers, &mut idle)? {
+    let mut outline = match start(&mut workers, &mut idle)? {
         Ok(outline) => outline,
         Err(reason) => return Ok(Err(reason)),
     };
@@ -68,6 +69,7 @@ fn attempt(job: &Job<'_>) -> Step<Attempt<(Vec<Batch>, Option<TestCount>)>> {
     }
     let mut open: Vec<Switch> =
         (0..job.targets.len() as Switch).filter(|switch| !settled.contains(switch)).collect();
+    standby::wait_for_a_save(&mut workers, &mut outline, &mut open)?;
     let mut engine = Fast {
         job,
         baseline: Baseline::new(job.targets.len()),

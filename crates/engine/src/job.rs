@@ -13,6 +13,9 @@ use crate::share::share;
 use crate::verdicts::Verdicts;
 use crate::{Options, ProjectCache, RunContext, Verdict, fast, reference};
 
+/// Hears of each verdict as it arrives. A later one may take it back.
+pub type Listener<'a> = dyn Fn(&Target<'_>, &Verdict) + Sync + 'a;
+
 /// One project's share of a run.
 pub struct Job<'a> {
     pub(crate) context: &'a RunContext<'a>,
@@ -23,6 +26,7 @@ pub struct Job<'a> {
     pub(crate) runner: &'a dyn Runner,
     pub(crate) targets: &'a [Target<'a>],
     pub(crate) journal: Option<&'a ProjectCache<'a>>,
+    listener: &'a Listener<'a>,
     verdicts: Mutex<Verdicts>,
     /// How many trials have hung or crashed.
     pub(crate) stalls: AtomicU32,
@@ -39,7 +43,18 @@ impl<'a> Job<'a> {
     ) -> Self {
         let verdicts = Mutex::new(Verdicts::new(targets.len()));
         let (options, stalls, turn) = (context.options, AtomicU32::new(0), RwLock::new(()));
-        Self { context, options, folder, runner, targets, journal: None, verdicts, stalls, turn }
+        Self {
+            context,
+            options,
+            folder,
+            runner,
+            targets,
+            journal: None,
+            listener: &|_, _| {},
+            verdicts,
+            stalls,
+            turn,
+        }
     }
 
     pub fn with_options(self, options: &'a Options) -> Self {
@@ -48,6 +63,10 @@ impl<'a> Job<'a> {
 
     pub fn with_journal(self, journal: Option<&'a ProjectCache<'a>>) -> Self {
         Self { journal, ..self }
+    }
+
+    pub fn with_listener(self, listener: &'a Listener<'a>) -> Self {
+        Self { listener, ..self }
     }
 
     /// Takes over the journal's verdicts, once the tests are seen to pass as they did.
@@ -117,6 +136,7 @@ impl<'a> Job<'a> {
             self.context.clock.judged(status, verdict.duration);
         }
         self.journal.inspect(|journal| journal.record(&self.targets[switch as usize], &verdict));
+        (self.listener)(&self.targets[switch as usize], &verdict);
         if lock(&self.verdicts).all[switch as usize].replace(verdict).is_none() {
             self.context.judged(status);
         }

@@ -19,6 +19,7 @@ mod repeats;
 mod share;
 mod shared_state;
 mod sharing;
+mod standby;
 mod suite;
 mod switched;
 mod test_count;
@@ -31,8 +32,9 @@ mod worker;
 
 pub use clock::Clock;
 pub use context::RunContext;
-pub use job::Job;
+pub use job::{Job, Listener};
 pub use journal::{Journal, ProjectCache};
 pub use options::{Options, Progress};
+pub use standby::{Save, Standby};
 pub use test_registry::TestRegistry;
 pub use verdict::{Stall, Verdict};

@@ -30,7 +30,7 @@ impl TestCount {
     ) -> Step<Option<Self>> {
         let plain = match others {
             Some([]) => return Ok(None),
-            _ if outline.incomplete.is_some() => return Ok(None),
+            _ if outline.incomplete.is_some() || job.context.standby.is_some() => return Ok(None),
             Some(files) => reference::check(job, files)?.unwrap_or(0),
             None => 0,
         };

@@ -91,6 +91,16 @@ impl<'a> Worker<'a> {
         &self.copy
     }
 
+    pub fn copy_mut(&mut self) -> &mut Workspace {
+        &mut self.copy
+    }
+
+    pub fn warm_up(&mut self, suite: &str) {
+        if let Mode::Switched(Some(session)) = &mut self.mode {
+            session.warm_up(suite, self.job.options.baseline_timeout);
+        }
+    }
+
     pub fn is_switched(&self) -> bool {
         matches!(self.mode, Mode::Switched(_))
     }

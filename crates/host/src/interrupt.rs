@@ -1,4 +1,5 @@
-//! Turns Ctrl-C, SIGTERM and SIGHUP into a flag, so that a run can end in good order.
+//! Turns Ctrl-C, SIGTERM and SIGHUP into a flag, so that a run can end in good order. A process that
+//! makes many runs can stop one in the same way, and go on.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};
@@ -6,12 +7,13 @@ use std::sync::{Arc, LazyLock};
 use incisor_model::{Error, Result};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
-static REQUESTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+static SIGNALLED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+static CANCELLED: AtomicBool = AtomicBool::new(false);
 
 pub fn install() -> Result<()> {
     let hangup = (!started_under_nohup()).then_some(SIGHUP);
     for signal in [SIGINT, SIGTERM].into_iter().chain(hangup) {
-        signal_hook::flag::register(signal, Arc::clone(&REQUESTED)).map_err(|error| {
+        signal_hook::flag::register(signal, Arc::clone(&SIGNALLED)).map_err(|error| {
             Error::unmeasured(
                 format!("cannot handle signal {signal}: {error}"),
                 "Run incisor where it may install signal handlers.",
@@ -22,7 +24,21 @@ pub fn install() -> Result<()> {
 }
 
 pub fn requested() -> bool {
-    REQUESTED.load(Ordering::Relaxed)
+    is_signalled() || CANCELLED.load(Ordering::Relaxed)
+}
+
+/// Whether the whole process is to end.
+pub fn is_signalled() -> bool {
+    SIGNALLED.load(Ordering::Relaxed)
+}
+
+/// Interrupts all work until [`resume`] is called.
+pub fn cancel() {
+    CANCELLED.store(true, Ordering::Relaxed);
+}
+
+pub fn resume() {
+    CANCELLED.store(false, Ordering::Relaxed);
 }
 
 /// Fails once an interrupt has arrived, to cut long work short.

@@ -1,6 +1,7 @@
 //! Everything that touches the machine: disposable copies and their confinement, the guard on the
 //! owner's tree, supervised processes and git. The only crate that spawns, signals or deletes.
 
+mod activity;
 mod capture;
 mod changes;
 mod copy;
@@ -28,6 +29,7 @@ mod tree;
 mod watchdog;
 mod workspace;
 
+pub use activity::Activity;
 pub use capture::{Captured, capture};
 pub use changes::{ChangedLines, Changes, Removal};
 pub use files::{

@@ -35,13 +35,16 @@ pub fn read_listed(project: &Path, name: &str) -> std::result::Result<Vec<u8>, S
 
 /// The folders that git does not ignore and this user may not list, from `project`.
 pub fn closed_folders(project: &Path) -> Vec<String> {
-    let mut walk = walk(project);
-    let folders = walk.git_global(true).git_exclude(true).parents(true).build().flatten();
-    let folders = folders.filter(|it| it.file_type().is_some_and(|kind| kind.is_dir()));
-    let closed = folders.filter(|it| fs::read_dir(it.path()).is_err_and(|error| is_denied(&error)));
-    closed
-        .filter_map(|it| Some(it.path().strip_prefix(project).ok()?.to_string_lossy().into()))
-        .collect()
+    let is_closed = |it: &PathBuf| fs::read_dir(it).is_err_and(|error| is_denied(&error));
+    let closed = owned_folders(project).filter(is_closed);
+    closed.filter_map(|it| Some(it.strip_prefix(project).ok()?.to_string_lossy().into())).collect()
+}
+
+/// `project`, and the folders in it that git does not ignore.
+pub(crate) fn owned_folders(project: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let found = walk(project).git_global(true).git_exclude(true).parents(true).build().flatten();
+    let folders = found.filter(|it| it.file_type().is_some_and(|kind| kind.is_dir()));
+    folders.map(ignore::DirEntry::into_path)
 }
 
 fn is_denied(error: &io::Error) -> bool {

@@ -52,10 +52,19 @@ pub fn is_installed(path: &Path) -> bool {
     path.iter().any(|part| part == "node_modules" || part == "site-packages")
 }
 
+/// Vim's swap files and Emacs's locks, which change while their owner merely types.
+fn is_of_an_editor(name: &OsStr) -> bool {
+    matches!(
+        name.as_encoded_bytes(),
+        [b'.', _, .., b'.', b's', b'w', b'm'..=b'p' | b'x'] | [b'.', b'#', _, ..]
+    )
+}
+
 pub(crate) fn has_cache_name(path: &Path) -> bool {
     let among = |names: &[&str], name: &OsStr| names.iter().any(|known| name == *known);
     path.file_name().is_some_and(|name| {
         among(CACHES, name)
+            || is_of_an_editor(name)
             || (among(CACHES_IN_NODE_MODULES, name)
                 && path.parent().is_some_and(|parent| parent.ends_with("node_modules")))
     })

@@ -13,13 +13,13 @@ mod since;
 #[cfg(test)]
 mod tests;
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use incisor_host::Changes;
 use incisor_model::{
-    Encoding, Globs, Kind, LineIndex, Mutant, Position, Result, Share, Since, Unmeasured,
+    Encoding, Globs, Kind, LineIndex, Mutant, Position, Result, Selection, Share, Since, Unmeasured,
 };
 use incisor_project::{Files, Graph, Layout, Role};
 use incisor_protocol::SourceFile;
@@ -30,12 +30,12 @@ use crate::{Settings, imports};
 use argument::{Lines, PathArgument};
 pub use configured::ConfiguredScope;
 pub use declared::Declaration;
-use select::Selection;
+pub(crate) use listing::unjudged;
 use since::Diff;
 
 const LARGEST_SOURCE_MIB: u64 = 16;
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Plan {
     /// Canonical.
     pub root: PathBuf,
@@ -43,6 +43,7 @@ pub struct Plan {
     pub scope: Vec<String>,
     pub since: Option<Since>,
     pub share: Option<Share>,
+    pub selection: Option<Selection>,
     /// In order of path. Files with no mutants are left out.
     pub files: Vec<SourceFile>,
     pub unmeasured: Vec<Unmeasured>,
@@ -72,9 +73,7 @@ pub fn plan(
         root: root.to_owned(),
         scope,
         since: settings.since.as_ref().zip(changes.as_ref()).map(since),
-        share: None,
-        files: Vec::new(),
-        unmeasured: Vec::new(),
+        ..Plan::default()
     };
 
     let diff = changes.as_ref().map(|it| Diff::new(it, &files, &layout, settings, notice));
@@ -119,6 +118,37 @@ pub fn plan(
     Ok(plan)
 }
 
+/// The files that a run of the whole project takes.
+pub fn source_paths(root: &Path, settings: &Settings) -> Result<BTreeSet<String>> {
+    let listed = incisor_host::list_files(root)?;
+    let files = Files::new(root, listed.iter().cloned());
+    let candidates = select::candidates(&Layout::new(&files), &listed, &[], settings, &mut drop)?;
+    let selected = select::select(&candidates, &listed, &[], &mut drop)?.into_keys();
+    Ok(selected.chain(settings.declared.iter().map(|it| &*it.file)).map(String::from).collect())
+}
+
+/// Plans the mutants of these files, and reads no others. Those that are gone have none.
+pub fn plan_files<'p>(
+    root: &Path,
+    paths: impl IntoIterator<Item = &'p str>,
+    settings: &Settings,
+) -> Plan {
+    let mut plan =
+        Plan { root: root.to_owned(), selection: Some(Selection::Named), ..Plan::default() };
+    let paths = BTreeSet::from_iter(paths);
+    // A report can name any path.
+    let is_inside = |path: &str| !path.starts_with('/') && !path.split('/').any(|it| it == "..");
+    let is_code =
+        |path: &&str| is_inside(path) && Language::of(path).is_some() && root.join(path).is_file();
+    let code = paths.iter().copied().filter(is_code);
+    plan.generate(code.map(|path| (path, Lines::default())).collect(), None, settings);
+    let declared = settings.declared.iter().filter(|it| paths.contains(&*it.file));
+    for declared in declared.filter(|_| settings.kinds.contains(&Kind::Declared)) {
+        plan.add(declared.resolve(root));
+    }
+    plan
+}
+
 /// Whether an argument asks for the one mutant of this file.
 fn names(argument: &PathArgument, file: &SourceFile) -> bool {
     let mutant = &file.mutants[0];
@@ -126,11 +156,25 @@ fn names(argument: &PathArgument, file: &SourceFile) -> bool {
 }
 
 impl Plan {
+    /// Every mutant, with the path of its file.
+    pub fn mutants(&self) -> impl Iterator<Item = (&str, &Mutant)> {
+        self.files.iter().flat_map(|file| file.mutants.iter().map(|it| (file.path.as_str(), it)))
+    }
+
+    /// Makes it a part, of the mutants that are `wanted`.
+    pub fn keep(&mut self, selection: Selection, wanted: impl Fn(&str, &Mutant) -> bool) {
+        self.selection = Some(selection);
+        self.files.retain_mut(|SourceFile { path, mutants, .. }| {
+            mutants.retain(|mutant| wanted(path, mutant));
+            !mutants.is_empty()
+        });
+    }
+
     /// The texts of its files, and of what they import; and the tests that cannot reach them.
     pub(crate) fn surroundings(&self) -> Result<(Vec<SourceFile>, HashSet<String>)> {
         let bare = |file: &SourceFile| source_file(&file.path, file.text.clone(), Vec::new());
         let mut sources: Vec<SourceFile> = self.files.iter().map(bare).collect();
-        if self.scope.is_empty() && self.since.is_none() {
+        if self.scope.is_empty() && self.since.is_none() && self.selection.is_none() {
             return Ok((sources, HashSet::new()));
         }
         let files = Files::list(&self.root)?;
@@ -145,7 +189,12 @@ impl Plan {
         Ok((sources, unrelated.unwrap_or_default()))
     }
 
-    fn generate(&mut self, selected: Selection<'_>, diff: Option<&Diff<'_>>, settings: &Settings) {
+    fn generate(
+        &mut self,
+        selected: select::Selection<'_>,
+        diff: Option<&Diff<'_>>,
+        settings: &Settings,
+    ) {
         let results: Vec<_> = selected
             .par_iter()
             .map(|(path, lines)| read(&self.root, path, lines, diff, settings))

@@ -4,12 +4,13 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
-use incisor_engine::{Clock, Job, Journal, Progress, ProjectCache, RunContext, Verdict};
+use incisor_engine::{Clock, Job, Journal, Listener, Progress, ProjectCache, RunContext, Verdict};
 use incisor_host::Tree;
-use incisor_model::{Engine, MutantResult, Report, Result, Stage, Status, Unmeasured};
+use incisor_model::{Engine, Report, Result, Stage, Status, Unmeasured};
 use incisor_protocol::{Step, Stop, Target, TypeFault};
 use incisor_runners::{Harness, Project};
 
+use crate::decided::{self, Decided, enter};
 use crate::rematch::rematch;
 use crate::{Plan, Settings, tree_check};
 
@@ -18,6 +19,16 @@ pub fn run(
     plan: &Plan,
     settings: &Settings,
     progress: &(dyn Fn(Progress) + Sync),
+) -> Result<Report> {
+    run_telling(plan, settings, progress, None)
+}
+
+/// Like [`run`]. The `listener` hears of most new verdicts as they arrive.
+pub fn run_telling(
+    plan: &Plan,
+    settings: &Settings,
+    progress: &(dyn Fn(Progress) + Sync),
+    listener: Option<&(dyn Fn(Decided<'_>) + Sync)>,
 ) -> Result<Report> {
     let (began, clock) = (Instant::now(), Clock::start());
     let mut report = plan.listing(settings);
@@ -58,6 +69,13 @@ pub fn run(
             Journal::open(&context, &before, &plan.files, &settings.for_journal(), settings.fresh)
         });
     let journal = journal.flatten();
+    let tell = |target: &Target<'_>, verdict: &Verdict| {
+        // The payload cases may yet notice it.
+        let is_open = harness.is_some() && verdict.status.is_undetected();
+        if let Some(listener) = listener.filter(|_| !is_open && verdict.status != Status::Pending) {
+            decided::tell(listener, &context.tests, target, verdict);
+        }
+    };
     let mut verdicts = HashMap::new();
     let mut is_broken = false;
     for project in &assignment.projects {
@@ -66,7 +84,7 @@ pub fn run(
         let cache = journal.as_ref().map(|journal| {
             journal.project(&project.folder, project.runner.as_ref(), &context.tests)
         });
-        let judged = judge(&context, settings, project, cache.as_ref(), &mut verdicts);
+        let judged = judge(&context, settings, project, cache.as_ref(), &tell, &mut verdicts);
         is_broken = matches!(judged, Err(Stop::Broken(_)));
         match judged {
             Ok(()) => continue,
@@ -149,6 +167,7 @@ fn judge<'a>(
     settings: &Settings,
     project: &Project<'a>,
     journal: Option<&ProjectCache<'_>>,
+    listener: &Listener<'_>,
     verdicts: &mut HashMap<&'a str, Verdict>,
 ) -> Step<()> {
     if let Some(journal) = journal {
@@ -161,6 +180,7 @@ fn judge<'a>(
         }
         let job = Job::new(context, &project.folder, project.runner.as_ref(), targets)
             .with_options(&options)
+            .with_listener(listener)
             .with_journal(journal);
         let outcome = work(&job);
         let mut found = job.into_verdicts().into_iter();
@@ -203,14 +223,4 @@ fn judge<'a>(
         .and_then(|()| run(&mut handmade, &|job| job.run(Engine::Reference)));
     verdicts.extend(ill_typed);
     outcome
-}
-
-fn enter(verdict: Verdict, mutant: &mut MutantResult) {
-    mutant.status = verdict.status;
-    mutant.status_reason = verdict.reason;
-    mutant.covered_by = verdict.covered_by;
-    mutant.killed_by = verdict.killed_by.into_iter().chain(verdict.other_killers).collect();
-    mutant.tests_completed = verdict.tests_completed;
-    mutant.duration = Some(verdict.duration.as_millis() as u64);
-    mutant.evidence = Some(verdict.evidence);
 }

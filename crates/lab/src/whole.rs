@@ -34,6 +34,8 @@ pub fn bring_up_to_date(
         ..Update::default()
     });
     let mut former_killers = take(&mut update.former_killers);
+    let unnoticed: HashSet<_> = earlier.last_unnoticed().map(|(_, it)| &it.id).collect();
+    update.unnoticed.clear();
     let mut rerun_in_full = HashSet::new();
 
     for (path, file) in &mut whole.files {
@@ -61,6 +63,9 @@ pub fn bring_up_to_date(
             let former = BTreeSet::from_iter(former.into_iter().filter(|it| !killers.contains(it)));
             if !former.is_empty() {
                 update.former_killers.insert(listed.id.clone(), Vec::from_iter(former));
+            }
+            if mutant.status == Status::Pending && unnoticed.contains(&listed.id) {
+                update.unnoticed.insert(listed.id.clone());
             }
             verdicts.push(mutant);
         }

@@ -1,10 +1,11 @@
 //! The one place where a report becomes an exit code.
 
-use crate::{Kind, MutantResult, Outcome, REVERT_OPERATOR, Report, Status, Tallies};
+use crate::{Kind, MutantResult, Outcome, REVERT_OPERATOR, Report, Selection, Status, Tallies};
 
 /// The share of tried mutants that may be inconclusive in a run that passes.
 const INCONCLUSIVE_PERCENT: u64 = 5;
 pub const NOTHING_CHANGED: &str = "nothing to measure: no changed line has a mutant";
+const NOTHING_UNNOTICED: &str = "nothing to measure: no mutant went unnoticed last time";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Gate {
@@ -66,6 +67,9 @@ impl Gate {
                 (_, None) if facts.since.is_some() && tallies.are_all_ignored() => {
                     gate.note(Outcome::Pass, NOTHING_CHANGED.into());
                 }
+                (_, None) if is_of_survivors(report) && tallies.total() == 0 => {
+                    gate.note(Outcome::Pass, NOTHING_UNNOTICED.into());
+                }
                 (_, None) => gate.note(Outcome::NotMeasured, "no mutant could be scored".into()),
                 (None, Some(_)) if accepted > 0 => {
                     let reason = format!("no mutant went unnoticed but the {accepted} accepted");
@@ -120,8 +124,9 @@ impl Gate {
         let unmeasured = report.incisor.unmeasured.len() as u64;
         let facts = &report.incisor;
         // A diff, or a shard of a small run, may well be empty.
-        let may_be_empty =
-            facts.since.is_some() || facts.shard.as_ref().is_some_and(|it| it.total > 0);
+        let may_be_empty = facts.since.is_some()
+            || is_of_survivors(report)
+            || facts.shard.as_ref().is_some_and(|it| it.total > 0);
         if unmeasured > 0 {
             let files = counted(unmeasured, "file");
             self.note(Outcome::NotMeasured, format!("no verdicts for {files} in scope"));
@@ -134,6 +139,10 @@ impl Gate {
         self.outcome = self.outcome.and(outcome);
         self.reasons.push(reason);
     }
+}
+
+fn is_of_survivors(report: &Report) -> bool {
+    report.incisor.selection == Some(Selection::Survivors)
 }
 
 /// Says so if too few of the tried mutants got a verdict. Invalid ones were never tried.

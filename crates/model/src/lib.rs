@@ -54,7 +54,8 @@ pub use payloads::{Answered, Case, PayloadRun, Removal, Ruling, TargetRow};
 pub use published::{Published, Row};
 pub use report::{
     Confinement, Engine, Evidence, FORMAT_VERSION, FileResult, Framework, MutantResult, Report,
-    RunFacts, Since, Test, TestFile, TestId, Thresholds, TreeCheck, TreeState, Unmeasured, Update,
+    RunFacts, Selection, Since, Test, TestFile, TestId, Thresholds, TreeCheck, TreeState,
+    Unmeasured, Update,
 };
 pub use scan::{Class, DetectorRow, DetectorState, NotCovered, Scan, ScanStatus, Suppressed};
 pub use score::{Score, Status, Tallies};

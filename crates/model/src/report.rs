@@ -1,6 +1,6 @@
 //! The stored report: mutation-testing-report-schema, with our own facts in extra fields.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -47,6 +47,14 @@ impl Report {
             .flat_map(|(path, file)| file.mutants.iter().map(move |mutant| (path.as_str(), mutant)))
     }
 
+    /// Those that no test noticed when they were last judged, though that verdict may be outdated.
+    pub fn last_unnoticed(&self) -> impl Iterator<Item = (&str, &MutantResult)> {
+        let outdated = self.incisor.update.as_ref().map(|it| &it.unnoticed);
+        self.mutants().filter(move |(_, mutant)| {
+            mutant.status.is_undetected() || outdated.is_some_and(|it| it.contains(&mutant.id))
+        })
+    }
+
     pub fn tallies(&self) -> Tallies {
         self.mutants().map(|(_, mutant)| mutant.status).collect()
     }
@@ -81,6 +89,9 @@ pub struct RunFacts {
     pub since: Option<Since>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub shard: Option<Share>,
+    /// Only single mutants were asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub selection: Option<Selection>,
     /// The kinds of mutant that were asked for. Reverted fixes come on top of these.
     pub kinds: Vec<Kind>,
     /// The run was limited, and yet has every mutant of the project.
@@ -133,6 +144,17 @@ pub struct Update {
     /// By mutant, the tests that noticed it in an earlier run and not in its last.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub former_killers: BTreeMap<String, Vec<TestId>>,
+    /// The Pending mutants that went unnoticed when they were last judged.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub unnoticed: BTreeSet<String>,
+}
+
+/// How a run's mutants were picked one by one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Selection {
+    Named,
+    Survivors,
 }
 
 impl RunFacts {
@@ -165,6 +187,10 @@ impl RunFacts {
                 .as_ref()
                 .filter(|it| it.shard.count > 1)
                 .map(|it| format!("shard {}", it.shard)),
+            self.selection.map(|it| match it {
+                Selection::Named => "the mutants that were named".into(),
+                Selection::Survivors => "the mutants that went unnoticed before".into(),
+            }),
             (!has_generated).then(|| "some kinds of mutant".into()),
         ];
         let limits = limits.into_iter().flatten().filter(|_| !self.whole_project);

@@ -129,6 +129,10 @@ pub enum TypeFault {
 pub trait Session: Send {
     fn run(&mut self, trial: &Trial<'_>) -> Step<Observation>;
 
+    /// Uses idle time before the first trial, which will likely be of this suite, to load the test
+    /// framework. It loads no test.
+    fn warm_up(&mut self, _suite: &str, _limit: Duration) {}
+
     /// Whether it can take another trial. If not, a new one is started.
     fn is_usable(&self) -> bool;
 

@@ -53,6 +53,8 @@ struct Greeting {
     /// All trials run in the shim's own process.
     #[serde(default)]
     single: bool,
+    #[serde(default, rename = "warmsUp")]
+    warms_up: bool,
     #[serde(flatten)]
     outline: Outline,
 }
@@ -70,6 +72,7 @@ pub(crate) struct ShimSession {
     process: Process,
     spool: Spool,
     single: bool,
+    warms_up: bool,
     used: bool,
     running: bool,
     is_dirty: bool,
@@ -106,9 +109,16 @@ impl ShimSession {
         };
         Ok(match serde_json::from_str(&line) {
             Ok(Greeting { unsupported: Some(reason), .. }) => Err(reason),
-            Ok(Greeting { outline, single, .. }) => {
-                let session =
-                    Self { process, spool, single, used: false, running: true, is_dirty: false };
+            Ok(Greeting { outline, single, warms_up, .. }) => {
+                let session = Self {
+                    process,
+                    spool,
+                    single,
+                    warms_up,
+                    used: false,
+                    running: true,
+                    is_dirty: false,
+                };
                 Ok((Box::new(session), outline))
             }
             Err(error) => Err(format!("the runner's greeting is unreadable ({error})")),
@@ -150,6 +160,14 @@ impl Session for ShimSession {
         seen.covers.extend(elsewhere);
         seen.output = self.process.take_output();
         Ok(seen)
+    }
+
+    fn warm_up(&mut self, suite: &str, limit: Duration) {
+        if self.warms_up {
+            self.process.send(&serde_json::json!({ "suite": suite, "warmUp": true }).to_string());
+            self.running =
+                matches!(self.process.receive(&Deadline::after(limit)), Received::Line(_));
+        }
     }
 
     fn is_usable(&self) -> bool {

@@ -202,7 +202,7 @@ fn declared(project: &Project, config: &Config) -> Result<Checked> {
     let plan = incisor_lab::plan(&project.root, &project.cwd, &[], &settings, &mut |text| {
         output::notice(&text)
     })?;
-    let report = mutate::measure(&plan, &settings)?;
+    let report = mutate::measure(&plan, &settings, None)?;
     let row = |(path, it): (&str, &incisor_model::MutantResult)| json!({ "id": it.id, "file": path, "status": it.status, "statusReason": it.status_reason });
     let document = json!({ "mutants": report.mutants().map(row).collect::<Vec<_>>() });
     Ok(Checked {

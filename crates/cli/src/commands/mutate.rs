@@ -1,12 +1,17 @@
 //! `incisor mutate`
 
+mod selection;
+mod watch;
+
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
 use clap::ValueEnum;
-use incisor_lab::{Plan, Settings};
-use incisor_model::{Engine, Gate, Inputs, Kind, Mutant, Outcome, Report, Result, Shard};
+use clap::builder::NonEmptyStringValueParser;
+use incisor_lab::{Decided, Plan, Settings};
+use incisor_model::{Engine, Gate, Inputs, Kind, Mutant, Outcome, Report, Result, Shard, TestId};
 use incisor_report::terminal::{self, Length, escape};
 use incisor_report::{ACCEPTED_FILE, Accepted, OutputKind, read_facts};
 
@@ -27,13 +32,16 @@ Examples:
   incisor mutate                            Every source file
   incisor mutate src/auth src/cart.ts:10-40 A folder, and some lines of a file
   incisor mutate --since origin/main        Only the lines that this branch changed
+  incisor mutate --survivors                Only what went unnoticed last time
+  incisor mutate --id 3f9a 77c0             Only these mutants
+  incisor mutate --watch                    Judge again on every save
   incisor mutate --shard 2/4                One machine's share of the mutants
   incisor mutate --dry-run                  List the mutants and run nothing
   incisor mutate --revert 4f2a9c1           Would the tests notice that fix undone?
   incisor mutate --break 80                 Pass at a score of 80 or more
   incisor mutate -- --project unit          Hand arguments to the test runner";
 
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     /// Files, folders or globs; a file may end in :LINE or :FIRST-LAST [default: all source]
@@ -48,6 +56,15 @@ pub struct Args {
     #[arg(long, value_name = "REF", help_heading = help::SCOPE)]
     since: Option<String>,
 
+    /// Take only these mutants; any unique start of an id will do
+    #[arg(long, value_name = "MUTANT_ID", num_args = 1.., value_delimiter = ',', value_parser = NonEmptyStringValueParser::new())]
+    #[arg(conflicts_with_all = ["since", "shard"], help_heading = help::SCOPE)]
+    id: Vec<String>,
+
+    /// Take only the mutants that went unnoticed last time
+    #[arg(long, conflicts_with_all = ["id", "since", "shard", "revert"], help_heading = help::SCOPE)]
+    survivors: bool,
+
     /// Take shard K of N, counted from 1; `auto` asks the scheduler's variables
     #[arg(long, value_name = "K/N", value_parser = crate::shard::parse, conflicts_with = "matrix", help_heading = help::SCOPE)]
     shard: Option<Shard>,
@@ -55,6 +72,10 @@ pub struct Args {
     /// Undo the source part of this commit, as one mutant; may be repeated
     #[arg(long, value_name = "COMMIT", help_heading = help::SCOPE)]
     revert: Vec<String>,
+
+    /// Keep running, and judge again whatever a saved file affects
+    #[arg(long, conflicts_with_all = ["dry_run", "fresh", "id", "shard", "survivors"], help_heading = help::RUNNING)]
+    watch: bool,
 
     /// Try every test on every mutant it covers, and list the tests that kill none
     #[arg(long, help_heading = help::RUNNING)]
@@ -112,8 +133,9 @@ pub struct Args {
     runner_args: Vec<String>,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, Default, ValueEnum)]
 enum EngineName {
+    #[default]
     Fast,
     Reference,
 }
@@ -135,7 +157,7 @@ impl From<KindName> for Kind {
     }
 }
 
-fn jobs(text: &str) -> std::result::Result<usize, String> {
+pub fn jobs(text: &str) -> std::result::Result<usize, String> {
     config::job_count(text.parse().unwrap_or(0)).map_err(|error| error.remedy)
 }
 
@@ -145,63 +167,129 @@ fn score(text: &str) -> std::result::Result<f64, String> {
 }
 
 pub fn run(args: &Args, project: &Project, output: Output) -> Result<Outcome> {
-    let began = Instant::now();
-    let mut config = Config::of(project)?;
-    if !args.dry_run {
-        args.confinement.set_up(&mut config.mutate);
-    }
-    let mut settings = args.over(config.mutate.clone());
-    settings.earlier = args.since.as_ref().and_then(|_| reports::earlier(project)).map(Arc::new);
-    // Before any source is read, so that a later edit cannot pass for what was judged.
-    let inputs =
-        (!args.dry_run).then(|| inputs::today(project, &config, Subject::Tests)).transpose()?;
-    let detectors =
-        args.with_detectors.then(|| Detectors::load(&project.root, &config)).transpose()?;
     let notice = &mut |text: String| output::notice(&text);
-    let plan = incisor_lab::plan(&project.root, &project.cwd, &args.paths, &settings, notice)?;
-    settings.earlier = None;
-    if plan.files.is_empty() && plan.unmeasured.is_empty() && plan.share.is_none() {
-        let since = args.since.as_ref();
-        since.inspect(|it| output::notice(&format!("no line changed since {it} has a mutant")));
-    }
-    let mut accepted = Accepted::read(&project.policy_path(ACCEPTED_FILE)?)?;
-    let Some(inputs) = inputs else {
-        let report = plan.listing(&settings);
+    if args.dry_run {
+        let (config, settings) = args.configure(project)?;
+        let report = args.plan(project, &config, &settings, notice)?.listing(&settings);
+        Accepted::read(&project.policy_path(ACCEPTED_FILE)?)?;
         output.result(&report, || terminal::listing(&report))?;
         return Ok(Gate::of_listing(&report).outcome);
-    };
-
-    // A report that has nowhere to go should come to light before the run, not after it.
-    let destination = args.destination(project)?;
-    let path = project.report_path(args.report.as_deref());
-    let attempt = destination.as_ref().map(|_| Attempt::begin(project, &path));
-    let measured = measure(&plan, &settings);
-    let mut report = match &attempt {
-        Some(attempt) => attempt.step(measured)?,
-        None => measured?,
-    };
-    report.incisor.runner_args = args.runner_args.clone();
-    report.incisor.inputs = Some(with_what_was_read(inputs, &report, project));
-    detectors.inspect(|it| it.add_to(&mut report));
-    tell_of_reuse(&report);
-    accepted.apply(&mut report);
-    if let stale @ 1.. = accepted.prune(&report) {
-        output::notice(&format!(
-            "{stale} of the accepted survivors are killed or gone; run `incisor accept --prune`"
-        ));
     }
-    if let Some((destination, attempt)) = destination.zip(attempt) {
-        reports::store(project, &config, &mut report, &destination, attempt)?;
-        let seconds = began.elapsed().as_secs_f64();
-        output::aside(&format!("Wrote {} after {seconds:.1} s", escape(&destination.name)));
+    args.confinement.enter();
+    if args.watch {
+        return watch::run(args, project, output);
     }
-    report.incisor.timings.iter().for_each(|it| output::aside(&terminal::timings(it)));
-    let length = if args.all { Length::Full } else { Length::Abridged };
-    output.result(&report, || terminal::run(&report, length))?;
+    let round = Round::begin(args, project)?;
+    let plan = round.plan(notice)?;
+    let report = round.judge(&plan, None)?;
+    output.result(&report, || terminal::run(&report, args.length()))?;
     Ok(Gate::of_run(&report).outcome)
 }
 
+pub type Listener<'a> = Option<&'a (dyn Fn(Decided<'_>) + Sync)>;
+
+/// One run, from reading the config to storing the report.
+pub struct Round<'a> {
+    args: &'a Args,
+    project: &'a Project,
+    config: Config,
+    pub settings: Settings,
+    inputs: Inputs,
+    began: Instant,
+}
+
+impl<'a> Round<'a> {
+    /// Call it before any source is read, so that a later edit cannot pass for what was judged.
+    pub fn begin(args: &'a Args, project: &'a Project) -> Result<Self> {
+        let began = Instant::now();
+        let (config, settings) = args.configure(project)?;
+        let inputs = inputs::today(project, &config, Subject::Tests)?;
+        Ok(Self { args, project, config, settings, inputs, began })
+    }
+
+    /// What the flags ask for.
+    pub fn plan(&self, notice: &mut dyn FnMut(String)) -> Result<Plan> {
+        self.args.plan(self.project, &self.config, &self.settings, notice)
+    }
+
+    pub fn judge(self, plan: &Plan, listener: Listener<'_>) -> Result<Report> {
+        let Self { args, project, config, settings, inputs, began } = self;
+        let detectors =
+            args.with_detectors.then(|| Detectors::load(&project.root, &config)).transpose()?;
+        let mut accepted = Accepted::read(&project.policy_path(ACCEPTED_FILE)?)?;
+        // A report that has nowhere to go should come to light before the run, not after it.
+        let destination = args.destination(project)?;
+        let path = project.report_path(args.report.as_deref());
+        let attempt = destination.as_ref().map(|_| Attempt::begin(project, &path));
+        let measured = measure(plan, &settings, listener);
+        let mut report = match &attempt {
+            Some(attempt) => attempt.step(measured)?,
+            None => measured?,
+        };
+        report.incisor.runner_args = args.runner_args.clone();
+        report.incisor.inputs = Some(with_what_was_read(inputs, &report, project));
+        detectors.inspect(|it| it.add_to(&mut report));
+        tell_of_reuse(&report);
+        accepted.apply(&mut report);
+        if let stale @ 1.. = accepted.prune(&report) {
+            output::notice(&format!(
+                "{stale} of the accepted survivors are killed or gone; run `incisor accept --prune`"
+            ));
+        }
+        if let Some((destination, attempt)) = destination.zip(attempt) {
+            reports::store(project, &config, &mut report, &destination, attempt)?;
+            let seconds = began.elapsed().as_secs_f64();
+            output::aside(&format!("Wrote {} after {seconds:.1} s", escape(&destination.name)));
+        }
+        report.incisor.timings.iter().for_each(|it| output::aside(&terminal::timings(it)));
+        Ok(report)
+    }
+}
+
 impl Args {
+    /// As if no other flag were given.
+    pub fn with(
+        confinement: confinement::Args,
+        jobs: Option<usize>,
+        runner_args: Vec<String>,
+    ) -> Self {
+        Self { confinement, jobs, runner_args, ..Self::default() }
+    }
+
+    pub fn configure(&self, project: &Project) -> Result<(Config, Settings)> {
+        let mut config = Config::of(project)?;
+        self.confinement.apply(&mut config.mutate);
+        let settings = self.over(config.mutate.clone());
+        Ok((config, settings))
+    }
+
+    fn plan(
+        &self,
+        project: &Project,
+        config: &Config,
+        settings: &Settings,
+        notice: &mut dyn FnMut(String),
+    ) -> Result<Plan> {
+        if !self.id.is_empty() {
+            return selection::by_id(&self.id, &self.paths, project, settings);
+        }
+        if self.survivors {
+            return selection::survivors(&self.paths, project, config, settings, notice);
+        }
+        let earlier = self.since.as_ref().and_then(|_| reports::earlier(project)).map(Arc::new);
+        let settings = Settings { earlier, ..settings.clone() };
+        let plan = incisor_lab::plan(&project.root, &project.cwd, &self.paths, &settings, notice)?;
+        let is_empty = plan.files.is_empty() && plan.unmeasured.is_empty() && plan.share.is_none();
+        if let Some(since) = self.since.as_ref().filter(|_| is_empty) {
+            notice(format!("no line changed since {since} has a mutant"));
+        }
+        Ok(plan)
+    }
+
+    fn length(&self) -> Length {
+        if self.all { Length::Full } else { Length::Abridged }
+    }
+
     fn destination(&self, project: &Project) -> Result<Option<Destination>> {
         let named = self.report.as_deref();
         let path = project.report_path(named);
@@ -220,6 +308,8 @@ impl Args {
     /// Flags outrank the config.
     fn over(&self, config: Settings) -> Settings {
         let all_kinds = self.kind.is_empty() && self.revert.is_empty();
+        // The score of a few picked mutants says nothing of the project's.
+        let is_picked = self.survivors || !self.id.is_empty();
         Settings {
             kinds: if all_kinds {
                 config.kinds.clone()
@@ -239,7 +329,7 @@ impl Args {
                 EngineName::Reference => Engine::Reference,
             },
             jobs: self.jobs.unwrap_or(config.jobs),
-            break_score: self.break_score.or(config.break_score),
+            break_score: self.break_score.or(config.break_score.filter(|_| !is_picked)),
             projects: Vec::from_iter(config.projects.iter().cloned().map(|mut project| {
                 project
                     .runner_args
@@ -253,13 +343,18 @@ impl Args {
     }
 }
 
-pub fn measure(plan: &Plan, settings: &Settings) -> Result<Report> {
+pub fn measure(plan: &Plan, settings: &Settings, listener: Listener<'_>) -> Result<Report> {
     if plan.files.iter().flat_map(|file| &file.mutants).all(Mutant::is_invalid) {
         return Ok(plan.listing(settings));
     }
     incisor_host::interrupt::install()?;
     let meter = Meter::start();
-    incisor_lab::run(plan, settings, &|event| meter.hear(event))
+    let tell = |decided: Decided<'_>| {
+        if let Some(listener) = listener {
+            meter.make_way(|| listener(decided));
+        }
+    };
+    incisor_lab::run_telling(plan, settings, &|event| meter.hear(event), listener.and(Some(&tell)))
 }
 
 fn with_what_was_read(mut inputs: Inputs, report: &Report, project: &Project) -> Inputs {
@@ -280,4 +375,13 @@ fn tell_of_reuse(report: &Report) {
         let all = evidence().count();
         output::aside(&format!("Reused {reused} of {all} verdicts; --fresh judges them again"));
     }
+}
+
+/// Gives the file and the name of each of the report's tests.
+pub fn test_names(report: &Report) -> impl Fn(TestId) -> (String, String) + use<> {
+    let mut names = HashMap::new();
+    for (path, file) in &report.test_files {
+        names.extend(file.tests.iter().map(|it| (it.id, (path.clone(), it.name.clone()))));
+    }
+    move |test| names.get(&test).cloned().unwrap_or_default()
 }

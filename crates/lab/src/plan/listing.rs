@@ -18,6 +18,7 @@ impl Plan {
             scope: self.scope.clone(),
             since: self.since.clone(),
             shard: self.share.clone(),
+            selection: self.selection,
             kinds: settings.kinds.clone(),
             unmeasured: self.unmeasured.clone(),
             ..RunFacts::default()
@@ -32,7 +33,7 @@ impl Plan {
     }
 }
 
-fn unjudged(mutant: &Mutant) -> MutantResult {
+pub(crate) fn unjudged(mutant: &Mutant) -> MutantResult {
     let mutation = &mutant.mutation;
     let expectation = mutant.expectation.as_deref().cloned().unwrap_or_default();
     let status = match (&expectation.invalid, &mutation.ignored) {

@@ -58,6 +58,10 @@ impl Session for ReadSession {
         seen
     }
 
+    fn warm_up(&mut self, suite: &str, limit: std::time::Duration) {
+        self.session.warm_up(suite, limit);
+    }
+
     fn is_usable(&self) -> bool {
         self.session.is_usable()
     }

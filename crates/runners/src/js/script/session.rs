@@ -163,6 +163,13 @@ impl Session for Members {
         Ok(from_folder(&self.members[at].folder, seen))
     }
 
+    fn warm_up(&mut self, suite: &str, limit: Duration) {
+        let (at, own) = &self.suites[suite];
+        if let Some((_, session)) = self.open.iter_mut().find(|(other, _)| other == at) {
+            session.warm_up(own, limit);
+        }
+    }
+
     /// The engine restarts a lone runner, as it then keeps what the global set-up has written.
     fn is_usable(&self) -> bool {
         self.members.len() > 1 || self.open.iter().all(|(_, it)| it.is_usable())

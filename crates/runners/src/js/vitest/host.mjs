@@ -47,9 +47,14 @@ export default class Host {
   async #serve(vitest, pool, specs, traits) {
     const suites = new Map(specs.map(describeSuite));
     const workers = await Pool.open(pool);
-    this.#channel.send({ suites: [...suites.keys()].toSorted(), ...traits });
+    this.#channel.send({ suites: [...suites.keys()].toSorted(), warmsUp: true, ...traits });
     for (let trial; (trial = await this.#channel.receive())?.suite; ) {
       const suite = /** @type {Suite} */ (suites.get(trial.suite));
+      if (trial.warmUp) {
+        await workers.warmUp(suite);
+        this.#channel.send({});
+        continue;
+      }
       const { unhandled = [], ...result } = await workers.run(suite, trial);
       for (const error of unhandled.filter((error) => failsTheRun(error, vitest.config))) {
         result.failures.push(unhandledFailure(error, suite.file));

@@ -25,6 +25,8 @@ export class Pool {
   #since = Date.now();
   /** @type {any} */
   #pool;
+  /** @type {{ suite: Suite, key: string, worker: WarmWorker } | undefined} It has had no trial yet. */
+  #waiting;
 
   /** @param {any} pool */
   static async open(pool) {
@@ -35,13 +37,18 @@ export class Pool {
     return workers;
   }
 
+  /** Starts a worker, which stops before it loads the suite. @param {Suite} suite */
+  async warmUp(suite) {
+    this.#waiting = { suite, key: workerKey(suite), worker: await this.#start(suite) };
+  }
+
   /** @param {Suite} suite @param {import("../protocol.mjs").Trial} trial @returns {Promise<WorkerResult>} */
   async run(suite, trial) {
     suite.key ??= workerKey(suite);
     if (trial.fresh) await this.#retire(suite.key);
     const warm = this.#open.get(suite.key);
     this.#open.delete(suite.key);
-    const worker = warm ?? (await this.#start(suite));
+    const worker = warm ?? (await this.#takeWaiting(suite)) ?? (await this.#start(suite));
     const hearsConsole = Boolean(suite.config.onConsoleLog);
     worker.channel.send({ ...trial, path: suite.path, file: suite.file, since: this.#since, hearsConsole });
     /** @type {WorkerResult | undefined} */
@@ -57,8 +64,18 @@ export class Pool {
   }
 
   async close() {
+    await this.#takeWaiting(undefined);
     await Promise.all(Array.from(this.#open.keys(), (key) => this.#retire(key)));
     this.#server.close();
+  }
+
+  /** Its first trial can only be of the file that it was started for. @param {Suite | undefined} suite */
+  async #takeWaiting(suite) {
+    const waiting = this.#waiting;
+    this.#waiting = undefined;
+    if (suite && waiting?.suite === suite && waiting.key === suite.key) return waiting.worker;
+    if (waiting) await dismiss(waiting.worker);
+    return undefined;
   }
 
   /** @param {Suite} suite @returns {Promise<WarmWorker>} */
@@ -76,12 +93,17 @@ export class Pool {
     const worker = this.#open.get(key);
     if (!worker) return;
     this.#open.delete(key);
-    worker.channel.send({});
-    // The socket closes with the worker, and with it any port that a test left open.
-    const gone = Promise.all([worker.done, worker.channel.receive()]);
-    await Promise.race([gone, sleep(EXIT_PATIENCE_MS, undefined, { ref: false })]);
-    worker.channel.close();
+    await dismiss(worker);
   }
+}
+
+/** @param {WarmWorker} worker */
+async function dismiss(worker) {
+  worker.channel.send({});
+  // The socket closes with the worker, and with it any port that a test left open.
+  const gone = Promise.all([worker.done, worker.channel.receive()]);
+  await Promise.race([gone, sleep(EXIT_PATIENCE_MS, undefined, { ref: false })]);
+  worker.channel.close();
 }
 
 /** Files with equal keys would get equal workers from Vitest. @param {Suite} suite */

@@ -49,6 +49,10 @@ export class Worker {
     await once(socket, "connect");
     const channel = new Channel(socket);
     const first = await channel.receive();
+    if (!first?.path) {
+      channel.close();
+      throw new Error("this worker was started ahead of time, and is not needed");
+    }
     return [new Worker(runner, vi, channel, first), first];
   }
 

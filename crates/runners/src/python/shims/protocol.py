@@ -11,6 +11,7 @@ class Outline(TypedDict, total=False):
     serial: bool
     shared: bool
     incomplete: str
+    warmsUp: bool
 
 
 class Trial(TypedDict):

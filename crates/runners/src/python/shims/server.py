@@ -46,11 +46,15 @@ def serve(channel: int, suite: str, run: Callable[[Child], None]) -> None:
         _start(Child(Open(Stage.BARE), theirs), run)
     theirs.close()
     server = Server(ForkPoint(pid, ours))
-    send(channel, Outline(suites=[suite]))
+    send(channel, Outline(suites=[suite], warmsUp=True))
     with open(channel, "rb", closefd=False) as lines:
         for line in lines:
             if not (trial := json.loads(line)):
                 break
+            if trial.get("warmUp"):
+                server.load_runner()
+                send(channel, Result())
+                continue
             result = server.answer(trial)
             result.setdefault("fresh", True)
             if server.slow_path:
@@ -83,7 +87,7 @@ class Server:
     def answer(self, trial: Trial) -> Result:
         limit = trial["timeLimit"]
         self._deadline = probe.now() + limit["secs"] + limit["nanos"] / 1e9 - HEAD_START_SECONDS
-        if not self._tried:
+        if Stage.COLLECTED not in self._tried:
             self._start()
         order = Order(
             tests=trial["tests"],
@@ -118,9 +122,14 @@ class Server:
         for stage in sorted(self._fork_points, reverse=True):
             self._fork_points[stage].close()
 
+    def load_runner(self) -> None:
+        """Goes as far as it can without collecting the tests."""
+        if not self._tried:
+            self._open(Open(Stage.IMPORTED))
+            self._open(Open(Stage.CONFIGURED))
+
     def _start(self) -> None:
-        self._open(Open(Stage.IMPORTED))
-        self._open(Open(Stage.CONFIGURED))
+        self.load_runner()
         self._collection = self._open(Open(Stage.COLLECTED))
         self._names = self._collection.tests
         if obstacle := self._collection.obstacle:
