@@ -156,6 +156,13 @@ fn attempt(job: &Job<'_>) -> Step<Attempt<(Vec<Batch>, Option<TestCount>)>> {
 /// A lone suite keeps just one worker busy, so the plain run that counts the tests is made meanwhile.
 fn first_runs(workers: &mut [Worker<'_>], outline: &Outline, suites: &[String]) -> Step<Vec<Run>> {
     let (job, number) = (workers[0].job, workers.len());
+    if let ([suite], Some(_)) = (suites, job.context.standby) {
+        // Each has to load the suite anyway, and would otherwise do so after the first.
+        let runs = each(workers, |it| {
+            Baseline::run_once(std::slice::from_mut(it), std::slice::from_ref(suite))
+        })?;
+        return Ok(runs.into_iter().next().unwrap_or_default());
+    }
     let is_wanted = outline.suites.len() == 1 && TestCount::needs_a_plain_run(outline);
     if !is_wanted || number == 1 || job.may_fight(number) {
         return Baseline::run_once(workers, suites);

@@ -5,6 +5,7 @@
 
 mod format;
 mod key;
+mod moved;
 mod review;
 mod variables;
 
@@ -16,7 +17,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
 
-use incisor_host::{Policy, Read, Snapshot, Tree, lock, stat_digest};
+use incisor_host::{Policy, Read, Snapshot, Tree, is_installed, lock};
 use incisor_model::{Result, Status, TestId};
 use incisor_protocol::{ANY_FILE, Dependencies, Runner, SourceFile, Target};
 
@@ -95,6 +96,7 @@ impl Journal {
             notice(format!("The journal {why}. It is set aside as {}.", aside.display()));
             None
         });
+        let stored = stored.map(|it| moved::to(tree.root(), it));
         let contents = review::what_holds(stored.filter(|_| !is_fresh), header);
         let text = |it: &SourceFile| (it.path.clone(), blake3::hash(it.text.as_bytes()));
         let texts: HashMap<_, _> = files.iter().map(text).collect();
@@ -118,9 +120,8 @@ impl Journal {
         runner: &dyn Runner,
         tests: &'a TestRegistry,
     ) -> ProjectCache<'a> {
-        let Dependencies { mut tools, always_read } = runner.dependencies();
-        tools.retain(|path| !path.starts_with(self.tree.root()));
-        let group = key::digest(&(folder, runner.test_command(), stat_digest(&tools)));
+        let Dependencies { tools, always_read } = runner.dependencies();
+        let group = key::group(&self.tree, folder, &runner.test_command(), tools);
         let cache = ProjectCache { journal: self, group: group.clone(), tests };
         cache.append(|contents| {
             let is_known = contents.groups.contains_key(&group);
@@ -135,6 +136,9 @@ impl Journal {
         let mut header = state.contents.header.clone();
         for path in paths {
             header.files.entry(path.clone()).and_modify(String::clear);
+        }
+        if paths.iter().any(|path| is_installed(path.as_ref())) {
+            header.key.clear();
         }
         state.enter(Line::Header(header));
     }
@@ -151,6 +155,7 @@ impl Drop for Journal {
     /// Closing the file would not do while a child that another thread has just forked holds it too.
     fn drop(&mut self) {
         let _ = self.held.unlock();
+        incisor_host::keep_digests(&self.tree);
     }
 }
 

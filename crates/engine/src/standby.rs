@@ -2,6 +2,7 @@
 //! runners have loaded the test framework. The saved file is then written into the copies.
 //!
 //! It is for mutants that the other test files have missed, so it runs just the saved ones where it can.
+//! A kill is confirmed as in any run. That a mutant still survives is for a later run to confirm.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -65,6 +66,7 @@ pub(crate) fn wait_for_a_save(
     })?;
 
     let save = standby.save.get_or_init(standby.wait).as_ref().ok_or(Stop::Interrupted)?;
+    let files = Vec::from_iter(save.files.iter().map(|(path, _)| context.root.join(path)));
     let is_suite = |path: &String| outline.suites.iter().any(|it| job.path_of(it) == *path);
     for (worker, opened) in workers.iter_mut().zip(opened) {
         for (path, _) in &save.files {
@@ -79,6 +81,7 @@ pub(crate) fn wait_for_a_save(
             }
         }
         standby.bring_in(context.root, worker.copy_mut())?;
+        job.runner.narrow(worker.copy(), &files)?;
     }
     if save.files.iter().all(|(path, _)| is_suite(path)) {
         outline.suites.retain(|it| save.files.iter().any(|(path, _)| job.path_of(it) == *path));

@@ -149,8 +149,10 @@ impl Fast<'_> {
             let finding = match &next {
                 Try::Whole { .. } => confirmation.whole()?,
                 Try::Some { tests, covering, .. } => {
-                    match confirmation.shortcut(tests, *covering)? {
+                    let is_last = *covering && self.job.context.standby.is_some();
+                    match confirmation.shortcut(tests, *covering && !is_last)? {
                         Some(finding) => finding,
+                        None if is_last => SuiteResult::Passed { reached: Some(true), tests: None },
                         None => continue,
                     }
                 }

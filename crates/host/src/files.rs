@@ -70,6 +70,13 @@ pub fn output_dir(project: &Path) -> Result<PathBuf> {
     Ok(dir)
 }
 
+/// The user's folder for what programs may keep between runs.
+pub fn cache_home() -> Option<PathBuf> {
+    let named =
+        std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|dir| dir.is_absolute());
+    named.or_else(|| Some(std::env::home_dir()?.join(".cache")))
+}
+
 /// Looks `name` up as a shell would: on `PATH`, unless it holds a `/`.
 pub fn find_program(name: &str) -> Option<PathBuf> {
     let runnable = |path: &PathBuf| {

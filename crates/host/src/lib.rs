@@ -5,6 +5,7 @@ mod activity;
 mod capture;
 mod changes;
 mod copy;
+mod digests;
 mod environment;
 mod files;
 pub mod git;
@@ -33,9 +34,10 @@ pub use activity::Activity;
 pub use capture::{Captured, capture};
 pub use changes::{ChangedLines, Changes, Removal};
 pub use files::{
-    entries, find_program, output_dir, read_text, remove, write_atomically, write_atomically_with,
+    cache_home, entries, find_program, output_dir, read_text, remove, write_atomically,
+    write_atomically_with,
 };
-pub use inputs::{Inputs, stamp, stat_digest};
+pub use inputs::{ABSENT, Inputs, content_digest, keep_digests, stamp, tools_digest, without_root};
 pub use listing::{closed_folders, list_files, read_listed};
 pub use namespaces::enter_namespaces;
 pub use platform::{Need, Policy, Read, Refusal};

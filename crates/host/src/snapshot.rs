@@ -1,6 +1,7 @@
 //! The guard on the owner's tree: a record of it to compare before and after a run.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::ffi::OsStr;
 use std::fs::{self, File, Metadata};
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd};
@@ -12,7 +13,7 @@ use incisor_model::{Result, TreeState};
 use rayon::prelude::*;
 
 use crate::files::{Context, mode};
-use crate::inputs::short;
+use crate::inputs::{of_unowned, short, without_root};
 use crate::skip::is_installed;
 use crate::tree::if_readable;
 use crate::{Inputs, Tree, git, listing, paths};
@@ -68,13 +69,29 @@ impl Snapshot {
     pub fn inputs(&self, tree: &Tree) -> Inputs {
         let (mut files, mut linked) = (BTreeMap::new(), BTreeSet::new());
         let mut dependencies = blake3::Hasher::new();
+        let unowned = self.entries.iter().filter_map(|(name, fingerprint)| match fingerprint {
+            Fingerprint::Stat { size, .. } => Some((Path::new(OsStr::from_bytes(name)), *size)),
+            _ => None,
+        });
+        let mut unowned = of_unowned(tree, &Vec::from_iter(unowned)).into_iter();
         for (name, fingerprint) in &self.entries {
-            let path = Path::new(std::ffi::OsStr::from_bytes(name));
-            let described = format!("{fingerprint:?}");
+            let path = Path::new(OsStr::from_bytes(name));
+            // The rights of others depend on the umask.
+            let with = |digest: &[u8], mode: u32| [digest, &[(mode >> 6 & 0o7) as u8]].concat();
+            let described = match fingerprint {
+                Fingerprint::Content { hash, mode } => with(hash.as_bytes(), *mode),
+                Fingerprint::Stat { mode, .. } => match unowned.next().flatten() {
+                    Some(digest) => with(&digest, *mode),
+                    None => continue,
+                },
+                Fingerprint::Link(to) => {
+                    without_root(to.as_os_str().as_bytes().into(), tree.root())
+                }
+            };
             if is_installed(path) {
-                dependencies.update(name).update(described.as_bytes());
+                dependencies.update(name).update(&[0]).update(&described);
             } else {
-                let digest = short(blake3::hash(described.as_bytes()));
+                let digest = short(blake3::hash(&described));
                 files.insert(String::from_utf8_lossy(name).into_owned(), digest);
             }
             if let Fingerprint::Link(_) = fingerprint {

@@ -109,6 +109,12 @@ pub trait Runner: Sync {
         Ok(Err(NO_SWITCHES.into()))
     }
 
+    /// Asks that a suite of several files holds just these in this copy, if the runner can do that.
+    /// It comes before the first trial. The paths are absolute, in the owner's tree.
+    fn narrow(&self, _copy: &Workspace, _files: &[PathBuf]) -> Step<()> {
+        Ok(())
+    }
+
     /// The switches that were reached outside any trial, as in a build, and so cannot be switched.
     fn strays(&self, _copy: &Workspace) -> Vec<Switch> {
         Vec::new()

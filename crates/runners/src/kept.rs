@@ -4,7 +4,7 @@ use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use incisor_host::entries;
+use incisor_host::{cache_home, entries};
 
 const KEPT_UNUSED: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
@@ -26,12 +26,6 @@ impl KeptFolder {
         evict(home);
         first_free(home, &key[..16]).map(|(path, lock)| Self { path, _lock: lock })
     }
-}
-
-fn cache_home() -> Option<PathBuf> {
-    let named =
-        std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|dir| dir.is_absolute());
-    named.or_else(|| Some(std::env::home_dir()?.join(".cache")))
 }
 
 fn first_free(dir: &Path, key: &str) -> Option<(PathBuf, File)> {

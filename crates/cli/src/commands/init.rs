@@ -6,6 +6,7 @@ mod import;
 mod mutmut;
 mod stryker;
 mod tools;
+mod versions;
 mod workflow;
 
 use std::io::{self, Write};

@@ -42,3 +42,44 @@ fn init_overwrites_nothing_even_through_a_dangling_link() {
     assert_eq!(project.read("mutation-floors.json"), "mine");
     assert!(project.read(".github/workflows/incisor.yml").contains("pnpm install"));
 }
+
+#[test]
+fn the_workflow_takes_its_versions_from_the_project() {
+    for (files, expected) in [
+        (
+            &[
+                ("web/package-lock.json", ""),
+                ("web/package.json", r#"{"packageManager": "npm@10.1.0+sha1.0"}"#),
+                (".nvmrc", "22"),
+            ][..],
+            &[r#"node-version-file: ".nvmrc""#, "'npm@10.1.0' && npm ci"][..],
+        ),
+        (
+            &[
+                ("package.json", r#"{"engines": {"node": ">=20"}, "packageManager": "bun@1';x"}"#),
+                ("bun.lock", ""),
+            ],
+            &[r#"node-version-file: "package.json""#, "'bun@latest'"],
+        ),
+        (
+            &[
+                (
+                    "pyproject.toml",
+                    "project.requires-python = '>=3.11'\ntool.uv.required-version = '>= 0.5'",
+                ),
+                ("uv.lock", ""),
+            ],
+            &[r#"python-version-file: "pyproject.toml""#, "'uv>=0.5'"],
+        ),
+        (
+            &[("Cargo.toml", ""), ("rust-toolchain.toml", "")],
+            &["rustup toolchain install && cargo fetch"],
+        ),
+    ] {
+        let project = with("README.md", "");
+        files.iter().for_each(|(name, text)| project.write(name, text));
+        project.run("init", 0);
+        let workflow = project.read(".github/workflows/incisor.yml");
+        assert!(expected.iter().all(|it| workflow.contains(it)), "{expected:?} in:\n{workflow}");
+    }
+}

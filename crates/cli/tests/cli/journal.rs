@@ -44,3 +44,28 @@ fn a_run_that_was_cut_off_in_mid_line_goes_on_and_a_damaged_journal_is_set_aside
     assert!(String::from_utf8_lossy(&output.stderr).contains("is damaged at line"), "{output:?}");
     assert_eq!(project.read(".incisor/journal.jsonl.corrupt"), forged);
 }
+
+#[test]
+fn verdicts_outlive_a_new_clone_and_install_elsewhere_but_not_a_patched_dependency() {
+    let (first, second) = (Project::shell(), Project::shell());
+    for project in [&first, &second] {
+        project.write(".gitignore", "node_modules\n");
+        project.commit("all");
+        let place = project.path("").canonicalize().unwrap().display().to_string();
+        project.write("node_modules/.bin/tool", format!("exec {place}/node_modules/a/index.js"));
+        project.write(
+            "node_modules/.modules.yaml",
+            format!("prunedAt: {:?}", std::time::Instant::now()),
+        );
+        project.write("node_modules/a/index.js", "one");
+    }
+    assert_eq!(reused(&first, ""), 0);
+    second.write(".incisor/journal.jsonl", first.read(".incisor/journal.jsonl"));
+    assert_eq!(reused(&second, ""), 2);
+
+    let patched = second.path("node_modules/a/index.js");
+    let time = patched.metadata().unwrap().modified().unwrap();
+    second.write("node_modules/a/index.js", "two");
+    std::fs::File::open(patched).unwrap().set_modified(time).unwrap();
+    assert_eq!(reused(&second, ""), 0);
+}

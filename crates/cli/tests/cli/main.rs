@@ -38,8 +38,13 @@ mod revert;
 mod scan;
 mod score;
 mod secrets;
+mod selection;
+mod serve;
 mod server;
 mod show;
 mod staleness;
 mod timings;
 mod views;
+mod watch;
+#[path = "../common/watching.rs"]
+mod watching;

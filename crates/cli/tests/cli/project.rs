@@ -21,6 +21,14 @@ impl Project {
         project
     }
 
+    /// The same, with a test that starts quicker than Node.
+    pub fn shell() -> Self {
+        let project = Self::new();
+        project.write("incisor.toml", "[mutate]\ncommand = \"sh test.sh\"\n");
+        project.write("test.sh", r"grep -q '\.checked = true' src/flags.js");
+        project
+    }
+
     pub fn path(&self, relative: &str) -> PathBuf {
         self.0.path().join(relative)
     }

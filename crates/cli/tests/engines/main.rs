@@ -20,3 +20,6 @@ mod typed;
 mod unittest;
 mod verdicts;
 mod vitest;
+mod watch;
+#[path = "../common/watching.rs"]
+mod watching;

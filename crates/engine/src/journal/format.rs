@@ -16,6 +16,9 @@ pub(super) struct Header {
     pub key: String,
     /// A digest of each file of the tree.
     pub files: BTreeMap<String, String>,
+    /// Where the tree was.
+    #[serde(default)]
+    pub root: String,
     /// From the tree's root to the project's.
     pub project: String,
 }

@@ -14,7 +14,9 @@ use crate::code::code_in;
 const UNSEEN: [&str; 5] = ["_", "OLDPWD", "PWD", "SHLVL", "TMPDIR"];
 /// They differ between two terminals or two CI jobs.
 const PASSING: &str = "COLUMNS LINES TERM COLORTERM HOSTNAME WINDOWID STY TMUX TMUX_PANE \
-    DBUS_SESSION_BUS_ADDRESS INVOCATION_ID JOURNAL_STREAM";
+    DBUS_SESSION_BUS_ADDRESS INVOCATION_ID JOURNAL_STREAM MEMORY_PRESSURE_WATCH SYSTEMD_EXEC_PID ImageVersion";
+/// They are empty but in a pull request, which should reuse the verdicts of its base branch.
+const OF_PULL_REQUESTS: &str = "GITHUB_BASE_REF GITHUB_HEAD_REF";
 const PASSING_PREFIXES: &str = "ACTIONS_ BUILDKITE_ CIRCLE_ CI_ GITHUB_ ITERM_ KITTY_ RUNNER_ \
     SLURM_ SSH_ TERM_ VSCODE_ WEZTERM_ XDG_SESSION_";
 /// What starts the tests, and is not run by them.
@@ -42,7 +44,8 @@ pub(super) fn what_counts(
 ) -> Option<(OsString, OsString)> {
     let text = name.to_string_lossy();
     let is_named = |it: &String| *it == text || (it.ends_with('_') && text.starts_with(it));
-    let is_ignored = is_passing(&text) && !value.is_empty() && !named.iter().any(is_named);
+    let is_set = !value.is_empty() || among(OF_PULL_REQUESTS, &text);
+    let is_ignored = is_passing(&text) && is_set && !named.iter().any(is_named);
     let value = if is_ignored { "set".into() } else { value };
     (!UNSEEN.contains(&&*text)).then_some((name, value))
 }
@@ -71,6 +74,7 @@ mod tests {
             assert_eq!(counts(name, "one"), counts(name, "other"), "{name}");
             assert!(counts(name, "one").is_some() && counts(name, "one") != counts(name, ""));
         }
+        assert_eq!(counts("GITHUB_BASE_REF", "main"), counts("GITHUB_BASE_REF", ""));
         assert_eq!(counts("OLDPWD", "/"), None);
     }
 }

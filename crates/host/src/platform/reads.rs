@@ -7,6 +7,9 @@ use crate::paths;
 
 /// They hold nothing from one run to the next.
 const PASSING_FOLDERS: [&str; 4] = ["/dev", "/proc", "/run", "/sys"];
+/// They name the machine, which is another in each CI job. What a test connects to is seen anyway.
+const MACHINES_OWN: [&str; 4] =
+    ["/etc/hostname", "/etc/hosts", "/etc/machine-id", "/etc/resolv.conf"];
 /// What tools keep for themselves, and change whenever they are used.
 const TOOLS_OWN: [&str; 5] =
     ["__pycache__", ".npm", ".global-cache", ".package-cache", ".package-cache-mutate"];
@@ -38,6 +41,9 @@ impl Reads {
             tree.starts_with(path)
                 || PASSING_FOLDERS.iter().any(|it| path.starts_with(it) && !tree.starts_with(it))
                 || path.iter().any(|part| TOOLS_OWN.iter().any(|name| part == *name))
+                || MACHINES_OWN.iter().any(|it| path == Path::new(it))
+                // It grows with every release of a crate, and the lockfile says which is used.
+                || path.ancestors().any(|it| it.ends_with(".cargo/registry/index"))
                 || self.own.iter().any(|it| path.starts_with(it))
         };
         if !(is_known || self.seen.contains(&read) || is_passing()) {

@@ -202,6 +202,12 @@ impl Runner for Python<'_> {
         endless_loop(&self.project, target, loops)
     }
 
+    fn narrow(&self, copy: &Workspace, files: &[PathBuf]) -> Step<()> {
+        let paths = files.iter().map(|it| copy.locate(it).to_string_lossy().into_owned());
+        let list = serde_json::json!(Vec::from_iter(paths)).to_string();
+        Ok(shim::install(&shim_dir(copy), &[("narrowed.json", &list)])?)
+    }
+
     fn strays(&self, copy: &Workspace) -> Vec<Switch> {
         Spool::strays(copy)
     }

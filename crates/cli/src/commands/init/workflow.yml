@@ -1,5 +1,5 @@
-# Set the repository variable INCISOR_GIT_URL to the git URL of incisor's source,
-# and INCISOR_GIT_REV to the commit to build.
+# Set the repository variable INCISOR_GIT_URL to the git URL of incisor's source, and INCISOR_GIT_REV
+# to the commit or tag to build. Without it, the default branch is built whenever it has moved.
 name: @NAME
 
 on:
@@ -24,32 +24,64 @@ jobs:
         with:
           fetch-depth: 0
           persist-credentials: false
-      - uses: actions/cache@v4
+      - name: Find the commit of incisor
+        id: source
+        env:
+          URL: ${{ vars.INCISOR_GIT_URL }}
+          REV: ${{ vars.INCISOR_GIT_REV || 'HEAD' }}
+        run: |
+          : "${URL:?Set the repository variable INCISOR_GIT_URL to the git URL of incisor}"
+          commit=$(git ls-remote "$URL" "$REV" "$REV^{}" | tail -n 1 | cut -f 1)
+          echo "commit=${commit:-$REV}" >> "$GITHUB_OUTPUT"
+      - uses: actions/cache/restore@v4
         id: binary
-        if: vars.INCISOR_GIT_REV != ''
         with:
           path: ~/.cargo/bin/incisor
-          key: incisor-${{ runner.os }}-${{ vars.INCISOR_GIT_REV }}
-      - name: Install incisor
+          key: incisor-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.commit }}
+      - name: Build incisor, once for each commit
         if: steps.binary.outputs.cache-hit != 'true'
         env:
           URL: ${{ vars.INCISOR_GIT_URL }}
-          REV: ${{ vars.INCISOR_GIT_REV }}
+          COMMIT: ${{ steps.source.outputs.commit }}
+          RUSTUP_HOME: ${{ runner.temp }}/rustup
         run: |
-          : "${URL:?Set the repository variable INCISOR_GIT_URL to the git URL of incisor}"
-          rustup toolchain install stable --profile minimal
-          cargo +stable install --locked --git "$URL" ${REV:+--rev "$REV"} incisor
+          rustup toolchain install stable --profile minimal --no-self-update
+          cargo +stable install --locked --git "$URL" --rev "$COMMIT" incisor
+      - uses: actions/cache/save@v4
+        if: steps.binary.outputs.cache-hit != 'true'
+        with:
+          path: ~/.cargo/bin/incisor
+          key: ${{ steps.binary.outputs.cache-primary-key }}
       # @INSTALL
+      - name: Restore the verdicts of the last run
+        uses: actions/cache/restore@v4
+        id: journal
+        with:
+          path: @VERDICTS
+          key: journal-${{ github.workflow }}.${{ github.run_id }}.${{ github.run_attempt }}
+          restore-keys: journal-${{ github.workflow }}.
       - name: Gate the changed lines, by the rules of the base branch
         if: github.event_name == 'pull_request'
-        env:
-          BASE: origin/${{ github.base_ref }}
-        run: incisor mutate --since "$BASE" --policy-from "$BASE"
-      - name: Gate the whole project on its floors
+        run: |
+          base=origin/$GITHUB_BASE_REF
+          incisor mutate --since "$base" --policy-from "$base" || status=$?
+          # The pull request that brings incisor in finds no other gate on its base branch.
+          if [ -n "$(git ls-tree "$base" incisor.toml mutation-floors.json)" ]; then
+            incisor check --since "$base" --policy-from "$base"
+          fi
+          exit "${status:-0}"
+      - name: Gate the whole project
         if: github.event_name != 'pull_request'
         run: |
-          incisor mutate --break 0
-          incisor floors
+          incisor mutate --break 0 || status=$?
+          incisor check --require-mutation
+          exit "${status:-0}"
+      - name: Keep the verdicts, those of an unfinished run too
+        uses: actions/cache/save@v4
+        if: always() && steps.journal.outcome == 'success'
+        with:
+          path: @VERDICTS
+          key: ${{ steps.journal.outputs.cache-primary-key }}
       - name: Report
         if: ${{ !cancelled() }}
         run: |

@@ -22,7 +22,8 @@ export class Pool {
   /** @type {Map<string, WarmWorker>} Least recently used first. */
   #open = new Map();
   #server = createServer();
-  #since = Date.now();
+  /** @type {number | undefined} When the first trial began. */
+  #since;
   /** @type {any} */
   #pool;
   /** @type {{ suite: Suite, key: string, worker: WarmWorker } | undefined} It has had no trial yet. */
@@ -44,6 +45,7 @@ export class Pool {
 
   /** @param {Suite} suite @param {import("../protocol.mjs").Trial} trial @returns {Promise<WorkerResult>} */
   async run(suite, trial) {
+    this.#since ??= Date.now();
     suite.key ??= workerKey(suite);
     if (trial.fresh) await this.#retire(suite.key);
     const warm = this.#open.get(suite.key);

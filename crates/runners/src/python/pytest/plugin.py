@@ -1,5 +1,6 @@
 """The fast engine's pytest plugin: tells the driver of each stage, and runs the order's tests."""
 
+from pathlib import Path
 from typing import Any, NoReturn
 
 import pytest
@@ -9,7 +10,7 @@ from ..shims import freezing
 from ..shims.driver import Driver
 from ..shims.fork_point import Child
 from ..shims.imports import file_of
-from ..shims.setup import is_own
+from ..shims.setup import is_own, narrowed_files
 from .follower import Follower
 from .observer import Observer, Wrapper
 from .session_fixtures import SessionFixtures
@@ -22,6 +23,7 @@ class Plugin(Observer):
         self._items: list[pytest.Item] = []
         self._fixtures = SessionFixtures([])
         self._wanted: set[str] | None = None
+        self._files: list[str] | None = None
 
     def run_pytest(self) -> NoReturn:
         self._driver.before_configuration(f"_pytest.{name}" for name in default_plugins)
@@ -36,7 +38,13 @@ class Plugin(Observer):
 
     @pytest.hookimpl(tryfirst=True, specname="pytest_load_initial_conftests")
     def pytest_before_conftests(self) -> None:
+        self._files = narrowed_files()
         self._driver.begin_collection()
+
+    def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
+        if self._files is None or collection_path.name == "__init__.py":
+            return None
+        return None if any(Path(it).is_relative_to(collection_path) for it in self._files) else True
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_pycollect_makeitem(self, collector: pytest.Collector, name: str) -> list[Any] | None:

@@ -25,6 +25,16 @@ TEMP = os.environ["TMPDIR"]
 CACHE = os.path.join(TEMP, "pytest-cache")
 
 
+def narrowed_files() -> list[str] | None:
+    """The only test files to collect. incisor may name them after the shim has started."""
+    try:
+        with open(os.path.join(HOME, "narrowed.json"), encoding="utf-8") as file:
+            files: list[str] = json.load(file)
+            return files
+    except FileNotFoundError:
+        return None
+
+
 def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder + os.sep)
 
