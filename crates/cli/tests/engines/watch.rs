@@ -20,7 +20,7 @@ fn a_saved_test_kills_before_any_copy_is_made(
     fixture.write("saving.tmp", &format!("{text}{killing}\n"));
     std::fs::rename(fixture.path("saving.tmp"), fixture.path(test)).unwrap();
     let look = watching.until("still unnoticed");
-    assert!(look.contains("Killed") && look.contains(": 0 of 1 still"), "{look}");
+    assert!(look.contains("Killed") && look.replace('_', " ").contains("at the limit"), "{look}");
     assert!(!look.contains(other), "{look}");
     // A run that is made after the save also counts the tests, in a plain run.
     assert!(!is_kept_ready || !look.contains("all of \"\""), "{look}");
