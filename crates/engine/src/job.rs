@@ -13,7 +13,7 @@ use crate::share::share;
 use crate::verdicts::Verdicts;
 use crate::{Options, ProjectCache, RunContext, Verdict, fast, reference};
 
-/// Hears of each verdict as it arrives. A later one may take it back.
+/// Hears of each new verdict as it arrives. A later one may take it back.
 pub type Listener<'a> = dyn Fn(&Target<'_>, &Verdict) + Sync + 'a;
 
 /// One project's share of a run.
@@ -136,7 +136,9 @@ impl<'a> Job<'a> {
             self.context.clock.judged(status, verdict.duration);
         }
         self.journal.inspect(|journal| journal.record(&self.targets[switch as usize], &verdict));
-        (self.listener)(&self.targets[switch as usize], &verdict);
+        if !verdict.evidence.reused {
+            (self.listener)(&self.targets[switch as usize], &verdict);
+        }
         if lock(&self.verdicts).all[switch as usize].replace(verdict).is_none() {
             self.context.judged(status);
         }

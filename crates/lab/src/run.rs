@@ -23,7 +23,7 @@ pub fn run(
     run_telling(plan, settings, progress, None)
 }
 
-/// Like [`run`]. The `listener` hears of most new verdicts as they arrive.
+/// Like [`run`]. The `listener` hears of most verdicts as they arrive.
 pub fn run_telling(
     plan: &Plan,
     settings: &Settings,
@@ -186,6 +186,9 @@ fn judge<'a>(
         let mut found = job.into_verdicts().into_iter();
         targets.retain(|target| {
             let verdict = found.next().flatten();
+            if let Some(reused) = verdict.as_ref().filter(|it| it.evidence.reused) {
+                listener(target, reused);
+            }
             verdict.map(|it| verdicts.insert(target.mutant.id.as_str(), it)).is_none()
         });
         if outcome.is_ok() && targets.is_empty() {
