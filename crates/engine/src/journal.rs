@@ -155,7 +155,7 @@ impl Drop for Journal {
     /// Closing the file would not do while a child that another thread has just forked holds it too.
     fn drop(&mut self) {
         let _ = self.held.unlock();
-        incisor_host::keep_digests(&self.tree);
+        incisor_host::keep_digests();
     }
 }
 

@@ -6,7 +6,7 @@ use std::fs::{self, Metadata};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 use std::time::SystemTime;
 
 use incisor_model::among;
@@ -21,6 +21,7 @@ use crate::{Tree, entries};
 /// The stamp of a path at which there is nothing.
 pub const ABSENT: &str = "absent";
 const STORE: &str = "digests.bin";
+const OUTSIDE_STORE: &str = "outside-digests.bin";
 /// Of data that is neither the owner's work nor a dependency, so many bytes are read at most. The
 /// largest files then go by their stat data.
 const MOST_DATA: u64 = 1 << 30;
@@ -28,9 +29,8 @@ const MOST_DATA: u64 = 1 << 30;
 const BOOKKEEPING: &str = ".modules.yaml .pnpm-workspace-state.json .pnpm-workspace-state-v1.json";
 const BOOKKEEPING_OF_WHEELS: &str = "RECORD uv_cache.json uv_build.json";
 
-/// Programs and libraries are the same for all of a user's projects.
-static OUTSIDE: LazyLock<Digests> =
-    LazyLock::new(|| Digests::kept_in(cache_home().map(|it| it.join("incisor").join(STORE))));
+/// Of programs and libraries. The first tree that is looked at decides where they are kept.
+static OUTSIDE: OnceLock<Digests> = OnceLock::new();
 
 pub struct Inputs {
     /// By path from the tree's root. Dependencies are not among them.
@@ -64,6 +64,13 @@ pub fn without_root(bytes: Vec<u8>, root: &Path) -> Vec<u8> {
 pub(crate) fn of_unowned(tree: &Tree, files: &[(&Path, u64)]) -> Vec<Option<Digest>> {
     let folder = tree.root().join(tree.project_folder()).join(OUTPUT_DIR);
     let store = Digests::kept_in(folder.is_dir().then(|| folder.join(STORE)));
+    OUTSIDE.get_or_init(|| {
+        // All of a user's projects can share them, but that is no reason to make a folder in the home.
+        let shared =
+            cache_home().map(|it| it.join("incisor")).filter(|it| !it.starts_with(tree.root()));
+        let mut folders = shared.into_iter().chain([folder]);
+        Digests::kept_in(folders.find(|it| it.is_dir()).map(|it| it.join(OUTSIDE_STORE)))
+    });
     let largest = largest_read(files.iter().copied());
     let digest = |&(name, size): &(&Path, u64)| {
         let path = tree.root().join(name);
@@ -84,7 +91,7 @@ pub fn content_digest(paths: &[PathBuf]) -> String {
     let files: Vec<_> = paths.iter().flat_map(|path| below(path)).collect();
     let largest = largest_read(files.iter().map(|(path, found)| (&**path, found.len())));
     combine(&files, |path, found| match found.len() <= largest || is_installed(path) {
-        true => OUTSIDE.of(path, found, None),
+        true => outside().of(path, found, None),
         false => by_stat(path, found),
     })
 }
@@ -96,7 +103,7 @@ pub fn tools_digest(paths: &[PathBuf]) -> String {
     combine(&files, |path, found| {
         match is_installed(path) || path.iter().any(|it| it == "dist-packages") {
             true => u128::from(found.len()).to_le_bytes(),
-            false => OUTSIDE.of(path, found, None),
+            false => outside().of(path, found, None),
         }
     })
 }
@@ -117,16 +124,26 @@ pub fn stamp(path: &str, since: SystemTime) -> Option<String> {
     } else if found.len() > MOST_DATA {
         digest.update(&by_stat(path.as_ref(), &found));
     } else {
-        digest.update(&OUTSIDE.of(path.as_ref(), &found, None)).update(&rights(&found));
+        digest.update(&outside().of(path.as_ref(), &found, None)).update(&rights(&found));
     }
     has_changed_before(&fs::metadata(path).ok()?, since).then(|| short(digest.finalize()))
 }
 
 /// Spares later runs reading the files outside the tree again.
-pub fn keep_digests(tree: &Tree) {
-    if cache_home().is_some_and(|it| !it.starts_with(tree.root())) {
-        OUTSIDE.save();
-    }
+pub fn keep_digests() {
+    outside().save();
+}
+
+/// Of this very program.
+pub fn own_digest() -> Option<String> {
+    // That link holds even if an upgrade has replaced the file.
+    let link = Some(PathBuf::from("/proc/self/exe")).filter(|it| it.exists());
+    let path = link.or_else(|| std::env::current_exe().ok())?;
+    Some(short(blake3::hash(&outside().of(&path, &fs::metadata(&path).ok()?, None))))
+}
+
+fn outside() -> &'static Digests {
+    OUTSIDE.get_or_init(|| Digests::kept_in(None))
 }
 
 /// The size up to which files can be read within the budget for data.

@@ -37,7 +37,9 @@ pub use files::{
     cache_home, entries, find_program, output_dir, read_text, remove, write_atomically,
     write_atomically_with,
 };
-pub use inputs::{ABSENT, Inputs, content_digest, keep_digests, stamp, tools_digest, without_root};
+pub use inputs::{
+    ABSENT, Inputs, content_digest, keep_digests, own_digest, stamp, tools_digest, without_root,
+};
 pub use listing::{closed_folders, list_files, read_listed};
 pub use namespaces::enter_namespaces;
 pub use platform::{Need, Policy, Read, Refusal};

@@ -6,9 +6,8 @@ use std::fs;
 use std::io::Read;
 use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
-use incisor_host::{Inputs, Tree, content_digest, stamp, tools_digest, without_root};
+use incisor_host::{Inputs, Tree, content_digest, own_digest, tools_digest, without_root};
 
 use super::format::Header;
 use super::variables;
@@ -25,16 +24,12 @@ pub(super) fn digest(parts: &impl Debug) -> String {
 pub(super) fn header(tree: &Tree, inputs: Inputs, settings: &dyn Debug) -> Header {
     let Inputs { mut files, dependencies, linked } = inputs;
     files.retain(|path, _| !is_own_result(&tree.root().join(path)));
-    // That link holds even if an upgrade has replaced the file.
-    let own = Some(PathBuf::from("/proc/self/exe")).filter(|it| it.exists());
-    let own = own.or_else(|| std::env::current_exe().ok()).unwrap_or_default();
-    let incisor = stamp(&own.to_string_lossy(), SystemTime::now());
     let named = variables::named_in(tree.root(), &Vec::from_iter(files.keys()));
     let counted = std::env::vars_os().filter_map(|it| variables::what_counts(it, &named));
     let environment: BTreeSet<_> =
         counted.map(|(name, value)| (name, without_root(value.into_vec(), tree.root()))).collect();
     let settings = without_root(format!("{settings:?}").into(), tree.root());
-    let key = digest(&(incisor, settings, environment, dependencies, content_digest(&linked)));
+    let key = digest(&(own_digest(), settings, environment, dependencies, content_digest(&linked)));
     let [root, project] =
         [tree.root(), tree.project_folder()].map(|it| it.to_string_lossy().into());
     Header { key, files, root, project }
