@@ -14,6 +14,7 @@ use crate::health::allow_for_failure;
 use crate::repeats::{sample, stress};
 use crate::share::share;
 use crate::suite::{Care, Suite, SuiteTest, footprint};
+use crate::why::Reasons;
 use crate::worker::{Run, Worker};
 
 const TRIES_FOR_A_CLEAN_RUN: usize = 6;
@@ -23,6 +24,7 @@ const MOST_DIAGNOSED_AS_BROKEN: usize = 3;
 pub(crate) struct Baseline {
     pub suites: Vec<Suite>,
     pub coverage: Coverage,
+    pub reasons: Reasons,
     /// Suites that fail when instrumented or that read the source, each with its file if that is known.
     pub opaque: Vec<(String, Option<PathBuf>)>,
     pub passed: u32,
@@ -33,6 +35,7 @@ impl Baseline {
         Self {
             suites: Vec::new(),
             coverage: Coverage::new(switches),
+            reasons: Reasons::default(),
             opaque: Vec::new(),
             passed: 0,
         }
@@ -113,6 +116,7 @@ impl Baseline {
             suite.tests.len(),
             runs.iter().map(|run| &run.seen),
         );
+        self.reasons.add(self.suites.len() as u32, &first.seen, repeats.iter().map(|it| &it.seen));
         self.suites.push(suite);
         Ok(true)
     }

@@ -82,6 +82,7 @@ fn attempt(job: &Job<'_>) -> Step<Attempt<(Vec<Batch>, Option<TestCount>)>> {
         whole: Mutex::default(),
         partial: None,
     };
+    engine.baseline.reasons.clues.extend(placement.clues);
     let is_unrelated =
         |suite: &String| engine.matrix.is_none() && job.context.unrelated.has(&job.path_of(suite));
     let (unrelated, related): (Vec<_>, Vec<_>) =

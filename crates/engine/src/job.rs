@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicU32;
 use std::sync::{Mutex, PoisonError, RwLock};
 
 use incisor_host::lock;
-use incisor_model::{Engine, Stage, Status, Switch, TestId};
+use incisor_model::{Engine, Stage, Status, Switch, TestId, Why};
 use incisor_protocol::{Runner, Step, Target};
 
 use crate::clock::JUDGING;
@@ -132,6 +132,9 @@ impl<'a> Job<'a> {
             *text = text.take().map(|it| self.context.secrets.redact(it));
         }
         let status = verdict.status;
+        if status == Status::Survived {
+            verdict.evidence.why.get_or_insert(Why::Unknown);
+        }
         if !verdict.evidence.reused && status != Status::Pending {
             self.context.clock.judged(status, verdict.duration);
         }

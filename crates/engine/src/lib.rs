@@ -28,6 +28,7 @@ mod unrelated;
 mod verdict;
 mod verdicts;
 mod warm;
+mod why;
 mod worker;
 
 pub use clock::Clock;

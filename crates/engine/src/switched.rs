@@ -75,11 +75,15 @@ impl Fast<'_> {
         Ok(verdict)
     }
 
-    fn conclude(&self, switch: Switch, verdict: Verdict) {
+    fn conclude(&self, switch: Switch, mut verdict: Verdict) {
         if self.job.context.options.timings && !verdict.evidence.reused {
             self.job.context.clock.needed(self.own_time(switch, &verdict) / self.worker_count);
         }
         let survived = verdict.status == Status::Survived;
+        if survived {
+            (verdict.evidence.why, verdict.evidence.seen) =
+                crate::why::explain(self.job, &self.baseline, switch).unzip();
+        }
         let doubt = if verdict.status == Status::RuntimeError {
             verdict.reason.clone()
         } else if verdict.status.is_undetected() && self.unconfirmed.contains_key(&switch) {

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use incisor_engine::{Job, RunContext, Verdict};
 use incisor_host::Deadline;
-use incisor_model::{Engine, Judgement, Status, Switch, judge};
+use incisor_model::{Engine, Judgement, Status, Switch, Why, judge};
 use incisor_protocol::{Runner, Step, Stop, Target};
 use incisor_runners::{Guards, Harness, Payloads, Project};
 
@@ -84,6 +84,10 @@ fn combine(
     if second.status == Status::Survived && reached {
         first.status = Status::Survived;
         first.evidence.reached = Some(true);
+        // The cases may have had values that the tests lack.
+        if first.evidence.why != Some(Why::Unchecked) {
+            (first.evidence.why, first.evidence.seen) = (Some(Why::Unknown), None);
+        }
         first.covered_by.push(cases());
         *first.tests_completed.get_or_insert(0) += second.tests_completed.unwrap_or(0);
     }

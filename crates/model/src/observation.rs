@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use crate::Switch;
+use crate::{Sighting, Switch};
 
 /// Facts only. The field names are those of the shims' protocol.
 #[derive(Debug, Clone, Default, PartialEq, Deserialize)]
@@ -39,6 +39,8 @@ pub struct Observation {
     pub tests: Vec<TestRun>,
     /// When recording: what was reached outside any test, as in an import or a suite's hook.
     pub covers: Vec<Switch>,
+    /// When recording with no mutant: what the infection check saw.
+    pub sightings: Vec<Sighting>,
     /// A test read instrumented code as text, so it cannot have seen the mutant as an edit.
     pub reads_source: bool,
     /// The project's modules that this trial loaded, where a warm runner loads each anew for

@@ -158,6 +158,8 @@ pub struct Placement {
     pub ignored: Vec<LeftOut>,
     /// These did get a switch, but count as undetected only after a plain run, for this reason.
     pub unconfirmed: Vec<(Switch, String)>,
+    /// Of those that did: what their text tells of why they might survive.
+    pub clues: Vec<(Switch, incisor_model::Clue)>,
 }
 
 /// A target in code that the build leaves out.

@@ -157,6 +157,8 @@ impl Session for ShimSession {
         if trial.mutant.is_some_and(|mutant| elsewhere.contains(&mutant)) {
             seen.reached = Some(true);
         }
+        // Nothing looks at the values in another process.
+        seen.sightings.retain(|it| it.differed || !elsewhere.contains(&it.switch));
         seen.covers.extend(elsewhere);
         seen.output = self.process.take_output();
         Ok(seen)
@@ -193,7 +195,7 @@ impl Drop for ShimSession {
 mod tests {
     use std::collections::BTreeSet;
 
-    use incisor_model::{Failure, LoopState, TestRun, WarmRun, Watch};
+    use incisor_model::{Failure, LoopState, Sighting, TestRun, WarmRun, Watch};
     use serde::de::{self, Deserializer, Visitor};
 
     use super::*;
@@ -256,6 +258,7 @@ mod tests {
     fn the_shims_types_have_the_fields_of_the_protocol() {
         assert!(is_the_trial(&declared("Trial")), "{:?}", declared("Trial"));
         assert_eq!(declared("Result"), fields_of_a_result());
+        assert_eq!(declared("Sighting"), fields::<Sighting>());
     }
 
     /// The keys of a type that the Python shims are checked against.
@@ -273,6 +276,7 @@ mod tests {
         assert_eq!(keys("Failure"), fields::<Failure>());
         assert_eq!(keys("TestRun"), fields::<TestRun>());
         assert_eq!(keys("LoopState"), fields::<LoopState>());
+        assert_eq!(keys("Sighting"), fields::<Sighting>());
         assert_eq!(keys("Watch"), fields::<Watch>());
         assert_eq!(keys("WarmRun"), fields::<WarmRun>());
         assert_eq!(keys("Outline"), fields::<Outline>());

@@ -12,13 +12,13 @@ mod literal;
 mod nesting;
 pub mod outline;
 mod proposal;
-pub mod python;
+mod python;
 mod rewrite;
 pub mod rust;
 mod security;
 mod words;
 
-use incisor_model::{Mutation, Switch};
+use incisor_model::{Clue, Mutation, Switch};
 
 pub use code::{Dialect, code_blocks};
 pub use edit::Edit;
@@ -44,11 +44,14 @@ pub struct ParseError {
     pub message: String,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Instrumented {
     pub text: String,
     /// The mutations that no switch can stand in for, each with the reason, worded for users.
     pub unplaced: Vec<(Switch, &'static str)>,
+    pub clues: Vec<(Switch, Clue)>,
+    /// What the runtime's infection check is to compare, in the form that its language's shim reads.
+    pub checks: Vec<serde_json::Value>,
 }
 
 pub fn operator_names() -> Vec<&'static str> {

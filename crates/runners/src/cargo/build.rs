@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use incisor_host::{Workspace, each, lock};
-use incisor_model::Switch;
+use incisor_model::{Clue, Switch};
 use incisor_protocol::{Attempt, Placement, Step, Stop, Target, by_file, telling_line};
-use incisor_syntax::rust::Runtime;
+use incisor_syntax::rust::{Check, Runtime};
 
 use super::blame::{Branches, Fate, Messages, code_of};
 use super::build_folder::{BuildFolder, Printed};
@@ -43,6 +43,8 @@ pub(super) fn instrument(
         fates: BTreeMap::new(),
         unplaced: BTreeMap::new(),
         texts: HashMap::new(),
+        clues: Vec::new(),
+        checks: Vec::new(),
         branches: Branches {
             workspace_root: build_folder.metadata.workspace_root.as_std_path(),
             by_file: HashMap::new(),
@@ -57,6 +59,7 @@ pub(super) fn instrument(
         Err(reason) => return Ok(Err(reason)),
     };
     lock(&cargo.suites).insert(first.private_dir().into(), Arc::clone(&suites));
+    *lock(&cargo.checks) = std::mem::take(&mut build.checks);
 
     let units = Units::read(&build_folder);
     // A build script may write into the copy, or put its path anywhere.
@@ -134,6 +137,9 @@ struct Build<'a> {
     /// By the owner's path.
     texts: HashMap<PathBuf, String>,
     branches: Branches<'a>,
+    /// Of the texts that were written last.
+    clues: Vec<(Switch, Clue)>,
+    checks: Vec<Check>,
 }
 
 impl Build<'_> {
@@ -185,6 +191,7 @@ impl Build<'_> {
         let is_widened =
             |(&switch, fate): (&Switch, &Fate)| (*fate == Fate::Widened).then_some(switch);
         let widened: Vec<Switch> = self.fates.iter().filter_map(is_widened).collect();
+        (self.clues, self.checks) = Default::default();
         for (file, mut mutations) in by_file(self.targets) {
             mutations.retain(|(switch, _)| {
                 self.fates.get(switch).is_none_or(|fate| *fate == Fate::Widened)
@@ -200,6 +207,8 @@ impl Build<'_> {
                 Err(error) => return Ok(Err(format!("{}: {}", file.path, error.message))),
             };
             self.unplaced.extend(switched.unplaced);
+            self.clues.extend(switched.clues);
+            self.checks.extend(switched.checks);
             let path = self.cargo.project.root.join(&file.path);
             let copied = copy.locate(&path);
             // A file that is written again is compiled again, with all that depends on it.
@@ -216,7 +225,8 @@ impl Build<'_> {
 
     fn placement(&self, root: &Path, units: &Units, messages: &Messages) -> Placement {
         let ignored = left_out::find(&self.build_folder.metadata, units, root, self.targets);
-        let mut placement = Placement { ignored, ..Placement::default() };
+        let mut placement =
+            Placement { ignored, clues: self.clues.clone(), ..Placement::default() };
         let ignored: BTreeSet<Switch> = placement.ignored.iter().map(|it| it.switch).collect();
         let strict = lints::are_denied(
             &self.build_folder.metadata,

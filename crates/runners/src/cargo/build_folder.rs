@@ -19,6 +19,7 @@ use crate::shim::{install, scratch_error};
 
 const RELAY: &str = include_str!("shims/relay.rs");
 const PROBE: &str = include_str!("shims/probe.rs");
+const TAPS: &str = include_str!("shims/taps.rs");
 const BETWEEN_LOOKS: Duration = Duration::from_millis(500);
 /// A snapshot library that writes what it sees would pass under any mutant. A value also outranks
 /// the library's config file and cargo's `[env]`; `None` is for those that take any value for yes.
@@ -75,7 +76,7 @@ impl BuildFolder {
 
     fn furnish(cargo: &Cargo<'_>, copy: &Workspace) -> Step<Attempt<Self>> {
         let dir = copy.private_dir().join("cargo");
-        install(&dir, &[("relay.rs", RELAY), ("probe.rs", PROBE)])?;
+        install(&dir, &[("relay.rs", RELAY), ("probe.rs", PROBE), ("taps.rs", TAPS)])?;
         for folder in ["units", "captures", "doctests"].map(|name| dir.join(name)) {
             fs::create_dir_all(&folder).map_err(|error| scratch_error(&folder, &error))?;
         }
@@ -129,7 +130,7 @@ impl BuildFolder {
             }
             let mut process = copy.spawn(launch)?;
             compiled(process.wait(&cargo.baseline_deadline()), &process.take_output())?;
-            Ok(Runtime { path: "incisor_probe::pick", is_const })
+            Ok(Runtime { path: "incisor_probe::pick", is_const, taps: Some("incisor_probe") })
         };
         // To be a `const fn` it needs an unstable intrinsic, which some compilers may lack.
         match build(true) {

@@ -6,6 +6,7 @@ mod build_folder;
 mod cache;
 mod config;
 mod download;
+mod infection;
 mod left_out;
 mod libtest;
 mod lints;
@@ -83,6 +84,8 @@ pub(crate) struct Cargo<'a> {
     /// These two go by each copy's private folder.
     build_folders: Mutex<HashMap<PathBuf, Arc<BuildFolder>>>,
     suites: Mutex<HashMap<PathBuf, Arc<Suites>>>,
+    /// Of the instrumented build.
+    checks: Mutex<Vec<incisor_syntax::rust::Check>>,
 }
 
 impl<'a> Cargo<'a> {
@@ -112,6 +115,7 @@ impl<'a> Cargo<'a> {
             has_downloaded: OnceLock::new(),
             build_folders: Mutex::default(),
             suites: Mutex::default(),
+            checks: Mutex::default(),
         })
     }
 
@@ -288,7 +292,8 @@ impl Runner for Cargo<'_> {
             only_compiled: suites.only_compiled,
             ..Outline::default()
         };
-        let session = CargoSession::new(copy, suites, self.project.options.memory_limit)?;
+        let checks = lock(&self.checks).clone();
+        let session = CargoSession::new(copy, suites, checks, self.project.options.memory_limit)?;
         Ok(Ok((Box::new(session), outline)))
     }
 }

@@ -8,7 +8,9 @@ use std::time::{Duration, Instant};
 use incisor_host::{Deadline, Exit, Launcher, Workspace};
 use incisor_model::{Ending, Failure, Observation, Result, TestRun};
 use incisor_protocol::{Session, Step, Trial, telling_line};
+use incisor_syntax::rust::Check;
 
+use super::infection::{self, Log};
 use super::libtest;
 use super::shared_state::{self, SharedState};
 use super::suites::{Program, Standalone, Suite, Suites, base_of};
@@ -24,6 +26,7 @@ pub(super) struct CargoSession {
     base: String,
     private_dir: PathBuf,
     suites: Arc<Suites>,
+    checks: Vec<Check>,
     shared_state: SharedState,
     memory_limit: u64,
 }
@@ -37,7 +40,12 @@ struct Ended {
 }
 
 impl CargoSession {
-    pub fn new(copy: &Workspace, suites: Arc<Suites>, memory_limit: u64) -> Result<Self> {
+    pub fn new(
+        copy: &Workspace,
+        suites: Arc<Suites>,
+        checks: Vec<Check>,
+        memory_limit: u64,
+    ) -> Result<Self> {
         let private_dir = copy.private_dir().to_owned();
         let shared_state = SharedState::create(&private_dir)?;
         Ok(Self {
@@ -45,6 +53,7 @@ impl CargoSession {
             base: base_of(copy),
             private_dir,
             suites,
+            checks,
             shared_state,
             memory_limit,
         })
@@ -118,7 +127,7 @@ impl CargoSession {
             }
         }
         if trial.record {
-            let mut covers = self.shared_state.take_covers()?;
+            let mut by_thread = self.shared_state.take_logs()?;
             // A stable harness does not time its tests.
             let ms =
                 ended.took.saturating_sub(START_UP).as_secs_f64() * 1000.0 / tests.len() as f64;
@@ -128,11 +137,13 @@ impl CargoSession {
                 ms,
                 passed: chosen.as_ref().is_none_or(|names| names.contains(&name))
                     && !seen.failures.iter().any(|failure| failure.name == *name),
-                covers: covers.remove(name).into_iter().flatten().collect(),
                 ..TestRun::default()
             };
             seen.tests = tests.iter().map(describe).collect();
-            seen.covers = covers.into_values().flatten().collect();
+            let own = |(at, name): (u32, &String)| Some((Some(at), by_thread.remove(name)?));
+            let mut logs: Vec<_> = (0..).zip(tests).filter_map(own).collect();
+            logs.push((None, Log::joined(by_thread.into_values())));
+            infection::record(&mut seen, self.checks_for(trial), logs);
         }
         Ok(seen)
     }
@@ -148,6 +159,7 @@ impl CargoSession {
             };
             seen.tests = tests.iter().map(unrun).collect();
         }
+        let mut logs = Vec::new();
         let order = trial.tests.map_or_else(|| (0..tests.len() as u32).collect(), Vec::from);
         for (at, test) in
             order.into_iter().filter_map(|at| Some((at as usize, tests.get(at as usize)?)))
@@ -156,9 +168,10 @@ impl CargoSession {
                 self.execute(&test.program, test.program.args.clone(), deadline, &mut seen)?;
             let passed = ended.fault.is_some() == test.should_fail;
             if let Some(run) = seen.tests.get_mut(at) {
-                run.covers = self.shared_state.take_covers()?.into_values().flatten().collect();
-                run.covers.sort_unstable();
-                run.covers.dedup();
+                logs.push((
+                    Some(at as u32),
+                    Log::joined(self.shared_state.take_logs()?.into_values()),
+                ));
                 (run.passed, run.ms) = (passed, ended.took.as_secs_f64() * 1000.0);
             }
             if passed {
@@ -170,7 +183,13 @@ impl CargoSession {
                 break;
             }
         }
+        infection::record(&mut seen, self.checks_for(trial), logs);
         Ok(seen)
+    }
+
+    /// A mutant's own code has no taps.
+    fn checks_for(&self, trial: &Trial<'_>) -> &[Check] {
+        if trial.mutant.is_none() { &self.checks } else { &[] }
     }
 }
 

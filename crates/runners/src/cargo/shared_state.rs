@@ -1,13 +1,14 @@
 //! The file that the probe maps into every process of a trial: six numbers, in the probe's order.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::fs::{self, File};
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
-use incisor_model::{Result, Switch};
+use incisor_model::Result;
 use incisor_protocol::Trial;
 
+use super::infection::Log;
 use crate::shim::scratch_error;
 
 pub(super) const VARIABLE: &str = "INCISOR_SHARED_STATE";
@@ -45,20 +46,17 @@ impl SharedState {
         Ok(Reading { hits, reached: reached != 0, runaway: runaway != 0 })
     }
 
-    /// The switches that were recorded since the last call, by the name of the thread.
-    pub fn take_covers(&self) -> Result<HashMap<String, BTreeSet<Switch>>> {
+    /// What was recorded since the last call, by the name of the thread.
+    pub fn take_logs(&self) -> Result<HashMap<String, Log>> {
         let path = self.path.with_extension("log");
-        let log = fs::read_to_string(&path).unwrap_or_default();
+        let text = fs::read_to_string(&path).unwrap_or_default();
         incisor_host::remove(&path).map_err(|error| scratch_error(&path, &error))?;
-        let mut covers = HashMap::<String, BTreeSet<Switch>>::new();
-        for entry in log.split('@') {
+        let mut logs = HashMap::<String, Log>::new();
+        for entry in text.split('@') {
             let mut lines = entry.lines();
-            let thread = lines.next().unwrap_or_default();
-            covers
-                .entry(thread.into())
-                .or_default()
-                .extend(lines.filter_map(|it| it.parse::<Switch>().ok()));
+            let log = logs.entry(lines.next().unwrap_or_default().into()).or_default();
+            lines.for_each(|line| log.read(line));
         }
-        Ok(covers)
+        Ok(logs)
     }
 }

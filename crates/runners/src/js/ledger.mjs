@@ -36,8 +36,6 @@ export class Ledger {
   failures = [];
   /** @type {Map<unknown, Entry>} In the normal order of the tests. */
   #entries = new Map();
-  /** @type {Set<number>} */
-  #outside = new Set();
   #began = 0;
   #readsSource = false;
 
@@ -45,7 +43,6 @@ export class Ledger {
   constructor(trial) {
     this.trial = trial;
     this.probe = new Probe(trial);
-    this.#coverInto(this.#outside);
     Ledger.#open = this;
     Ledger.#trials++;
   }
@@ -68,7 +65,7 @@ export class Ledger {
 
   /** @param {unknown} test */
   begin(test) {
-    this.#coverInto(this.#entries.get(test)?.covers ?? this.#outside);
+    this.#coverInto(this.#entries.get(test)?.covers ?? this.probe.outside);
     this.#began = now();
   }
 
@@ -76,7 +73,7 @@ export class Ledger {
   end(test, passed) {
     const entry = this.#entries.get(test);
     if (entry) Object.assign(entry, { passed, ms: now() - this.#began });
-    this.#coverInto(this.#outside);
+    this.#coverInto(this.probe.outside);
   }
 
   /**
@@ -95,8 +92,9 @@ export class Ledger {
     send({
       passed: entries.filter((entry) => entry.passed).length,
       failures: this.failures.slice(0, MOST_FAILURES),
-      tests: this.trial.record ? entries.map((entry) => ({ ...entry, covers: [...entry.covers] })) : [],
-      covers: [...this.#outside],
+      tests: this.trial.record ? entries.map((entry) => ({ ...entry, ...this.probe.coverage(entry.covers) })) : [],
+      sightings: this.probe.sightings(entries.map((entry) => entry.covers)),
+      covers: [...this.probe.outside],
       crash: ranOldCode ? "code that an earlier trial loaded ran in this one" : undefined,
       fresh: Ledger.#trials === 1,
       slowPath: this.trial.mutant === null ? slowPathOf(obstacle) : undefined,

@@ -56,17 +56,22 @@ pub(crate) const COMMON_SHIMS: &[(&str, &str)] = shims![
     "caller.mjs",
     "globals.mjs",
     "handles.mjs",
+    "infection.mjs",
     "ledger.mjs",
     "leftovers.mjs",
     "oneshot.mjs",
     "page.mjs",
+    "patterns.mjs",
     "probe.mjs",
     "properties.mjs",
     "protocol.mjs",
+    "pure.mjs",
     "setup.mjs",
     "wire.mjs"
 ];
 const RUNTIME: &str = include_str!("runtime.js");
+/// In a copy's private folder: what the infection check compares.
+const CHECKS: &str = "checks.json";
 const SPOOL_PLACEHOLDER: &str = "\"__INCISOR_SPOOL__\"";
 
 /// An installed npm package.
@@ -138,6 +143,7 @@ fn install_shims(
         "ownerRoot": owner_root(project, copy),
         "socket": home.join("pool").to_string_lossy(),
         "selfContained": copy.private_dir().join(typecheck::SELF_CONTAINED).to_string_lossy(),
+        "checks": copy.private_dir().join(CHECKS).to_string_lossy(),
         "runner": runner.to_string_lossy(),
     });
     let setup = setup.to_string();
@@ -174,10 +180,14 @@ fn instrument(
     targets: &[Target<'_>],
 ) -> Step<Placement> {
     let runtime = bare_runtime();
-    let mut placement = Placement::default();
+    // What passes through a tap keeps its type, for the files that import this one.
+    let typed = runtime.replace("_see(tap, side, value) {", "_see<T>(tap, side, value: T): T {");
+    let (mut placement, mut checks) = (Placement::default(), Vec::new());
     let languages = [Language::JavaScript, Language::TypeScript];
     for (file, mutations) in files_to_instrument(project, targets, &languages) {
-        let done = match incisor_syntax::instrument(&file.path, &file.text, &mutations, &runtime) {
+        let is_typed = Language::of(&file.path) == Some(Language::TypeScript);
+        let runtime = if is_typed { &typed } else { &runtime };
+        let done = match incisor_syntax::instrument(&file.path, &file.text, &mutations, runtime) {
             Ok(done) => done,
             Err(error) => {
                 placement
@@ -189,11 +199,17 @@ fn instrument(
         placement
             .unplaced
             .extend(done.unplaced.into_iter().map(|(switch, why)| (switch, why.to_owned())));
+        placement.clues.extend(done.clues);
+        checks.extend(done.checks);
         for copy in copies.iter_mut().filter(|_| done.text != file.text) {
             let spool = ascii_literal(&Spool::dir(copy).to_string_lossy());
             let text = done.text.replace(SPOOL_PLACEHOLDER, &spool);
             copy.write_text(&project.root.join(&file.path), &text)?;
         }
+    }
+    let checks = serde_json::json!(checks).to_string();
+    for copy in copies {
+        incisor_host::write_atomically(&copy.private_dir().join(CHECKS), checks.as_bytes())?;
     }
     Ok(placement)
 }

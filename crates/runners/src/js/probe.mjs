@@ -1,8 +1,14 @@
 // What instrumented code calls: it switches the mutant on, records coverage, and stops runaways.
 
+import { readFileSync } from "node:fs";
 import { callerFile } from "./caller.mjs";
+import { Infection, tableOf } from "./infection.mjs";
+import { Evaluator } from "./pure.mjs";
+import { setup } from "./setup.mjs";
 
 const now = performance.now.bind(performance);
+// Tests may replace these.
+const [read, { parse }] = [readFileSync, JSON];
 
 /** Code past its hit limit may be slow rather than endless, so it gets this long to finish. */
 const RUNAWAY_GRACE_MS = 400;
@@ -15,6 +21,9 @@ const BUSY_FROM = 1000;
 /**
  * A loop calls it with its place on each lap, and again with the rest if it answers true.
  * @typedef {(at: number, file?: string, values?: Record<string, unknown>) => boolean} Lap
+ *
+ * Takes the values for the infection check.
+ * @typedef {{ look(look: number, names: unknown[]): void, see(tap: number, side: number, value: unknown): void }} Eye
  */
 
 /** @param {[string, unknown]} variable @returns {[string, string][]} */
@@ -27,6 +36,8 @@ function numberOf([name, value]) {
 export class Probe {
   /** @type {Probe | undefined} */
   static #current;
+  /** @type {import("./infection.mjs").Table | undefined} */
+  static #table;
 
   hits = 0;
   reached = false;
@@ -35,9 +46,13 @@ export class Probe {
   ranOldCode = false;
   /** Node's own loader cached an instrumented module, which then cannot be loaded again. */
   pinned = false;
+  /** @type {Set<number>} What was reached outside any test. */
+  outside = new Set();
   /** @type {Set<number> | undefined} Where hits are recorded, if they are. */
   covers;
 
+  /** @type {Infection | undefined} */
+  #infection;
   #active;
   #checkAt;
   #deadline = Infinity;
@@ -53,6 +68,21 @@ export class Probe {
     this.#checkAt = trial.hitLimit ?? Infinity;
     this.#lapsLeft = trial.lapLimit ?? Infinity;
     Probe.#current = this;
+    if (trial.record) this.covers = this.outside;
+    if (trial.record && trial.mutant === null) {
+      Probe.#table ??= tableOf(parse(read(setup.checks, "utf8")));
+      this.#infection = new Infection(Probe.#table, this.outside, () => this.covers ?? this.outside);
+    }
+  }
+
+  /** What is reported of one test. @param {Set<number>} covers */
+  coverage(covers = new Set()) {
+    return { covers: [...covers], uninfected: this.#infection?.uninfected(covers) ?? [] };
+  }
+
+  /** @param {(Set<number> | undefined)[]} tests The covers of each, in their normal order. */
+  sightings(tests) {
+    return this.#infection?.sightings(tests) ?? [];
   }
 
   facts() {
@@ -63,11 +93,19 @@ export class Probe {
 
   /** @param {object} realm The global object that the tests see. */
   static install(realm) {
+    const evaluator = new Evaluator(realm);
     const attach = () => {
       const probe = Probe.#current;
       if (probe && callerFile(attach).startsWith("file:")) probe.pinned = true;
       // Code that loads before the first trial is as old as any that an earlier trial left.
-      return probe ? probe.#hit : Probe.#noteOldCode;
+      if (!probe) return { probe: Probe.#noteOldCode };
+      const infection = probe.#infection;
+      /** @type {Eye | undefined} */
+      const eye = infection && {
+        look: (look, names) => infection.look(look, names, evaluator),
+        see: (tap, side, value) => infection.see(tap, side, value, evaluator),
+      };
+      return { probe: probe.#hit, eye };
     };
     // A function rebuilt from its text has lost its module's copy of `__incisor`.
     const detached = (/** @type {number} */ id) => (Probe.#current ? Probe.#current.#hit(id) : false);
@@ -77,6 +115,8 @@ export class Probe {
       __incisor_laps: { value: lap },
       __incisor_attach: { value: attach },
       __incisor: { value: detached, writable: true },
+      __incisor_eye: { value: undefined, writable: true },
+      __incisor_see: { value: (/** @type {unknown[]} */ ...values) => values[2], writable: true },
     });
   }
 
@@ -94,8 +134,10 @@ export class Probe {
       if (this !== Probe.#current) return Probe.#noteOldCode();
       if (this.#checkAt >= 0) this.#checkRunaway();
     }
-    if (this.covers) {
-      this.covers.add(id);
+    const { covers } = this;
+    if (covers) {
+      covers.add(id);
+      this.#infection?.ask(id, covers);
       this.#counts[id] = (this.#counts[id] ?? 0) + 1;
     }
     if (id !== this.#active) return false;

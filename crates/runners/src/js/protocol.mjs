@@ -18,6 +18,15 @@
  * @typedef {{ file: string, at: number, values: Record<string, string> }} LoopState
  * @typedef {{ file: string, name: string, ms: number, passed: boolean, covers: number[], uninfected?: number[] }} TestRun
  *
+ * @typedef {object} Sighting
+ * @property {number} switch
+ * @property {boolean} differed If not, it was the same each time.
+ * @property {number} level
+ * @property {number} [test]
+ * @property {string | null} [original] Only ever a number or a boolean.
+ * @property {string | null} [mutated]
+ * @property {(string | null)[][]} [operands]
+ *
  * @typedef {object} Result
  * @property {number} passed
  * @property {Failure[]} failures
@@ -35,6 +44,7 @@
  * @property {{ ran: number, leftTraces: boolean }} [warm]
  * @property {TestRun[]} [tests]
  * @property {number[]} [covers] Reached outside any test: while loading, or in a suite's hook.
+ * @property {Sighting[]} [sightings] What the infection check saw.
  * @property {boolean} [readsSource] A test read instrumented code as text.
  * @property {string[]} [modules] Loaded by this trial, though their files may not have been opened.
  * @property {string[]} [escaped] Files that were loaded from the owner's tree.

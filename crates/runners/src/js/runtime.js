@@ -5,13 +5,27 @@
 /** @type {((id: number) => boolean) | undefined} */
 var __incisor_probe;
 
+/** @type {import("./probe.mjs").Eye | undefined} */
+var __incisor_eye;
+
 /** @param {number} id */
 function __incisor(id) {
-  if (!__incisor_probe) {
-    var attach = /** @type {any} */ (globalThis).__incisor_attach;
-    __incisor_probe = attach ? attach() : __incisor_spool();
-  }
+  if (!__incisor_probe) __incisor_join();
   return /** @type {(id: number) => boolean} */ (__incisor_probe)(id);
+}
+
+function __incisor_join() {
+  var attach = /** @type {any} */ (globalThis).__incisor_attach;
+  var joined = attach ? attach() : { probe: __incisor_spool() };
+  __incisor_probe = joined.probe;
+  __incisor_eye = joined.eye;
+}
+
+/** @param {number} tap @param {number} side @param {unknown} value */
+function __incisor_see(tap, side, value) {
+  if (!__incisor_probe) __incisor_join();
+  if (__incisor_eye) __incisor_eye.see(tap, side, value);
+  return value;
 }
 
 /** @type {import("./probe.mjs").Lap | undefined} */

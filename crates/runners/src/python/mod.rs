@@ -12,10 +12,11 @@ macro_rules! shims {
 }
 
 mod bytecode;
-mod contrasts;
 pub(crate) mod django;
 pub(crate) mod environment;
 mod imports;
+#[cfg(test)]
+mod infection_tests;
 mod managers;
 mod payloads;
 pub(crate) mod pytest;
@@ -38,7 +39,6 @@ use incisor_protocol::{
 use incisor_syntax::Language;
 
 use self::bytecode::Bytecode;
-use self::contrasts::Contrasts;
 use self::imports::Imports;
 use self::relay::Relay;
 use self::services::{ReadSession, Services};
@@ -243,7 +243,7 @@ impl Runner for Python<'_> {
         copies: &mut [Workspace],
         targets: &[Target<'_>],
     ) -> Step<Attempt<Placement>> {
-        let (mut placement, mut contrasts) = (Placement::default(), Contrasts::default());
+        let (mut placement, mut checks) = (Placement::default(), Vec::new());
         for (file, mutations) in files_to_instrument(&self.project, targets, &[Language::Python]) {
             let done =
                 incisor_syntax::instrument(&file.path, &file.text, &mutations, RUNTIME_PLACEHOLDER);
@@ -253,15 +253,16 @@ impl Runner for Python<'_> {
                 Err(error) => return Ok(Err(format!("{}: {}", file.path, error.message))),
             };
             placement.unplaced.extend(done.unplaced.iter().map(|&(it, why)| (it, why.to_owned())));
-            contrasts.add(&file.text, &mutations);
+            placement.clues.extend(done.clues);
+            checks.extend(done.checks);
             for copy in copies.iter_mut().filter(|_| done.text != file.text) {
                 let text = done.text.replacen(RUNTIME_PLACEHOLDER, &runtime(copy), 1);
                 copy.write_text(&self.project.root.join(&file.path), &text)?;
             }
         }
-        let contrasts = serde_json::json!(contrasts).to_string();
+        let checks = serde_json::json!(checks).to_string();
         let builds = incisor_host::each(copies, |copy| {
-            shim::install(&self.install_shims(copy)?, &[(contrasts::FILE, &contrasts)])?;
+            shim::install(&self.install_shims(copy)?, &[("checks.json", &checks)])?;
             Spool::open(copy)?;
             self.project.build(copy, &Deadline::after(self.project.options.baseline_timeout))
         })?;

@@ -87,13 +87,14 @@ pub(crate) fn instrument(
         None => (PROBE.to_owned(), runtime.to_owned()),
     };
 
-    let mut parts = Vec::new();
+    let (mut parts, mut clues) = (Vec::new(), Vec::new());
     for block in &blocks {
         let own: Vec<_> =
             mutations.iter().filter_map(|&(switch, it)| Some((switch, block.adopt(it)?))).collect();
         let own: Vec<_> = own.iter().map(|(switch, mutation)| (*switch, mutation)).collect();
         let done = js::switch_script(block.script(text), &own).map_err(|it| block.locate(it))?;
         unplaced.extend(done.unplaced);
+        clues.extend(done.clues);
         parts.push((block.span, done.text));
     }
     for (&at, own) in &in_template {
@@ -119,7 +120,7 @@ pub(crate) fn instrument(
     }
     let layer = |(span, before)| Layer { span, before, after: String::new(), replaces: true };
     let text = layers::assemble(text, parts.into_iter().map(layer).collect());
-    Ok(Instrumented { text, unplaced })
+    Ok(Instrumented { text, unplaced, clues, checks: Vec::new() })
 }
 
 impl Block {

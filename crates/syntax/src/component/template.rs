@@ -141,12 +141,12 @@ impl<'a> Markup<'a> {
         {
             // Vue calls a member with the event, as it does a name.
             let text = format!("[{code}, {}][+{probe}({switch})]", js::IDLE);
-            return Instrumented { text, unplaced: Vec::new() };
+            return Instrumented { text, ..Instrumented::default() };
         }
         self.switch_framed(expression, mutations, probe).unwrap_or_else(|| {
             let reason = "no switch fits into this part of the template";
             let unplaced = mutations.iter().map(|&(switch, _)| (switch, reason)).collect();
-            Instrumented { text: code.to_owned(), unplaced }
+            Instrumented { text: code.to_owned(), unplaced, ..Instrumented::default() }
         })
     }
 
@@ -172,7 +172,11 @@ impl<'a> Markup<'a> {
         let code = done.text.strip_prefix(before)?.strip_suffix(after)?.replace(PROBE, probe);
         let is_interpolation = self.is_vue() && expression.quote.is_none();
         let text = requoted(&code, expression.quote);
-        (!(is_interpolation && text.contains("}}"))).then_some(Instrumented { text, unplaced })
+        (!(is_interpolation && text.contains("}}"))).then_some(Instrumented {
+            text,
+            unplaced,
+            ..Instrumented::default()
+        })
     }
 
     /// What Svelte concludes from the file as a whole.

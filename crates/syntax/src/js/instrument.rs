@@ -3,9 +3,10 @@
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 
-use incisor_model::{Mutation, Span, Switch};
+use incisor_model::{Clue, Mutation, Span, Switch};
 use oxc_allocator::Allocator;
 
+use super::infection::{self, Infection};
 use super::placers::{Form, Placement, Placer};
 use super::tree::Tree;
 use super::{Framework, Script, parse, seams};
@@ -33,10 +34,11 @@ pub fn instrument(
     let edited: Vec<Span> = mutations.iter().map(|(_, it)| it.span).collect();
     let loops = counted_loops(path, text, &edited);
     if mutations.is_empty() && loops.is_empty() {
-        return Ok(Instrumented { text: text.into(), unplaced: Vec::new() });
+        return Ok(Instrumented { text: text.into(), ..Instrumented::default() });
     }
     let counters = loops.iter().map(|it| lap_counter(path, it)).collect();
-    let mut done = switch_with(Script::of_file(path, text), mutations, counters)?;
+    let script = Script::of_file(path, text);
+    let mut done = switch_with(script, mutations, counters, script.framework == Framework::None)?;
     if done.unplaced.len() < mutations.len() || !loops.is_empty() {
         append_runtime(&mut done.text, runtime);
     }
@@ -52,13 +54,15 @@ pub fn switch_script(
     script: Script,
     mutations: &[(Switch, &Mutation)],
 ) -> Result<Instrumented, ParseError> {
-    switch_with(script, mutations, Vec::new())
+    switch_with(script, mutations, Vec::new(), false)
 }
 
+/// A component's compiler would take what the infection check reads for a dependency.
 fn switch_with(
     script: Script,
     mutations: &[(Switch, &Mutation)],
     mut layers: Vec<Layer>,
+    checks_infection: bool,
 ) -> Result<Instrumented, ParseError> {
     let (allocator, text) = (Allocator::default(), script.text);
     let tree = parse::script(&allocator, script)?;
@@ -79,13 +83,20 @@ fn switch_with(
     unplaced.extend(broken.into_iter().map(|it| (it, "with its switch the file would not load")));
     unplaced.sort_unstable();
 
-    layers.extend(layers_for(&placed));
+    let mut infection = Infection::default();
+    if checks_infection && !placed.is_empty() {
+        infection = Infection::prepare(&tree, &placed);
+    } else {
+        let clue = |it| Clue { certain: infection::act(it), ..Clue::default() };
+        infection.clues.extend(placed.iter().map(|(switch, it)| (*switch, clue(it))));
+    }
+    layers.extend(layers_for(&placed, &infection));
     let mut output = layers::assemble(text, layers);
     let is_template = matches!(script.framework, Framework::Template(_));
     if tree.program.source_type.is_typescript() && !is_template {
         switch_off_type_checks(&mut output, &tree);
     }
-    Ok(Instrumented { text: output, unplaced })
+    Ok(Instrumented { text: output, unplaced, clues: infection.clues, checks: infection.checks })
 }
 
 fn take_oversized<'a>(placed: &mut Vec<Placed<'a>>, budget: usize) -> Vec<Placed<'a>> {
@@ -106,7 +117,7 @@ fn unloadable(tree: &Tree, placed: &[Placed], original_errors: &OnceCell<usize>)
         return Vec::new();
     }
     let count = |text: &str| parse::count_errors(text, tree.program.source_type);
-    let errors = count(&layers::assemble(tree.text, layers_for(placed)));
+    let errors = count(&layers::assemble(tree.text, layers_for(placed, &Infection::default())));
     if errors == 0 || errors <= *original_errors.get_or_init(|| count(tree.text)) {
         return Vec::new();
     }
@@ -117,7 +128,7 @@ fn unloadable(tree: &Tree, placed: &[Placed], original_errors: &OnceCell<usize>)
     halves.flat_map(|half| unloadable(tree, half, original_errors)).collect()
 }
 
-fn layers_for(placed: &[Placed]) -> Vec<Layer> {
+fn layers_for(placed: &[Placed], infection: &Infection) -> Vec<Layer> {
     let mut sites: BTreeMap<(Form, Span), Vec<&Placed>> = BTreeMap::new();
     let mut semicolons = BTreeSet::new();
     for entry @ (_, placement) in placed {
@@ -130,7 +141,10 @@ fn layers_for(placed: &[Placed]) -> Vec<Layer> {
     }
     let (outer, inner): (Vec<_>, Vec<_>) =
         sites.into_iter().partition(|((form, _), _)| *form < Form::Expression);
-    let switch = |((form, span), choices): (_, Vec<_>)| switch_layer(form, span, &choices);
+    let switch = |((form, span), choices): (_, Vec<_>)| {
+        let look = infection.looks.get(&(form, span)).map_or("", String::as_str);
+        switch_layer(form, span, &choices, look)
+    };
     let semicolon = |(span, before, after): (Span, &str, &str)| Layer {
         span,
         before: before.into(),
@@ -138,10 +152,11 @@ fn layers_for(placed: &[Placed]) -> Vec<Layer> {
         replaces: false,
     };
     let outer = outer.into_iter().map(switch).chain(semicolons.into_iter().map(semicolon));
-    outer.chain(inner.into_iter().map(switch)).collect()
+    let inner = inner.into_iter().map(switch).chain(infection.value_taps());
+    outer.chain(infection.operand_taps()).chain(inner).collect()
 }
 
-fn switch_layer(form: Form, span: Span, choices: &[&Placed]) -> Layer {
+fn switch_layer(form: Form, span: Span, choices: &[&Placed], look: &str) -> Layer {
     let choice = |(switch, Placement { edited, .. }): &&Placed| match form {
         Form::EarlyReturn => format!("if ({PROBE}({switch})) return; "),
         Form::Statements => format!("if ({PROBE}({switch})) {{{edited}}} else "),
@@ -152,8 +167,8 @@ fn switch_layer(form: Form, span: Span, choices: &[&Placed]) -> Layer {
     let (before, after) = match form {
         Form::EarlyReturn => (tests, ""),
         Form::Statements => (tests + "{", "}"),
-        Form::Expression => (format!("({tests}("), "))"),
-        Form::Property => (format!("[{tests}\"{}\"", choices[0].1.host.text()), "]"),
+        Form::Expression => (format!("({tests}({look}"), "))"),
+        Form::Property => (format!("[{tests}({look}\"{}\")", choices[0].1.host.text()), "]"),
     };
     Layer { span, before, after: after.into(), replaces: form == Form::Property }
 }

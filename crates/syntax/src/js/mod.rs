@@ -3,6 +3,7 @@
 pub(crate) mod comments;
 mod framework;
 mod grammar;
+mod infection;
 mod instrument;
 pub(crate) mod items;
 pub(crate) mod left_alone;

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use incisor_model::{Mutation, Span, Switch};
 
+use super::contrast;
 use super::defaults::DefaultValue;
 use super::placer::{Form, Placement, Placer};
 use super::statements::{indentation, indented, is_preamble, later_lines};
@@ -20,6 +21,8 @@ const ALLOWANCE: usize = 256 << 10;
 const PROBE: &str = "__incisor__";
 /// Asks for a default value's switch, and says enough of it that it can be swapped in later.
 const DEFAULT_PROBE: &str = "__incisor_default__";
+/// Takes a site's first switch and the original's value, and returns that value.
+const SEE: &str = "__incisor_see__";
 const LAP: &str = "__incisor_lap__";
 
 type Sites = BTreeMap<(Form, Span), Vec<(Switch, String)>>;
@@ -36,6 +39,9 @@ pub fn instrument(
     let mut placer = Placer::new(&tree);
     let (mut sites, mut unplaced) = (Sites::new(), Vec::new());
     let mut defaults = BTreeMap::new();
+    let (mut clues, mut checks) = (Vec::new(), Vec::new());
+    // By the span of an expression: its tap's number, and whether only its truth is used.
+    let mut taps: HashMap<Span, (Switch, bool)> = HashMap::new();
     let mut budget = text.len() * MOST_GROWTH + ALLOWANCE;
     for &(switch, mutation) in mutations {
         let edit = Edit::of(mutation, text).ok_or("the edit changes nothing in this text");
@@ -49,6 +55,14 @@ pub fn instrument(
             }
             Ok(placement) => {
                 defaults.extend(DefaultValue::of(&tree, &placement).map(|it| (switch, it)));
+                let (clue, mut check) = contrast::of(switch, &tree, &placement);
+                if let Some(check) = check.as_mut().filter(|it| !it["constant"].is_null()) {
+                    let is_tested = check["levels"][0][2] == true;
+                    check["tap"] =
+                        taps.entry(placement.span).or_insert((switch, is_tested)).0.into();
+                }
+                clues.push((switch, clue));
+                checks.extend(check);
                 let Placement { form, span, edited } = placement;
                 budget -= edited.len();
                 sites.entry((form, span)).or_default().push((switch, edited));
@@ -75,6 +89,12 @@ pub fn instrument(
         insertions.entry(*entry).or_default().push_str(&ask);
     }
     let switches = sites.iter().map(|(&(form, span), choices)| {
+        // Testing a value outside the call would ask it for its truth a second time.
+        let (see, seen) = match taps.get(&span) {
+            Some((tap, true)) => (format!("{SEE}({tap}, True if "), " else False)"),
+            Some((tap, false)) => (format!("{SEE}({tap}, "), ")"),
+            None => (String::new(), ""),
+        };
         let before = match form {
             Form::Statements => branches(&tree, span, choices, &blocks),
             Form::Guard => format!(" if not ({})", any_of(choices)),
@@ -85,14 +105,14 @@ pub fn instrument(
                     ),
                     None => format!("({edited}) if {PROBE}({switch}) else "),
                 };
-                format!("({}(", choices.iter().map(choice).collect::<String>())
+                format!("({}{see}(", choices.iter().map(choice).collect::<String>())
             }
         };
-        let after = if form == Form::Expression { "))" } else { "" };
-        Layer { span, before, after: after.into(), replaces: false }
+        let after = if form == Form::Expression { format!("){seen})") } else { String::new() };
+        Layer { span, before, after, replaces: false }
     });
     let layers = loops.iter().map(|it| lap_counter(path, it)).chain(switches);
-    Ok(Instrumented { text: assemble(text, insertions, layers.collect()), unplaced })
+    Ok(Instrumented { text: assemble(text, insertions, layers.collect()), unplaced, clues, checks })
 }
 
 /// Counts once the test has held.

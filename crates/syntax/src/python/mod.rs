@@ -19,7 +19,6 @@ use crate::proposal::{Proposal, Proposals};
 use operators::OPERAND;
 use tree::Tree;
 
-pub use contrast::{Contrast, contrasts};
 pub(crate) use instrument::instrument;
 
 pub(crate) fn operator_names() -> impl Iterator<Item = &'static str> {

@@ -12,7 +12,7 @@ use super::statements;
 use super::tree::{self, Node, Tree, span_of};
 use crate::edit::Edit;
 
-/// Python refuses more than 200 open brackets, and each switch opens two.
+/// Python refuses more than 200 open brackets, and each switch opens up to three.
 const DEEPEST_SWITCH: usize = 48;
 const CHANGES_SCOPE: &str = "it changes a function's local names, or whether it is a generator";
 

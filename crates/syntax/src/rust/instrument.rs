@@ -3,11 +3,13 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use incisor_model::{Mutation, Span, Switch};
+use incisor_model::{Act, Clue, Mutation, Span, Switch};
 use proc_macro2::TokenStream;
 use syn::parse::Parser;
 use syn::{BinOp, Block, Expr, Stmt};
 
+use super::infection::{Check, Infection};
+use super::operators::STATEMENTS;
 use super::parse;
 use super::sites::{Form, Site, Sites};
 use crate::layers::{Layer, assemble};
@@ -30,12 +32,16 @@ pub struct Runtime<'a> {
     pub path: &'a str,
     /// Only then can a `const fn` hold switches.
     pub is_const: bool,
+    /// The module with the functions of the infection check.
+    pub taps: Option<&'a str>,
 }
 
 pub struct Switched {
     pub text: String,
     pub unplaced: Vec<(Switch, &'static str)>,
     pub branches: Vec<Branch>,
+    pub clues: Vec<(Switch, Clue)>,
+    pub checks: Vec<Check>,
 }
 
 /// Where a mutation is in the switched text.
@@ -68,7 +74,8 @@ pub(super) fn place(
     runtime: Runtime<'_>,
 ) -> Result<Switched, ParseError> {
     let mut sites = Sites::of(&parse::file(text)?.1, runtime.is_const);
-    let runtime = runtime.path;
+    let Runtime { path: runtime, taps, .. } = runtime;
+    let mut infection = Infection::default();
     sites.all.sort_by_key(|site| (site.span.start, Reverse(site.span.end), site.form));
     // Nothing may come before an inner attribute.
     sites.loops.retain(|(brace, _)| !text[brace.end as usize..].trim_start().starts_with("#!"));
@@ -85,6 +92,16 @@ pub(super) fn place(
                     unplaced.push((switch, TOO_LARGE));
                 } else {
                     versions.push((switch, code));
+                    // A tap that the compiler refuses widens its switch, and so goes away.
+                    if taps.is_some() && !widened.contains(&switch) {
+                        infection.add(text, &sites.tests, switch, mutation);
+                    }
+                    if sites.all[at].span == mutation.span
+                        && STATEMENTS.contains(&mutation.operator)
+                    {
+                        let certain = Some(Act::Skips);
+                        infection.clues.push((switch, Clue { certain, ..Clue::default() }));
+                    }
                 }
             }
             Err(reason) => unplaced.push((switch, reason)),
@@ -100,6 +117,7 @@ pub(super) fn place(
         layers.push(wrap(function.span, format!(" {mark}"), mark));
     }
     layers.extend(chosen.iter().map(|(&at, versions)| layer(sites.all[at], versions, runtime)));
+    layers.extend(infection.layers(taps.unwrap_or_default()));
     // The compiler limits the steps of what it evaluates, so such loops are left as they are.
     let switched: BTreeSet<usize> = chosen.keys().map(|&at| sites.all[at].function).collect();
     for &(brace, function) in &sites.loops {
@@ -121,7 +139,8 @@ pub(super) fn place(
             is_in_const_fn,
         })
     });
-    Ok(Switched { branches: branches.collect(), text, unplaced })
+    let Infection { clues, checks, .. } = infection;
+    Ok(Switched { branches: branches.collect(), text, unplaced, clues, checks })
 }
 
 /// The innermost site that can hold the mutation, and its code with the edit made.

@@ -3,6 +3,7 @@
 pub(crate) mod attributes;
 mod cfg;
 pub(crate) mod comments;
+mod infection;
 mod instrument;
 mod logging;
 mod modules;
@@ -19,6 +20,7 @@ use attributes::Attributes;
 
 pub use attributes::{Condition, conditions, test_modules};
 pub use cfg::Cfg;
+pub use infection::Check;
 pub use instrument::{Branch, Runtime, Switched, switch};
 pub use modules::{Module, modules};
 
@@ -43,7 +45,7 @@ pub(crate) fn instrument(
     mutations: &[(Switch, &Mutation)],
     runtime: &str,
 ) -> Result<Instrumented, ParseError> {
-    let runtime = Runtime { path: runtime, is_const: false };
+    let runtime = Runtime { path: runtime, is_const: false, taps: None };
     let Switched { text, unplaced, .. } = instrument::place(text, mutations, &[], runtime)?;
-    Ok(Instrumented { text, unplaced })
+    Ok(Instrumented { text, unplaced, ..Instrumented::default() })
 }

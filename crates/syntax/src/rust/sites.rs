@@ -5,6 +5,7 @@ use incisor_model::Span;
 use syn::visit::{self, Visit};
 use syn::{BinOp, Block, Expr, Pat, Signature, Stmt, UnOp};
 
+use super::infection::{Test, is_comparison};
 use super::parse::{self, binds, span_of, statements_of};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -44,6 +45,8 @@ pub struct Sites {
     pub functions: Vec<Function>,
     /// The opening braces of loop bodies, each with its function.
     pub loops: Vec<(Span, usize)>,
+    /// Outside any `const fn`.
+    pub tests: Vec<Test>,
     enters_const_fn: bool,
     /// `None` where the compiler evaluates the code.
     function: Option<usize>,
@@ -58,6 +61,12 @@ impl Sites {
 
     fn add(&mut self, span: Span, form: Form) {
         self.all.extend(self.function.map(|function| Site { span, form, function }));
+    }
+
+    fn test(&mut self, expr: &Expr) {
+        if self.function.is_some_and(|at| !self.functions[at].is_const) {
+            self.tests.push(Test::of(expr));
+        }
     }
 
     fn under(&mut self, function: Option<usize>, visit: impl FnOnce(&mut Self)) {
@@ -117,6 +126,7 @@ impl Sites {
     fn condition(&mut self, expr: &Expr) {
         if !binds(expr) && !matches!(expr, Expr::Block(_)) {
             self.add(span_of(expr), Form::Expression);
+            self.test(expr);
         }
     }
 
@@ -175,8 +185,10 @@ impl Visit<'_> for Sites {
             Expr::Binary(it) if matches!(it.op, BinOp::And(_) | BinOp::Or(_)) => {
                 for operand in [&it.left, &it.right].into_iter().filter(|it| !binds(it)) {
                     self.add(span_of(operand), Form::Operand);
+                    self.test(operand);
                 }
             }
+            Expr::Binary(_) if is_comparison(expr) => self.test(expr),
             Expr::Call(it) => it.args.iter().for_each(|argument| self.part(argument)),
             Expr::MethodCall(it) => it.args.iter().for_each(|argument| self.part(argument)),
             Expr::Array(it) => it.elems.iter().for_each(|element| self.part(element)),

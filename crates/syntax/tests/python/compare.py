@@ -13,6 +13,7 @@ def run(text, active=None):
     """What the program did, and whether it asked for the active switch."""
     asked, out, steps = set(), [], iter(range(MOST_STEPS))
     builtins.__incisor__ = lambda switch: asked.add(switch) or switch == active
+    builtins.__incisor_see__ = {}.get
     builtins.__incisor_lap__ = lambda *_: True
     builtins.__incisor_default__ = lambda switch, *_: builtins.__incisor__(switch)
     code = compile(text.encode(), "program", "exec")

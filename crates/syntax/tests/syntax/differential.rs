@@ -15,8 +15,8 @@ fn programs() -> impl Iterator<Item = (&'static str, &'static str)> {
     programs.map(|program| program.split_once('\n').unwrap())
 }
 
-/// Returns the edits that were not placed.
-fn assert_laws_hold(edits_of: impl Fn(&str) -> Vec<Mutation>) -> Vec<String> {
+/// Returns the edits that were not placed, and for each program what the infection check saw.
+fn assert_laws_hold(edits_of: impl Fn(&str) -> Vec<Mutation>) -> (Vec<String>, Value) {
     let (mut cases, mut unplaced) = (Vec::new(), Vec::new());
     for (name, text) in programs() {
         let edits = edits_of(text);
@@ -31,7 +31,7 @@ fn assert_laws_hold(edits_of: impl Fn(&str) -> Vec<Mutation>) -> Vec<String> {
                 json!({ "id": id, "label": label, "text": text, "placed": refusal.is_none() }),
             );
         }
-        cases.push(json!({ "name": name, "original": text, "instrumented": instrumented.text, "mutants": mutants }));
+        cases.push(json!({ "name": name, "original": text, "instrumented": instrumented.text, "checks": instrumented.checks, "mutants": mutants }));
     }
 
     let mut node = Command::new("node")
@@ -47,14 +47,16 @@ fn assert_laws_hold(edits_of: impl Fn(&str) -> Vec<Mutation>) -> Vec<String> {
     assert!(faults.is_empty(), "{}", faults.join("\n"));
     let count = |key: &str| result[key].as_u64().unwrap();
     assert!(count("compared") > 400 && count("noticed") * 2 > count("compared"), "{result}");
-    unplaced
+    (unplaced, result["reasons"].clone())
 }
 
 #[test]
 fn every_operator_behaves_the_same_switched_and_spliced() {
-    let unplaced =
+    let (unplaced, reasons) =
         assert_laws_hold(|text| mutations("program.js", text, &Options::default()).unwrap());
     insta::assert_snapshot!("unplaced", unplaced.join("\n"));
+    let seen = reasons["values"].as_array().unwrap().iter().flat_map(Value::as_str);
+    insta::assert_snapshot!("infection", Vec::from_iter(seen).join("\n"));
 }
 
 #[test]

@@ -20,7 +20,7 @@ a = import.meta.env?.MODE;
 module.exports = { a: true, b: "text", c: true };
 Object.defineProperty(exports, "d", { enumerable: true, value: 1 + 1 });
 "#;
-    let Instrumented { text, unplaced } = switched("a.js", text);
+    let Instrumented { text, unplaced, .. } = switched("a.js", text);
     insta::assert_snapshot!("switches", format!("{text}{unplaced:#?}"));
 }
 
@@ -64,7 +64,7 @@ fn an_edit_that_cannot_load_does_not_take_the_others_down() {
     let mut edits = mutations("a.js", text, &Options::default()).unwrap();
     edits[1] = Mutation { replacement: "/(/".into(), ..edits[1].clone() };
     edits[3] = Mutation { replacement: "this.#undeclared".into(), ..edits[3].clone() };
-    let Instrumented { text, unplaced } = switch_all("a.js", text, &edits);
+    let Instrumented { text, unplaced, .. } = switch_all("a.js", text, &edits);
     assert_eq!(unplaced.iter().map(|(switch, _)| *switch).collect::<Vec<_>>(), [1, 3]);
     assert!(text.contains("__incisor(0)") && text.contains("__incisor(2)"), "{text}");
 }

@@ -5,7 +5,7 @@ use incisor_syntax::{Options, mutations, rust};
 
 use crate::support::describe;
 
-const PICK: rust::Runtime = rust::Runtime { path: "pick", is_const: true };
+const PICK: rust::Runtime = rust::Runtime { path: "pick", is_const: true, taps: None };
 const SAMPLE: &str = r#"const LIMIT: u8 = 1 << 2;
 
 impl Cart {

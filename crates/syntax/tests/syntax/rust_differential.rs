@@ -47,7 +47,7 @@ fn statements_calls_and_literals_get_these_mutants() {
 fn each_edit_compiles_and_behaves_as_its_switch() {
     let all = mutants();
     let numbered: Vec<_> = (0..).zip(&all).collect();
-    let runtime = rust::Runtime { path: "crate::pick", is_const: false };
+    let runtime = rust::Runtime { path: "crate::pick", is_const: false, taps: None };
     let switched = rust::switch(PROGRAM, &numbered, &[], runtime).unwrap();
     let unplaced: Vec<_> = switched.unplaced.iter().map(|it| &all[it.0 as usize].item).collect();
     assert_eq!(unplaced, ["LIMIT"]);

@@ -5,6 +5,8 @@
 
 #![cfg_attr(const_probe, feature(const_eval_select, core_intrinsics))]
 
+mod taps;
+
 use std::cell::Cell;
 use std::collections::HashSet;
 use std::ffi::OsString;
@@ -17,6 +19,8 @@ use std::ptr::null_mut;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicPtr, AtomicU64};
 use std::time::{Duration, Instant};
+
+pub use taps::{left, right, truth};
 
 const STATE_VARIABLE: &str = "INCISOR_SHARED_STATE";
 /// Where code that finds no shared state, as in a build script, says what it reached.
@@ -141,7 +145,7 @@ impl Trial {
         Self { state, log, began: Instant::now(), over_limit_at: AtomicU64::new(0) }
     }
 
-    /// Appends the thread's name, which is the test's, and then its new switches, one a line.
+    /// Logs the thread's new switches, one a line.
     fn record(&self, switches: &[u32]) {
         let logged = LOGGED.with(|logged| {
             if logged.get().is_null() {
@@ -151,13 +155,17 @@ impl Trial {
             unsafe { &mut *logged.get() }
         });
         if switches.first().map_or(false, |&first| logged.insert(first)) {
-            let mut entry = format!("@{}\n", std::thread::current().name().unwrap_or_default());
-            entry.extend(switches.iter().map(|switch| format!("{}\n", switch)));
-            let log = OpenOptions::new().create(true).append(true).open(&self.log);
-            if log.and_then(|mut log| log.write_all(entry.as_bytes())).is_err() {
-                // Going on would report code that ran as never reached.
-                std::process::abort();
-            }
+            self.append(&switches.iter().map(|switch| format!("{}\n", switch)).collect::<String>());
+        }
+    }
+
+    /// Appends the thread's name, which is the test's, and then the lines.
+    fn append(&self, lines: &str) {
+        let entry = format!("@{}\n{}", std::thread::current().name().unwrap_or_default(), lines);
+        let log = OpenOptions::new().create(true).append(true).open(&self.log);
+        if log.and_then(|mut log| log.write_all(entry.as_bytes())).is_err() {
+            // Going on would report code that ran as never reached.
+            std::process::abort();
         }
     }
 

@@ -2,10 +2,10 @@
 // some tests runs the files that hold them.
 
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { outcome, runProcess } from "../oneshot.mjs";
 import { MOST_FAILURES, nextTrial, send } from "../wire.mjs";
+import { coverage } from "./coverage.mjs";
 import { casesOf } from "./junit.mjs";
 
 /** @type {{ dir: string, flags: string[], filters: string[], plain: boolean }} */
@@ -30,9 +30,10 @@ for (let trial; (trial = nextTrial()); ) {
   const args = [`--preload=${PRELOAD}`, ...(trial.bail ? ["--bail"] : []), ...(files.length > 0 ? files : filters)];
   const { exit, cases, result } = await runTests(args, trial);
   if (trial.record && files.length === 0 && exit.code === 0) writeFileSync(KNOWN_TESTS, JSON.stringify((known = cases)));
+  const recorded = trial.record && coverage(exit.facts.map((facts) => facts.recorded), cases, dir);
   send({
     ...result,
-    ...(trial.record && coverage(exit.facts, files.length > 0 ? inRosterOrder(cases) : cases)),
+    ...(recorded && files.length > 0 ? inRosterOrder(recorded) : recorded),
     hits: exit.facts.reduce((sum, facts) => sum + facts.hits, 0),
     reached: exit.facts.some((facts) => facts.reached),
     readsSource: exit.facts.some((facts) => facts.readsSource),
@@ -51,16 +52,9 @@ async function runTests(args, trial) {
   return { exit, cases, result: { ...outcome(exit, failures.slice(0, MOST_FAILURES), ""), passed } };
 }
 
-/** @param {import("./junit.mjs").Case[]} cases Of some files. */
-function inRosterOrder(cases) {
-  const passed = new Set(cases.filter((test) => test.passed).map((test) => `${test.file}\0${test.name}`));
-  return known.map((test) => ({ ...test, passed: passed.has(`${test.file}\0${test.name}`) }));
-}
-
-/** @param {{ covers: [string, number[]][] }[]} facts @param {import("./junit.mjs").Case[]} cases */
-function coverage(facts, cases) {
-  const byFile = new Map(facts.flatMap(({ covers }) => covers.map(([path, ids]) => [relative(dir, path), ids])));
-  const tests = cases.map((test) => ({ ...test, covers: (test.passed && byFile.get(test.file)) || [] }));
-  const credited = new Set(tests.filter((test) => test.passed).map((test) => test.file));
-  return { tests, covers: [...byFile].flatMap(([file, ids]) => (credited.has(file) ? [] : ids)) };
+/** @param {ReturnType<typeof coverage>} recorded Of some files. */
+function inRosterOrder({ tests, covers }) {
+  const passed = new Map(tests.filter((test) => test.passed).map((test) => [`${test.file}\0${test.name}`, test]));
+  const unrun = { passed: false, covers: [] };
+  return { covers, tests: known.map((test) => ({ ...(passed.get(`${test.file}\0${test.name}`) ?? unrun), file: test.file, name: test.name, ms: test.ms })) };
 }

@@ -13,8 +13,13 @@ use crate::factory::Factory;
 use crate::process::ProjectFolder;
 use crate::shim;
 
-const SHIMS: &[(&str, &str)] =
-    shims!["bun/host.mjs", "bun/junit.mjs", "bun/preload.mjs", "source-text.mjs"];
+const SHIMS: &[(&str, &str)] = shims![
+    "bun/coverage.mjs",
+    "bun/host.mjs",
+    "bun/junit.mjs",
+    "bun/preload.mjs",
+    "source-text.mjs"
+];
 const VALUED_FLAGS: &[&str] = &[
     "--conditions",
     "--config",

@@ -1,15 +1,19 @@
-// Installs the probe in a trial's process, and credits what is reached to the test file that is running.
+// Installs the probe in a trial's process, and credits what is reached to the test that is running.
 
 import { currentTrial, tell } from "../oneshot.mjs";
 import { Probe } from "../probe.mjs";
 import { watchSourceReads } from "../source-text.mjs";
 
 const { Bun } = /** @type {any} */ (globalThis);
-const { afterAll, afterEach, mock } = await import(/** @type {string} */ ("bun:test"));
+const { afterAll, afterEach, beforeEach, mock } = await import(/** @type {string} */ ("bun:test"));
 const trial = currentTrial();
 const probe = new Probe(trial);
-/** @type {Map<string, Set<number>>} */
-const byFile = new Map();
+/** @type {{ path: string, isTest: boolean, overlaps: boolean, covers: Set<number> }[]} Each test, and the rest of each file. */
+const parts = [];
+/** @type {Set<number> | undefined} */
+let running;
+/** Bun may run this file anew for each test file. */
+const teller = `${process.pid} ${performance.now()}`;
 let toldHits = 0;
 let readsSource = false;
 
@@ -21,18 +25,27 @@ if (trial.record) {
     const { default: own } = await import(name);
     mock.module(name, () => ({ ...own, default: own }));
   }
-  probe.covers = /** @type {any} */ ({
-    add(/** @type {number} */ id) {
-      const file = Bun.main;
-      (byFile.get(file) ?? byFile.set(file, new Set()).get(file))?.add(id);
-    },
-  });
+  /** @type {Map<string, Set<number>>} */
+  const rests = new Map();
+  const begin = (/** @type {boolean} */ isTest) => {
+    const covers = new Set();
+    parts.push({ path: Bun.main, isTest, overlaps: running !== undefined, covers });
+    return covers;
+  };
+  const rest = () => rests.get(Bun.main) ?? rests.set(Bun.main, begin(false)).get(Bun.main);
+  Object.defineProperty(probe, "covers", { get: () => running ?? rest() });
+  beforeEach(() => void (running = begin(true)));
+  afterEach(() => void (running = undefined));
 }
 
 function report() {
   const { hits, reached, runaway } = probe;
-  const covers = Array.from(byFile, ([path, ids]) => [path, [...ids]]);
-  tell({ hits: hits - toldHits, reached, runaway, readsSource, covers });
+  const recorded = {
+    teller,
+    parts: parts.map((part) => ({ ...part, ...probe.coverage(part.covers) })),
+    sightings: probe.sightings(parts.map((part) => part.covers)),
+  };
+  tell({ hits: hits - toldHits, reached, runaway, readsSource, recorded });
   toldHits = hits;
 }
 

@@ -16,7 +16,7 @@ export function runnerOf(VitestRunner, vi) {
     #trial = /** @type {any} */ (undefined);
     /** @type {Probe} */
     #probe = /** @type {any} */ (undefined);
-    /** @type {Map<unknown, Set<number>>} By test; the key `null` stands for outside any test. */
+    /** @type {Map<unknown, Set<number>>} By test. */
     #covers = new Map();
     #bailed = false;
 
@@ -27,7 +27,6 @@ export function runnerOf(VitestRunner, vi) {
       this.#bailed = false;
       this.#covers.clear();
       this.#probe = new Probe(this.#trial);
-      this.#recordFor(null);
       await super.onBeforeCollect?.(paths);
     }
 
@@ -57,7 +56,7 @@ export function runnerOf(VitestRunner, vi) {
 
     /** @param {any} test */
     onAfterRunTask(test) {
-      this.#recordFor(null);
+      if (this.#trial.record) this.#probe.covers = this.#probe.outside;
       this.#bailed ||= this.#probe.runaway || (this.#trial.bail && test.result?.state === "fail");
       return super.onAfterRunTask(test);
     }
@@ -96,10 +95,9 @@ export function runnerOf(VitestRunner, vi) {
     #result(task) {
       const { file, record } = this.#trial;
       const tests = testsOf(task);
-      const covers = (/** @type {unknown} */ test) => [...(this.#covers.get(test) ?? [])];
       const describe = (/** @type {any} */ test) => {
         const ms = test.result?.duration ?? 0;
-        return { file, name: nameOf(test), ms, passed: hasPassed(test), covers: covers(test) };
+        return { file, name: nameOf(test), ms, passed: hasPassed(test), ...this.#probe.coverage(this.#covers.get(test)) };
       };
       const unhandled = this.#worker.unhandled.map((/** @type {any} */ error) => {
         return { name: error?.name, stack: error?.stack, code: error?.code, message: describeError(error) };
@@ -108,7 +106,8 @@ export function runnerOf(VitestRunner, vi) {
         passed: tests.filter(hasPassed).length,
         failures: failuresOf(task, file),
         tests: record ? tests.map(describe) : [],
-        covers: covers(null),
+        covers: [...this.#probe.outside],
+        sightings: this.#probe.sightings(tests.map((/** @type {unknown} */ test) => this.#covers.get(test))),
         unhandled,
         ranOldCode: this.#probe.ranOldCode,
         ...this.#probe.facts(),

@@ -52,7 +52,13 @@ def now() -> float:
 
 def install() -> None:
     vars(builtins).update(__incisor__=_ask, __incisor_default__=ask_default, __incisor_lap__=_lap)
+    watch_values(None)
     os.register_at_fork(after_in_child=_leave_to_spool)
+
+
+def watch_values(see: Callable[[int, object], object] | None) -> None:
+    """`see` has to return the value. An empty dictionary's `get` is the quickest that does."""
+    vars(builtins)["__incisor_see__"] = see or {}.get
 
 
 def _leave_to_spool() -> None:

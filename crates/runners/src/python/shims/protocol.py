@@ -43,6 +43,16 @@ class TestRun(TypedDict):
     uninfected: list[int]
 
 
+class Sighting(TypedDict, total=False):
+    switch: int
+    differed: bool
+    level: int
+    test: int | None
+    original: str | None
+    mutated: str | None
+    operands: list[list[str | None]]
+
+
 class LoopState(TypedDict):
     file: str
     at: int
@@ -77,6 +87,7 @@ class Result(TypedDict, total=False):
     warm: WarmRun
     tests: list[TestRun]
     covers: list[int]
+    sightings: list[Sighting]
     readsSource: bool
     modules: list[str]
     escaped: list[str]

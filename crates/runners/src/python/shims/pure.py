@@ -153,6 +153,16 @@ def is_same(one: Any, other: Any) -> bool:
     return bool(one == other) and (kind is not float or repr(one) == repr(other))
 
 
+def differ(one: Any, other: Any) -> bool:
+    """For two that are not the same. Containers may still be equal."""
+    if type(one) is not type(other) or id(type(one)) not in CONTAINERS:
+        return True
+    try:
+        return len(one) != len(other) or _plain(one) != _plain(other)
+    except Unsure:
+        return False
+
+
 def truth(it: object) -> bool:
     if id(type(it)) not in BUILT_IN:
         _require(all(_inherited(type(it), name) is _MISSING for name in ("__bool__", "__len__")))

@@ -37,9 +37,10 @@ class Recorder:
         self._reaching: set[int] = set()
         self._infection: Infection | None = None
         # A record of one test would spend most of its time reading the table.
-        if order.record and order.mutant is None and len(order.tests or tests) > 1:
-            self._infection = Infection.read(os.path.join(HOME, "contrasts.json"))
+        if order.record and order.mutant is None and (order.tests is None or len(order.tests) > 1):
+            self._infection = Infection.read(os.path.join(HOME, "checks.json"))
             probe.examine = self._infection.examine
+            probe.watch_values(self._infection.see)
         if self.state:
             self.state.after_fork()
 
@@ -49,6 +50,8 @@ class Recorder:
             for run in self._runs:
                 run["uninfected"] = [it for it in run["uninfected"] if it not in probe.outside]
             seen["tests"] = self._runs
+        if self._infection:
+            seen["sightings"] = self._infection.sightings(probe.outside)
         if self.state and self.state.is_legible:
             changes, reaching = list(self._changes.items()), list(self._reaching)
             seen["watch"] = {"changes": changes, "reaching": reaching, "early": []}
@@ -59,7 +62,7 @@ class Recorder:
         if self._record:
             probe.covers = covers
         if self._infection:
-            self._infection.begin_test()
+            self._infection.begin_test(at)
         effects = self.effects
         effects.reset()
         effects.in_test = effects.listening = self.state is not None

@@ -13,6 +13,7 @@ def attach(spool: str) -> None:
     vars(builtins).update(
         __incisor__=ask,
         __incisor_default__=lambda switch, *_: ask(switch),
+        __incisor_see__={}.get,
         __incisor_lap__=lambda *_: True,
     )
 

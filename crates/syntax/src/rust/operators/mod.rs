@@ -56,6 +56,9 @@ pub const NAMES: [&str; 17] = [
     UNARY,
 ];
 
+/// These leave a statement out.
+pub const STATEMENTS: [&str; 2] = [ASSIGNMENT_STATEMENT, CALL];
+
 const SWAPS: [(&str, &str, &[&str]); 28] = [
     (ARITHMETIC, "+", &["-", "*"]),
     (ARITHMETIC, "-", &["+", "/"]),
