@@ -21,6 +21,7 @@ const MOST_VALUES = 5;
  * @property {Term} original
  * @property {Term} mutated
  * @property {boolean} isTested Nothing uses more of the value than its truth.
+ * @property {boolean | null} droppedIf Values with this truth are all alike.
  * @property {boolean} isProof The same value means that the mutant would have done the same.
  * @property {boolean} isTelling Another value means that it would not.
  *
@@ -201,7 +202,8 @@ export class Infection {
 function widest(levels, names, evaluator) {
   let outcome;
   for (let level = 0; level < levels.length; level++) {
-    const { isTested, isProof, isTelling, ...terms } = levels[level];
+    const terms = levels[level];
+    const { isTested, droppedIf, isProof, isTelling } = terms;
     let original, mutated;
     try {
       original = evaluator.evaluate(terms.original, names);
@@ -209,7 +211,7 @@ function widest(levels, names, evaluator) {
     } catch {
       break;
     }
-    if (isTested) [original, mutated] = [!!original, !!mutated];
+    if (isTested || (!!original === droppedIf && !!mutated === droppedIf)) [original, mutated] = [!!original, !!mutated];
     if (is(original, mutated)) return { level, isSame: true, isProof, original, mutated };
     if (isTelling && !(isMade(original) && isMade(mutated))) outcome = { level, isSame: false, isProof, original: kept(original), mutated: kept(mutated) };
   }

@@ -168,6 +168,9 @@ fn switch_layer(form: Form, span: Span, choices: &[&Placed], look: &str) -> Laye
         Form::EarlyReturn => (tests, ""),
         Form::Statements => (tests + "{", "}"),
         Form::Expression => (format!("({tests}({look}"), "))"),
+        Form::Property if look.is_empty() => {
+            (format!("[{tests}\"{}\"", choices[0].1.host.text()), "]")
+        }
         Form::Property => (format!("[{tests}({look}\"{}\")", choices[0].1.host.text()), "]"),
     };
     Layer { span, before, after: after.into(), replaces: form == Form::Property }

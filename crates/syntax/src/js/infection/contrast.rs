@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::term::{self, Terms};
 use crate::js::parse;
-use crate::js::placers::{Form, Placement};
+use crate::js::placers::{Form, Placement, is_read_as_value};
 use crate::js::tree::Node;
 
 const MOST_LEVELS: usize = 4;
@@ -22,6 +22,8 @@ pub struct Contrast<'a> {
     pub mutated: Value,
     /// Nothing uses more of the value than its truth.
     pub is_tested: bool,
+    /// Values with this truth are all alike.
+    pub dropped_if: Option<bool>,
     /// False where something that ran earlier is worked out again, and may have changed since.
     pub is_proof: bool,
     /// A difference between the two is one that the program would have had.
@@ -32,7 +34,17 @@ pub struct Contrast<'a> {
 impl<'a> Contrast<'a> {
     fn new(node: Node<'a>, original: Value, mutated: Value) -> Self {
         let (is_tested, is_telling) = (is_only_tested(node), !is_unused(node));
-        Self { node, original, mutated, is_tested, is_proof: true, is_telling, lack: None }
+        let dropped_if = dropped_if(node);
+        Self {
+            node,
+            original,
+            mutated,
+            is_tested,
+            dropped_if,
+            is_proof: true,
+            is_telling,
+            lack: None,
+        }
     }
 
     pub fn to_json(&self) -> Value {
@@ -40,6 +52,7 @@ impl<'a> Contrast<'a> {
             "original": self.original,
             "mutated": self.mutated,
             "isTested": self.is_tested,
+            "droppedIf": self.dropped_if,
             "isProof": self.is_proof,
             "isTelling": self.is_telling,
         })
@@ -97,7 +110,7 @@ fn of_site<'a>(site: Node<'a>, new: Node, terms: &mut Terms) -> Contrast<'a> {
         };
         let contrast =
             Contrast::new(site, assigned(site, one.as_str()), assigned(new, other.as_str()));
-        return Contrast { is_tested: false, is_telling: true, ..contrast };
+        return Contrast { is_tested: false, dropped_if: None, is_telling: true, ..contrast };
     }
     let contrast = Contrast::new(site, terms.of(site, None), terms.of(new, None));
     let lack = match (site.kind(), new.kind()) {
@@ -145,7 +158,10 @@ fn widen<'a>(own: Contrast<'a>, terms: &mut Terms) -> Vec<Contrast<'a>> {
             K::LogicalExpression(_) if !earlier.is_empty() => None,
             _ if parent.unwrapped() != parent => None,
             K::LogicalExpression(_) => Some(true),
-            K::StaticMemberExpression(_) => Some(!is_called(parent)),
+            // `a.b = 1` and `a.c = 1` differ, whatever the two hold.
+            K::StaticMemberExpression(_) if is_read_as_value(parent.wrapped()) => {
+                Some(!is_called(parent))
+            }
             K::CallExpression(_) if term::is_known_call(parent) => Some(true),
             K::BinaryExpression(it) => Some(it.operator.is_equality() || it.operator.is_compare()),
             K::UnaryExpression(it) if it.operator.is_not() => Some(false),
@@ -201,6 +217,16 @@ fn is_only_tested(node: Node) -> bool {
         K::UnaryExpression(it) => it.operator.is_not(),
         K::LogicalExpression(it) => !it.operator.is_coalesce() && is_only_tested(user),
         _ => false,
+    }
+}
+
+/// The truth for which its value is dropped, on the left of `&&` or `||`.
+fn dropped_if(node: Node) -> Option<bool> {
+    let (node, user) = (node.wrapped(), node.wrapped().parent());
+    let K::LogicalExpression(it) = user.kind() else { return None };
+    match node.is(&it.right) {
+        true => dropped_if(user),
+        false => (!it.operator.is_coalesce()).then(|| it.operator.is_and()),
     }
 }
 

@@ -20,7 +20,7 @@ use super::placers::{Form, Placement};
 use super::tree::Tree;
 use crate::layers::Layer;
 use tap::{Tap, Tapped};
-use term::Terms;
+use term::{Terms, is_hopeless};
 use variables::Variables;
 
 /// Is undefined unless a run is being recorded.
@@ -59,7 +59,10 @@ impl Infection {
                 operands: Vec::new(),
             };
             let mut check = json!({ "switch": switch });
-            if contrasts.iter().any(|it| it.original != term::opaque()) {
+            if contrasts
+                .first()
+                .is_some_and(|it| !is_hopeless(&it.original) && !is_hopeless(&it.mutated))
+            {
                 *is_looked_at = true;
                 check["look"] = json!(look);
                 check["levels"] = contrasts.iter().map(contrast::Contrast::to_json).collect();

@@ -35,7 +35,7 @@ impl Tap {
         }
         let (level, (place, contrast)) = match contrasts {
             [own, ..] if own.node != placement.host => return None,
-            [own, holder, ..] if own.node.kind().is_literal() => (1, of_literal(own, holder)?),
+            [own, holder, ..] if is_constant(&own.original) => (1, of_literal(own, holder)?),
             [own, ..] => (0, of_condition(own).or_else(|| of_operator(own, placement))?),
             [] => return None,
         };
@@ -66,12 +66,16 @@ fn of_operator<'a>(own: &Contrast<'a>, placement: &Placement) -> Option<(Tapped,
 
 /// Both versions evaluate the other operand.
 fn of_literal<'a>(own: &Contrast<'a>, holder: &Contrast<'a>) -> Option<(Tapped, Contrast<'a>)> {
-    let is_plain = own.node.parent() == holder.node && own.mutated[0] == "value";
+    let is_plain = own.node.parent() == holder.node && is_constant(&own.mutated);
     let (operator, place) = operator(holder.node).filter(|_| is_plain)?;
     let original = json!(["binary", operator, ["name", 0], ["name", 1]]);
     let mut mutated = original.clone();
     mutated[if holder.node.child(0) == Some(own.node) { 2 } else { 3 }] = own.mutated.clone();
     Some((place, Contrast { original, mutated, is_proof: true, ..holder.clone() }))
+}
+
+fn is_constant(term: &Value) -> bool {
+    term[0] == "value" || (term[0] == "unary" && term[2][0] == "value")
 }
 
 fn operator(node: Node) -> Option<(&'static str, Tapped)> {

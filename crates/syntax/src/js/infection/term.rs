@@ -41,6 +41,19 @@ pub fn is_simple(term: &Value) -> bool {
     }
 }
 
+/// Whether working it out is sure to meet something opaque.
+pub fn is_hopeless(term: &Value) -> bool {
+    let any = |terms: &Value| terms.as_array().into_iter().flatten().any(is_hopeless);
+    match term[0].as_str() {
+        Some("opaque") => true,
+        Some("unary" | "logical") => is_hopeless(&term[2]),
+        Some("binary") => is_hopeless(&term[2]) || is_hopeless(&term[3]),
+        Some("chain" | "get" | "call") => is_hopeless(&term[1]),
+        Some("list") => any(&term[1]),
+        _ => false,
+    }
+}
+
 pub fn is_known_call(call: Node) -> bool {
     let callee = call.head().map(Node::kind);
     matches!((call.kind(), callee), (K::CallExpression(it), Some(K::StaticMemberExpression(member)))

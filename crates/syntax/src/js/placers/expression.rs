@@ -26,7 +26,7 @@ pub fn place<'a>(node: Node<'a>, edit: Edit) -> Option<Placement<'a>> {
 }
 
 /// False for assignment targets, keys, methods and the like, where no conditional may stand.
-fn is_read_as_value(node: Node) -> bool {
+pub fn is_read_as_value(node: Node) -> bool {
     match node.parent().kind() {
         K::AssignmentExpression(it) => node.is(&it.right),
         K::AssignmentTargetWithDefault(it) => node.is(&it.init),

@@ -12,6 +12,7 @@ use super::Framework;
 use super::left_alone::is_left_alone;
 use super::tree::{Node, Tree};
 use crate::edit::Edit;
+pub use expression::is_read_as_value;
 use scope::Names;
 
 /// How a switch is written. Of two forms on one span, the earlier is the outer.
