@@ -66,6 +66,8 @@ pub enum Lack {
     True,
     False,
     Nullish,
+    /// It is not `None`.
+    Value,
     /// A call takes the default value.
     Default,
     /// A text that tells two patterns apart.

@@ -93,6 +93,7 @@ impl Seen {
             (Some(Lack::True), _) => never("true"),
             (Some(Lack::False), _) => never("false"),
             (Some(Lack::Nullish), _) => never("null or undefined"),
+            (Some(Lack::Value), _) => (format!("{subject} was always None"), " in which it is not"),
             (Some(Lack::Default), _) => {
                 (format!("{subject} was always given"), " that leaves it out")
             }

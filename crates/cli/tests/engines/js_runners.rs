@@ -232,12 +232,16 @@ fn node_test_serves_trials_in_one_process_and_knows_what_each_test_reaches() {
 }
 
 fn on_bun() -> Fixture {
+    let fixture = Fixture::new("bun/traps");
+    fixture.write("package.json", r#"{ "scripts": { "test": "bun test" } }"#);
+    fixture.write("incisor.toml", "[mutate]\nexclude-operators = [\"ArrowFunction\"]\n");
+    with_bun(fixture)
+}
+
+pub fn with_bun(mut fixture: Fixture) -> Fixture {
     // Install scripts are off, so the program is still in the package for this platform.
     let builds = fs::read_dir(toolchain("bun").join("node_modules/@oven")).unwrap();
     let bin = builds.map(|build| build.unwrap().path().join("bin")).min().unwrap();
-    let mut fixture = Fixture::new("bun/traps");
-    fixture.write("package.json", r#"{ "scripts": { "test": "bun test" } }"#);
-    fixture.write("incisor.toml", "[mutate]\nexclude-operators = [\"ArrowFunction\"]\n");
     let inherited = std::env::var_os("PATH").unwrap();
     let path = std::env::join_paths(std::iter::once(bin).chain(std::env::split_paths(&inherited)));
     fixture.env.push(("PATH", path.unwrap()));

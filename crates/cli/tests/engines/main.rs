@@ -23,3 +23,4 @@ mod vitest;
 mod watch;
 #[path = "../common/watching.rs"]
 mod watching;
+mod why;

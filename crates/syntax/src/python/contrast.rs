@@ -114,6 +114,9 @@ fn lack(site: Node, node: Node, edited: &str) -> Option<Lack> {
         if let "True" | "False" = edited {
             return Some(Lack::of_forcing(edited == "True"));
         }
+        if edited == "None" && !node.is_only_tested() {
+            return Some(Lack::Value);
+        }
         let new = parse_expression(&format!("({edited})")).ok()?.into_expr().compare_expr()?;
         return Lack::of_swap(operator, new.ops[0].as_str());
     }
