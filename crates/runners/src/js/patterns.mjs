@@ -35,11 +35,14 @@ export class Uses {
     // The work is left to a pattern with nothing added, which the engine runs much faster.
     const prototype = getPrototypeOf(pattern);
     const twin = new prototype.constructor(source, flags);
+    const add = this.#add.bind(this);
     for (const method of METHODS) {
-      const value = (/** @type {unknown[]} */ ...values) => {
+      /** @this {unknown} @param {unknown[]} values */
+      const value = function (...values) {
+        if (this !== pattern) return apply(prototype[method], this, values);
         const from = (twin.lastIndex = pattern.lastIndex);
         const filling = method === Symbol.replace && typeof values[1] === "string" ? values[1] : "\0$&\0";
-        this.#add({ method, text: /** @type {string} */ (values[0]), filling, from, flags, covers: current() });
+        add({ method, text: /** @type {string} */ (values[0]), filling, from, flags, covers: current() });
         try {
           return apply(prototype[method], twin, values);
         } finally {
