@@ -81,8 +81,8 @@ impl Fast<'_> {
         }
         let survived = verdict.status == Status::Survived;
         if survived {
-            (verdict.evidence.why, verdict.evidence.seen) =
-                crate::why::explain(self.job, &self.baseline, switch).unzip();
+            let (why, seen) = crate::why::explain(self.job, &self.baseline, switch).unzip();
+            (verdict.evidence.why, verdict.evidence.seen) = (why, seen.map(Box::new));
         }
         let doubt = if verdict.status == Status::RuntimeError {
             verdict.reason.clone()

@@ -368,8 +368,9 @@ pub struct Evidence {
     /// For a survivor.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub why: Option<crate::Why>,
+    /// Boxed, since most mutants have none.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub seen: Option<crate::Seen>,
+    pub seen: Option<Box<crate::Seen>>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]

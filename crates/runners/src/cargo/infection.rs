@@ -5,12 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use incisor_model::{Observation, Plain, Sighting, Switch};
 use incisor_syntax::rust::Check;
 
+/// How a tap turned out, with the operands that are numbers.
+type Outcome = (char, [Option<Plain>; 2]);
+
 /// What one thread, or one whole program, has logged.
 #[derive(Default)]
 pub(super) struct Log {
     covers: BTreeSet<Switch>,
-    /// By tap: outcomes, with the operands that are numbers.
-    taps: BTreeMap<Switch, Vec<(char, [Option<Plain>; 2])>>,
+    taps: BTreeMap<Switch, Vec<Outcome>>,
 }
 
 impl Log {
