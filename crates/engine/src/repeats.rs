@@ -1,7 +1,7 @@
 //! Runs tests again before any mutant is tried, to see whether they disturb each other or vary.
 
 use std::collections::HashSet;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use incisor_host::each;
 use incisor_model::Observation;
@@ -50,7 +50,7 @@ pub(crate) fn stress(
     tests: Option<&[u32]>,
     record: bool,
 ) -> Step<Vec<Run>> {
-    let (mut runs, began) = (Vec::new(), Instant::now());
+    let (mut runs, mut spent) = (Vec::new(), Duration::ZERO);
     let may_fight = workers[0].job.may_fight(workers.len());
     for round in 1..=MOST_ROUNDS {
         let latest = each(workers, |worker| {
@@ -59,7 +59,8 @@ pub(crate) fn stress(
         // A worker that first had to warm up may have met no one.
         let times = || latest.iter().map(|run| run.took);
         let uneven = round == 1 && times().max() > times().min().map(|least| least * 3 / 2);
-        let quick = began.elapsed() < BUDGET || times().all(|took| took < BUDGET / 4);
+        spent += times().max().unwrap_or_default();
+        let quick = spent < BUDGET || times().all(|took| took < BUDGET / 4);
         let sound = latest.iter().all(Run::is_sound);
         runs.extend(latest);
         if !sound || !(quick || (uneven && may_fight)) {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use incisor_host::{Refusal, Workspace, lock};
 use incisor_model::{Ending, Failure, Judgement, Observation, Status, TestId, judge};
@@ -283,7 +283,7 @@ impl<'a> Worker<'a> {
     }
 
     fn observe(&mut self, trial: &Trial<'_>) -> Step<(Observation, Duration)> {
-        let began = Instant::now();
+        let began = self.job.runner.now();
         let seen = match &mut self.mode {
             Mode::Plain(files) => {
                 self.copy.set_mutated(trial.mutant.is_some());
@@ -322,7 +322,7 @@ impl<'a> Worker<'a> {
                 Err(why) => Observation { ending: Ending::Crashed(why), ..Observation::default() },
             },
         };
-        let took = began.elapsed().saturating_sub(seen.building);
+        let took = (self.job.runner.now() - began).saturating_sub(seen.building);
         Ok((seen, took))
     }
 }

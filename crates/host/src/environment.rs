@@ -6,7 +6,7 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use incisor_model::Result;
 
@@ -24,7 +24,8 @@ const TOOLCHAIN_HOMES: [(&str, &str); 2] = [("CARGO_HOME", ".cargo"), ("RUSTUP_H
 pub(crate) struct Environment {
     master: Arc<Master>,
     is_in_place: bool,
-    linked: Vec<LinkedCommand>,
+    /// Looked for when the first process starts.
+    linked: OnceLock<Vec<LinkedCommand>>,
 }
 
 /// A command on `PATH` that is a link into the tree, as `npm link` makes.
@@ -35,8 +36,12 @@ struct LinkedCommand {
 
 impl Environment {
     pub fn new(master: Arc<Master>, is_in_place: bool) -> Self {
-        let linked = if is_in_place { Vec::new() } else { linked_commands(&master.root) };
-        Self { master, is_in_place, linked }
+        Self { master, is_in_place, linked: OnceLock::new() }
+    }
+
+    /// Whether any process has been given it.
+    pub fn is_used(&self) -> bool {
+        self.linked.get().is_some()
     }
 
     pub fn is_in_place(&self) -> bool {
@@ -56,6 +61,8 @@ impl Environment {
         given: &[(OsString, Option<OsString>)],
         places: &Places,
     ) -> Result<()> {
+        let survey = || if self.is_in_place { vec![] } else { linked_commands(&self.master.root) };
+        let linked = self.linked.get_or_init(survey);
         for (name, value) in std::env::vars_os() {
             let moved = self.repoint(&value, places);
             command.envs((moved != value).then_some((name, moved)));
@@ -75,32 +82,31 @@ impl Environment {
         }
         let path = given.iter().rfind(|(name, _)| name == "PATH").map(|(_, value)| value.clone());
         if let Some(path) = path.unwrap_or_else(|| std::env::var_os("PATH")) {
-            command.env("PATH", self.with_linked(self.repoint(&path, places), places)?);
+            command.env("PATH", with_linked(self.repoint(&path, places), linked, places)?);
         }
         Ok(())
     }
+}
 
-    /// Puts a link into the copy just before each one into the tree.
-    fn with_linked(&self, path: OsString, places: &Places) -> Result<OsString> {
-        let mut folders = Vec::new();
-        for folder in std::env::split_paths(&path) {
-            for (number, LinkedCommand { link, target }) in self.linked.iter().enumerate() {
-                let Some(name) = link.file_name().filter(|_| link.parent() == Some(&folder)) else {
-                    continue;
-                };
-                let own = places.private.join(format!("linked/{number}"));
-                if !own.exists() {
-                    let target = paths::under(&places.base, target);
-                    let made =
-                        fs::create_dir_all(&own).and_then(|()| symlink(target, own.join(name)));
-                    made.context("create", &own)?;
-                }
-                folders.push(own);
+/// Puts a link into the copy just before each one into the tree.
+fn with_linked(path: OsString, linked: &[LinkedCommand], places: &Places) -> Result<OsString> {
+    let mut folders = Vec::new();
+    for folder in std::env::split_paths(&path) {
+        for (number, LinkedCommand { link, target }) in linked.iter().enumerate() {
+            let Some(name) = link.file_name().filter(|_| link.parent() == Some(&folder)) else {
+                continue;
+            };
+            let own = places.private.join(format!("linked/{number}"));
+            if !own.exists() {
+                let target = paths::under(&places.base, target);
+                let made = fs::create_dir_all(&own).and_then(|()| symlink(target, own.join(name)));
+                made.context("create", &own)?;
             }
-            folders.push(folder);
+            folders.push(own);
         }
-        Ok(std::env::join_paths(folders).unwrap_or(path))
+        folders.push(folder);
     }
+    Ok(std::env::join_paths(folders).unwrap_or(path))
 }
 
 fn move_home(command: &mut Command, home: &Path, places: &Places) {

@@ -79,6 +79,15 @@ impl Scratch {
     }
 }
 
+impl Drop for Scratch {
+    /// Looking for processes means reading all that the system has.
+    fn drop(&mut self) {
+        if self.environment.is_used() || self.policy.confinement() != Confinement::None {
+            self.claim.run.end_processes();
+        }
+    }
+}
+
 /// The folder itself, marked as belonging to a live run.
 struct Claim {
     run: RunId,
@@ -105,7 +114,7 @@ impl Claim {
 
 impl Drop for Claim {
     fn drop(&mut self) {
-        clear(self.run, &self.path);
+        clear(&self.path);
     }
 }
 
@@ -122,13 +131,13 @@ pub(crate) fn sweep(path: &Path, acquire: impl Fn(&File) -> bool) {
         && let Ok(lock) = File::options().read(true).write(true).open(path.join(LOCK))
         && acquire(&lock)
     {
-        clear(run, path);
+        run.end_processes();
+        clear(path);
     }
 }
 
 /// The lock file goes last, so that a later sweep finishes a removal that was cut short.
-fn clear(run: RunId, path: &Path) {
-    run.end_processes();
+fn clear(path: &Path) {
     overlay::unmount_below(path);
     let entries = fs::read_dir(path).into_iter().flatten().flatten();
     let failures =

@@ -1,7 +1,7 @@
 //! What the engines need from a test runner. Runners report facts and never judge.
 
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use incisor_host::Workspace;
 use incisor_model::{LoopState, Observation, Switch};
@@ -74,6 +74,11 @@ pub trait Runner: Sync {
     /// How long it usually lets a test wait before it fails it. Zero if it sets no limit.
     fn limit_on_a_test(&self) -> Duration {
         Duration::ZERO
+    }
+
+    /// The clock by which its trials are timed.
+    fn now(&self) -> Instant {
+        Instant::now()
     }
 
     /// Finds the targets that a type checker refuses, where the user or the toolchain asks for one.

@@ -1,7 +1,6 @@
 //! Believes a failure once the same tests have passed without the mutant, and failed with it again.
 
 use std::sync::atomic::Ordering;
-use std::time::Instant;
 
 use incisor_model::{Failure, Judgement};
 use incisor_protocol::{Step, Trial};
@@ -101,9 +100,9 @@ impl Confirmation<'_, '_> {
 
     /// One control, or several the first time that a test which was never repeated kills.
     fn passes_steadily(&mut self, tests: Option<&[u32]>, killer: Option<u32>) -> Step<bool> {
-        let suite = self.suite;
+        let (suite, runner) = (self.suite, self.worker.job.runner);
         let is_steady = killer.map_or(&suite.is_steady, |at| &suite.tests[at as usize].is_steady);
-        let (is_steady, began) = (is_steady.load(Ordering::Relaxed), Instant::now());
+        let (is_steady, began) = (is_steady.load(Ordering::Relaxed), runner.now());
         for round in 0..=repeats::MOST_ROUNDS {
             let passes = match tests {
                 Some(_) => {
@@ -115,7 +114,7 @@ impl Confirmation<'_, '_> {
             if !passes || is_steady {
                 return Ok(passes);
             }
-            if round > 0 && began.elapsed() > repeats::BUDGET {
+            if round > 0 && runner.now() - began > repeats::BUDGET {
                 break;
             }
         }

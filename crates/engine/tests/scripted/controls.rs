@@ -1,14 +1,12 @@
 //! Runs without a mutant: how many there are, and what they find.
 
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::thread::sleep;
-use std::time::Duration;
 
 use incisor_model::Status::{Killed, RuntimeError, Survived};
 use incisor_model::{Ending, Engine, Observation};
 use incisor_protocol::Stop;
 
-use crate::runner::{Script, failure};
+use crate::runner::{Script, failure, spend};
 use crate::stage::{ENGINES, Ended, Stage, fast, test, usual};
 
 fn before_any_mutant(run: &Ended) -> usize {
@@ -27,7 +25,7 @@ fn a_slow_suite_is_spared_repeats() {
     for (engine, pause, controls) in [(Engine::Fast, 210, 2), (Engine::Reference, 510, 1)] {
         let script = Script { suites: vec![vec![test(&[0], &[0])]], ..Script::default() };
         let script = script.with(move |call, _| {
-            sleep(Duration::from_millis(if call.mutant.is_none() { pause } else { 0 }));
+            spend(if call.mutant.is_none() { pause } else { 0 });
         });
         let run = Stage::new(1, 1).run(engine, script);
         assert_eq!(before_any_mutant(&run), controls);

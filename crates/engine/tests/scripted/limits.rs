@@ -5,7 +5,7 @@ use std::time::Duration;
 use incisor_model::Status::{Killed, Survived, Timeout};
 use incisor_model::{Ending, Engine};
 
-use crate::runner::{Script, Test, failure};
+use crate::runner::{Script, Test, failure, spend};
 use crate::stage::{Ended, Stage, fast, test, usual};
 
 #[test]
@@ -31,11 +31,11 @@ fn the_time_limits_grow_with_the_slowest_baseline() {
         let mut stage = Stage::new(1, 1);
         stage.options.timeout = Duration::from_secs(timeout);
         let script = usual().with(|call, _| {
-            std::thread::sleep(Duration::from_millis(if call.repeat == 1 { 40 } else { 0 }));
+            spend(if call.repeat == 1 { 40 } else { 0 });
         });
         let run = stage.run(engine, script);
         let scaled = run.calls_with(Some(0))[0].time_limit - Duration::from_secs(slack);
-        assert!((120..6_000).contains(&scaled.as_millis()), "{scaled:?}");
+        assert_eq!(scaled.as_millis(), 3 * 41);
         assert_eq!(run.calls[0].time_limit.as_secs(), 600);
         let control = run.calls_with(None).last().unwrap().time_limit;
         assert_eq!(control, (scaled + stage.options.timeout) * 10);
@@ -48,7 +48,7 @@ fn long(special: &[(usize, Test)]) -> Script {
     for (at, test) in special {
         tests[*at] = test.clone();
     }
-    Script { suites: vec![tests], pause_per_test: Duration::from_millis(8), ..Script::default() }
+    Script { suites: vec![tests], ms_per_test: 8, ..Script::default() }
 }
 
 fn trials(run: &Ended, mutant: u32) -> Vec<String> {

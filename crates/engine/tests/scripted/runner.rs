@@ -1,8 +1,10 @@
 //! A runner whose tests do what a script says.
 
+use std::cell::Cell;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
 use incisor_host::{Workspace, lock};
 use incisor_model::{Ending, Failure, LoopState, Observation, Switch, TestRun, WarmRun, Watch};
@@ -13,6 +15,16 @@ use incisor_protocol::{
 
 /// It has a `0` for each mutant, which that mutant turns into a `1`.
 pub const SOURCE: &str = "source.txt";
+
+thread_local! {
+    /// Each worker has a clock of its own, which only the script moves.
+    static NOW: Cell<Instant> = Cell::new(Instant::now());
+}
+
+/// Lets the present run take this much longer, without waiting.
+pub fn spend(ms: u64) {
+    NOW.set(NOW.get() + Duration::from_millis(ms));
+}
 
 #[derive(Clone, Debug, Default)]
 pub struct Test {
@@ -39,7 +51,7 @@ pub struct Call {
     pub is_plain: bool,
     pub is_warm: bool,
     pub has_company: bool,
-    pub time_limit: std::time::Duration,
+    pub time_limit: Duration,
     /// Empty in a plain run, which has `files` instead.
     pub suite: String,
     pub files: Vec<PathBuf>,
@@ -72,10 +84,10 @@ pub struct Script {
     pub starts: AtomicUsize,
     /// Changes what a run has seen.
     pub fault: Option<Box<Fault>>,
-    /// Each run takes this long, so that two workers' runs overlap.
-    pub pause: std::time::Duration,
-    /// And each test of a whole run this long, so that running fewer pays even on a busy machine.
-    pub pause_per_test: std::time::Duration,
+    /// Each run really waits this long, so that two workers' runs overlap.
+    pub pause: Duration,
+    /// What each test of a whole run spends, so that running fewer pays.
+    pub ms_per_test: u64,
     /// It reports changes to shared state, and has a warm process.
     pub watches: bool,
     /// A suite exists only while its file does.
@@ -118,7 +130,7 @@ impl Script {
         for (step, &at) in chosen.iter().enumerate() {
             let (test, run) = (&tests[at as usize], &mut runs[at as usize]);
             if trial.tests.is_none() {
-                std::thread::sleep(self.pause_per_test);
+                spend(self.ms_per_test);
             }
             if has(&test.covers) {
                 watch.reaching.push(at);
@@ -162,6 +174,7 @@ impl Script {
         let (is_plain, fresh) = (trial.suite.is_empty(), history.is_empty());
         let others = self.running.fetch_add(1, Ordering::SeqCst);
         std::thread::sleep(self.pause);
+        spend(1);
         let has_company = others + self.running.fetch_sub(1, Ordering::SeqCst) > 1;
         let mut seen =
             Observation { passed: Some(0), reached: Some(false), fresh, ..Observation::default() };
@@ -256,8 +269,12 @@ impl Runner for Scripted {
         (is_proven || !loops.is_empty()).then_some("no way out")
     }
 
-    fn limit_on_a_test(&self) -> std::time::Duration {
-        std::time::Duration::from_secs(5)
+    fn limit_on_a_test(&self) -> Duration {
+        Duration::from_secs(5)
+    }
+
+    fn now(&self) -> Instant {
+        NOW.get()
     }
 
     fn strays(&self, _: &Workspace) -> Vec<Switch> {

@@ -12,8 +12,7 @@ fn script(special: &[(usize, Test)]) -> Script {
     for (at, test) in special {
         tests[*at] = test.clone();
     }
-    let pause_per_test = std::time::Duration::from_millis(15);
-    Script { suites: vec![tests], watches: true, pause_per_test, ..Script::default() }
+    Script { suites: vec![tests], watches: true, ms_per_test: 15, ..Script::default() }
 }
 
 fn covering(covers: &[Switch]) -> Test {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use incisor_model::Status::{Killed, RuntimeError, Survived, Timeout};
 use incisor_model::{Ending, Engine, LoopState};
 
-use crate::runner::{Script, failure};
+use crate::runner::{Script, failure, spend};
 use crate::stage::{ENGINES, Stage, fast, usual};
 
 #[test]
@@ -88,7 +88,7 @@ fn a_limit_that_the_control_shows_to_be_too_short_is_lengthened() {
             use std::sync::atomic::Ordering::SeqCst;
             let is_slow =
                 has_begun.fetch_add((call.is_plain && call.mutant.is_some()).into(), SeqCst) > 0;
-            std::thread::sleep(needed / 3 * (is_slow && call.mutant.is_none()).into());
+            spend(if is_slow && call.mutant.is_none() { 200 } else { 0 });
             if call.mutant.is_some() && call.time_limit < needed {
                 seen.ending = Ending::TimeLimit;
             }
