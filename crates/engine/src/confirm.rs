@@ -218,7 +218,11 @@ impl<'r, 'a> Confirmation<'r, 'a> {
     }
 
     fn with_mutant(&mut self, tests: Option<&[u32]>) -> Step<Run> {
-        let mut run = self.worker.run_some(self.suite, self.trial(tests), self.care)?;
+        self.attempt(self.trial(tests))
+    }
+
+    fn attempt(&mut self, trial: Trial<'_>) -> Step<Run> {
+        let mut run = self.worker.run_some(self.suite, trial, self.care)?;
         if let (Judgement::Failed(_), Some(_)) = (&run.judgement, self.expectation()) {
             let steady = |failure: &&Failure| {
                 !self.worker.job.context.tests.is_flaky(self.worker.test_id(failure))

@@ -98,6 +98,7 @@ fn attempt(job: &Job<'_>) -> Step<Attempt<(Vec<Batch>, Option<TestCount>)>> {
     if !unrelated.is_empty() {
         let is_simple = engine.baseline.opaque.is_empty() && placement.unplaced.is_empty();
         if is_simple && strays(&workers).is_empty() {
+            job.journal.inspect(|journal| journal.note_probes(job.targets, &open));
             job.judge_all(&mut workers, &open, |worker, it| engine.look_for_a_kill(worker, it))?;
             open.retain(|switch| lock(&engine.missed).contains_key(switch));
             if open.is_empty() {
@@ -129,7 +130,12 @@ fn attempt(job: &Job<'_>) -> Step<Attempt<(Vec<Batch>, Option<TestCount>)>> {
 
     let mut unswitched: HashMap<Switch, String> = placement.unplaced.into_iter().collect();
     let reason = "it runs in the build, the config or a global set-up";
-    unswitched.extend(strays(&workers).into_iter().map(|switch| (switch, reason.into())));
+    let strays = strays(&workers);
+    unswitched.extend(strays.iter().map(|&switch| (switch, reason.into())));
+    // What has started before the trials can run any code for them, and no trace shows it.
+    let placed = (0..job.targets.len() as Switch)
+        .filter(|it| strays.is_empty() && !settled.contains(it) && !unswitched.contains_key(it));
+    job.journal.inspect(|journal| journal.note_probes(job.targets, &Vec::from_iter(placed)));
     let (switched, referred): (Vec<Switch>, Vec<Switch>) =
         open.into_iter().partition(|switch| !unswitched.contains_key(switch));
     if let Some(reason) = outline.incomplete {

@@ -3,10 +3,12 @@
 //! Lines are appended as verdicts arrive, so a run that is killed loses none. Each run begins by
 //! writing the file anew, with what still holds.
 
+mod basis;
 mod format;
 mod key;
 mod moved;
 mod review;
+mod shape;
 mod variables;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -18,11 +20,14 @@ use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
 
 use incisor_host::{Policy, Read, Snapshot, Tree, is_installed, lock};
-use incisor_model::{Result, Status, TestId};
+use incisor_model::{Evidence, Mutation, Result, Status, Switch, TestId};
 use incisor_protocol::{ANY_FILE, Dependencies, Runner, SourceFile, Target};
 
 use crate::{RunContext, TestRegistry, Verdict};
+use basis::Probes;
 use format::{Contents, Entry, Line, Standing};
+pub use shape::Division;
+use shape::Source;
 
 /// Stands for a suite where a run reads for the reference engine's verdicts alone.
 pub(crate) const PLAIN_RUNS: &str = "";
@@ -34,8 +39,8 @@ pub struct Journal {
     tree: Tree,
     policy: Arc<Policy>,
     opened: SystemTime,
-    /// A digest of each source file's text as it was planned.
-    texts: HashMap<String, blake3::Hash>,
+    /// By the path from the project's root.
+    sources: HashMap<String, Source>,
     state: Mutex<State>,
     held: File,
 }
@@ -54,6 +59,8 @@ pub struct ProjectCache<'a> {
     /// Its name in the journal.
     group: String,
     tests: &'a TestRegistry,
+    /// Of the copies that the fast engine has now.
+    probes: Mutex<Option<Probes>>,
 }
 
 impl Journal {
@@ -63,19 +70,23 @@ impl Journal {
         context: &RunContext<'_>,
         snapshot: &Snapshot,
         files: &[SourceFile],
+        division: &Division<'_>,
         settings: &dyn Debug,
         is_fresh: bool,
     ) -> Option<Self> {
-        Self::try_open(context, snapshot, files, settings, is_fresh).unwrap_or_else(|error| {
-            context.notice(format!("No verdict is kept for the next run: {}.", error.message));
-            None
-        })
+        Self::try_open(context, snapshot, files, division, settings, is_fresh).unwrap_or_else(
+            |error| {
+                context.notice(format!("No verdict is kept for the next run: {}.", error.message));
+                None
+            },
+        )
     }
 
     fn try_open(
         context: &RunContext<'_>,
         snapshot: &Snapshot,
         files: &[SourceFile],
+        division: &Division<'_>,
         settings: &dyn Debug,
         is_fresh: bool,
     ) -> Result<Option<Self>> {
@@ -96,10 +107,18 @@ impl Journal {
             notice(format!("The journal {why}. It is set aside as {}.", aside.display()));
             None
         });
-        let stored = stored.map(|it| moved::to(tree.root(), it));
-        let contents = review::what_holds(stored.filter(|_| !is_fresh), header);
-        let text = |it: &SourceFile| (it.path.clone(), blake3::hash(it.text.as_bytes()));
-        let texts: HashMap<_, _> = files.iter().map(text).collect();
+        let stored = stored.filter(|_| !is_fresh).map(|it| moved::to(tree.root(), it));
+        let is_comparable = |it: &&Contents| it.header.key == header.key;
+        let known = stored.as_ref().filter(is_comparable).map(|it| &it.shapes);
+        let (shapes, sources) = shape::survey(
+            tree.root(),
+            &header,
+            known.unwrap_or(&BTreeMap::new()),
+            files,
+            division,
+            &context.secrets,
+        );
+        let contents = review::what_holds(stored, header, shapes);
         incisor_host::write_atomically(&path, &format::write(&contents))?;
         let file = OpenOptions::new().append(true).open(&path).ok();
         Ok(Some(Self {
@@ -107,7 +126,7 @@ impl Journal {
             tree: tree.clone(),
             policy: context.policy.clone(),
             opened,
-            texts,
+            sources,
             state: Mutex::new(State { file, contents, numbers: HashMap::new() }),
             held,
         }))
@@ -122,7 +141,7 @@ impl Journal {
     ) -> ProjectCache<'a> {
         let Dependencies { tools, always_read } = runner.dependencies();
         let group = key::group(&self.tree, folder, &runner.test_command(), tools);
-        let cache = ProjectCache { journal: self, group: group.clone(), tests };
+        let cache = ProjectCache { journal: self, group: group.clone(), tests, probes: Mutex::default() };
         cache.append(|contents| {
             let is_known = contents.groups.contains_key(&group);
             (!is_known).then_some(Line::Group { group, always: always_read })
@@ -162,18 +181,50 @@ impl Drop for Journal {
 impl ProjectCache<'_> {
     /// A verdict from a run on inputs that are all as they were.
     pub fn recall(&self, target: &Target<'_>) -> Option<Verdict> {
-        self.lookup(target, |entry| entry.standing == Standing::Settled)
+        let entry = self.entry(target).filter(|entry| entry.standing == Standing::Settled)?;
+        let test = |&number: &u32| {
+            let (file, name) = &lock(&self.journal.state).contents.tests[number as usize];
+            self.tests.id(file, name)
+        };
+        let killed_by = entry.killed_by.as_ref().map(test);
+        let covered_by = entry.covered_by.iter().map(test).collect();
+        Some(Verdict { covered_by, ..self.verdict(entry, killed_by)? })
     }
 
     /// A verdict that holds if the tests pass as they are now, and just `suites` reach the mutant.
-    pub fn recall_for(&self, target: &Target<'_>, suites: &[&str]) -> Option<Verdict> {
-        self.lookup(target, |entry| {
-            let mut tried = entry.suites.iter().map(String::as_str);
-            match entry.status {
-                Status::Killed => tried.any(|suite| suites.contains(&suite)),
-                _ => tried.eq(suites.iter().copied()),
+    /// With it comes whether its suite has changed, so that the killer has to be looked at again.
+    pub(crate) fn recall_for(
+        &self,
+        target: &Target<'_>,
+        suites: &[&str],
+    ) -> Option<(Verdict, bool)> {
+        let entry = self.entry(target)?;
+        let mut tried = entry.suites.iter().map(String::as_str);
+        let killed_by = match entry.status {
+            Status::Killed if tried.any(|it| suites.contains(&it)) => {
+                Some(self.find(entry.killed_by?)?)
             }
-        })
+            status if status != Status::Killed && tried.eq(suites.iter().copied()) => None,
+            _ => return None,
+        };
+        let has_changed = entry.standing == Standing::OnItsBasis;
+        Some((self.verdict(entry, killed_by)?, has_changed))
+    }
+
+    /// The test that killed it when it was last judged, if this run has that test too.
+    pub(crate) fn last_killer(&self, target: &Target<'_>) -> Option<TestId> {
+        let killer = *lock(&self.journal.state).contents.killers.get(&target.mutant.id)?;
+        self.find(killer.test)
+    }
+
+    /// Notes which of the `targets` have a switch that tells whenever it is passed.
+    pub(crate) fn note_probes(&self, targets: &[Target<'_>], placed: &[Switch]) {
+        let probes = Probes::new(targets, placed, &self.journal.sources);
+        self.append(|contents| {
+            let line = || Line::Probed { name: probes.name.clone(), bodies: probes.bodies.clone() };
+            (!contents.probed.contains_key(&probes.name)).then(line)
+        });
+        *lock(&self.probes) = Some(probes);
     }
 
     pub fn record(&self, target: &Target<'_>, verdict: &Verdict) {
@@ -181,8 +232,15 @@ impl ProjectCache<'_> {
             return;
         }
         self.note_outside(self.journal.policy.take_reads());
+        let basis = match &verdict.trace {
+            _ if verdict.evidence.reused => self.entry(target).and_then(|entry| entry.basis),
+            Some(trace) => lock(&self.probes).as_ref().map(|probes| probes.basis(trace)),
+            None => None,
+        };
         let entry = Entry {
             key: self.key(target),
+            id: target.mutant.id.clone(),
+            basis,
             group: self.group.clone(),
             file: target.file.path.clone(),
             standing: Standing::Settled,
@@ -270,29 +328,31 @@ impl ProjectCache<'_> {
         }
     }
 
-    fn lookup(&self, target: &Target<'_>, holds: impl Fn(&Entry) -> bool) -> Option<Verdict> {
+    fn entry(&self, target: &Target<'_>) -> Option<Entry> {
         let key = self.key(target);
-        let contents = &lock(&self.journal.state).contents;
-        let entry = contents.entries.get(&key).filter(|entry| holds(entry))?;
-        let test = |&number: &u32| {
-            let (file, name) = &contents.tests[number as usize];
-            self.tests.id(file, name)
-        };
-        let mut verdict = Verdict {
-            killed_by: entry.killed_by.as_ref().map(test),
-            covered_by: entry.covered_by.iter().map(test).collect(),
-            tests_completed: entry.tests_completed,
-            duration: std::time::Duration::from_millis(entry.ms),
-            evidence: entry.evidence.clone(),
-            suites: entry.suites.clone(),
-            ..Verdict::new(entry.status, entry.reason.clone())
-        };
-        verdict.evidence.reused = true;
-        (!verdict.killed_by.is_some_and(|test| self.tests.is_flaky(test))).then_some(verdict)
+        lock(&self.journal.state).contents.entries.get(&key).cloned()
     }
 
-    fn key(&self, target: &Target<'_>) -> String {
-        key::digest(&(&self.group, self.journal.texts.get(&target.file.path), target.mutant))
+    fn find(&self, number: u32) -> Option<TestId> {
+        self.tests.find(&lock(&self.journal.state).contents.tests[number as usize])
+    }
+
+    fn verdict(&self, entry: Entry, killed_by: Option<TestId>) -> Option<Verdict> {
+        let verdict = Verdict {
+            killed_by,
+            tests_completed: entry.tests_completed,
+            duration: std::time::Duration::from_millis(entry.ms),
+            evidence: Evidence { reused: true, ..entry.evidence },
+            suites: entry.suites,
+            ..Verdict::new(entry.status, entry.reason)
+        };
+        (!killed_by.is_some_and(|test| self.tests.is_flaky(test))).then_some(verdict)
+    }
+
+    fn key(&self, Target { file, mutant }: &Target<'_>) -> String {
+        let Mutation { span, replacement, operator, .. } = &mutant.mutation;
+        let place = self.journal.sources.get(&file.path).map(|source| source.place_of(*span));
+        key::digest(&(&self.group, &mutant.id, place, replacement, operator, &mutant.expectation))
     }
 
     fn number(&self, test: TestId) -> u32 {

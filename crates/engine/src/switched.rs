@@ -57,8 +57,8 @@ impl Fast<'_> {
     fn try_tests(&self, worker: &mut Worker<'_>, switch: Switch) -> Step<Verdict> {
         let began = Instant::now();
         let covered_by = self.covered_by(switch);
-        let found =
-            self.recall(switch).map_or_else(|| self.try_covering_suites(worker, switch), Ok);
+        let kept = self.recall(worker, switch)?;
+        let found = kept.map_or_else(|| self.try_covering_suites(worker, switch), Ok);
         let mut verdict = worker.qualify(Verdict { covered_by, ..found? });
         let reaching = || self.tests_reaching(switch).map(|test| test.id).collect::<Vec<_>>();
         match &self.matrix {
@@ -122,9 +122,25 @@ impl Fast<'_> {
         Duration::try_from_secs_f64(ms / 1000.0).unwrap_or_default()
     }
 
-    fn recall(&self, switch: Switch) -> Option<Verdict> {
-        let target = &self.job.targets[switch as usize];
-        self.job.journal?.recall_for(target, &self.covering_suites(switch))
+    fn recall(&self, worker: &mut Worker<'_>, switch: Switch) -> Step<Option<Verdict>> {
+        let (target, suites) = (&self.job.targets[switch as usize], self.covering_suites(switch));
+        let kept = self.job.journal.and_then(|journal| journal.recall_for(target, &suites));
+        let Some((verdict, true)) = kept else { return Ok(kept.map(|(verdict, _)| verdict)) };
+        // A new test may have left behind what makes the killer take another path.
+        let Some(Cover { suite, test }) = self.place_of(verdict.killed_by, switch) else {
+            return Ok(None);
+        };
+        let suite = &self.baseline.suites[suite as usize];
+        Ok(Confirmation::new(worker, suite, switch).is_independent(test)?.then_some(verdict))
+    }
+
+    /// `None` unless the test runs, and could notice the mutant.
+    fn place_of(&self, test: Option<TestId>, switch: Switch) -> Option<Cover> {
+        self.baseline.coverage.infected_by(switch).iter().find_map(|cover| {
+            let suite = &self.baseline.suites[cover.suite as usize];
+            let at = suite.position(test?).filter(|&at| suite.tests[at as usize].runs)?;
+            [at, Cover::OUTSIDE].contains(&cover.test).then_some(Cover { test: at, ..*cover })
+        })
     }
 
     fn covering_suites(&self, switch: Switch) -> Vec<&str> {
@@ -143,8 +159,12 @@ impl Fast<'_> {
         survivor.suites = self.covering_suites(switch).into_iter().map(String::from).collect();
         let mut unclear = None;
         let mut cleared = Vec::new();
-        let source = &self.job.targets[switch as usize].file.path;
-        for next in self.killers.tries(switch, source, covers, suites) {
+        let target = &self.job.targets[switch as usize];
+        let last = self.place_of(self.job.journal.and_then(|it| it.last_killer(target)), switch);
+        let last =
+            last.map(|it| Try::Some { suite: it.suite, tests: vec![it.test], covering: false });
+        let tries = self.killers.tries(switch, &target.file.path, covers, suites);
+        for next in last.into_iter().chain(tries) {
             let (Try::Some { suite, .. } | Try::Whole { suite }) = next;
             if cleared.contains(&suite) {
                 continue;

@@ -49,6 +49,11 @@ impl TestRegistry {
         id
     }
 
+    /// By the name that is stored. `None` if this run has not met it.
+    pub fn find(&self, test: &(String, String)) -> Option<TestId> {
+        lock(&self.ids).get(test).copied()
+    }
+
     /// Its file and its name.
     pub fn name(&self, test: TestId) -> (String, String) {
         lock(&self.names)[test.0 as usize].clone()

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use incisor_model::{Evidence, Status, TestId};
+use incisor_model::{Evidence, Status, Switch, TestId};
 use incisor_protocol::LeftOut;
 
 #[derive(Debug, Clone)]
@@ -22,6 +22,17 @@ pub struct Verdict {
     pub gap: Option<String>,
     /// The instrumented tests hung or crashed, which only a plain run can confirm.
     pub stall: Option<Stall>,
+    /// Of a kill on instrumented code.
+    pub trace: Option<Trace>,
+}
+
+/// What ran in the trial that confirmed a kill.
+#[derive(Debug, Clone)]
+pub struct Trace {
+    /// No other test ran before the killer.
+    pub is_alone: bool,
+    /// `None` if the runner cannot tell.
+    pub ran: Option<Vec<Switch>>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -45,6 +56,7 @@ impl Verdict {
             suites: Vec::new(),
             gap: None,
             stall: None,
+            trace: None,
         }
     }
 }

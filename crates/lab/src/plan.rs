@@ -47,6 +47,8 @@ pub struct Plan {
     /// In order of path. Files with no mutants are left out.
     pub files: Vec<SourceFile>,
     pub unmeasured: Vec<Unmeasured>,
+    /// The project's, whether or not they will run.
+    pub test_files: Vec<String>,
 }
 
 /// Plans the mutants of `paths`, which are arguments as typed in the folder `cwd`. `notice` hears
@@ -73,6 +75,7 @@ pub fn plan(
         root: root.to_owned(),
         scope,
         since: settings.since.as_ref().zip(changes.as_ref()).map(since),
+        test_files: listed.iter().filter(|it| layout.role(it) == Role::Test).cloned().collect(),
         ..Plan::default()
     };
 

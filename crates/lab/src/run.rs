@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
-use incisor_engine::{Clock, Job, Journal, Listener, Progress, ProjectCache, RunContext, Verdict};
+use incisor_engine::{Clock, Division, Job, Journal, Listener, Progress, ProjectCache, RunContext, Verdict};
 use incisor_host::Tree;
 use incisor_model::{Engine, Report, Result, Stage, Status, Unmeasured};
 use incisor_protocol::{Step, Stop, Target, TypeFault};
@@ -66,7 +66,9 @@ pub fn run_telling(
     // A full matrix needs more than a verdict holds.
     let journal =
         (settings.journal && !settings.matrix && context.policy.watch_reads()).then(|| {
-            Journal::open(&context, &before, &plan.files, &settings.for_journal(), settings.fresh)
+            let division = Division { test_files: &plan.test_files, parts: incisor_syntax::parts };
+            let terms = settings.for_journal();
+            Journal::open(&context, &before, &plan.files, &division, &terms, settings.fresh)
         });
     let journal = journal.flatten();
     let tell = |target: &Target<'_>, verdict: &Verdict| {

@@ -17,6 +17,7 @@ pub mod minimatch;
 mod mutant;
 mod observation;
 mod outcome;
+mod parts;
 mod payloads;
 mod published;
 mod report;
@@ -51,6 +52,7 @@ pub use observation::{
     Ending, Failure, Judgement, LoopState, Observation, TestRun, WarmRun, Watch, judge,
 };
 pub use outcome::Outcome;
+pub use parts::{Body, Parts, TestText};
 pub use payloads::{Answered, Case, PayloadRun, Removal, Ruling, TargetRow};
 pub use published::{Published, Row};
 pub use report::{

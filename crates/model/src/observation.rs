@@ -23,6 +23,9 @@ pub struct Observation {
     /// When recording: the switches that were passed often, with their counts. `None` where the
     /// runner does not count them.
     pub busy: Option<Vec<(Switch, u64)>>,
+    /// When tracing: every switch that its process passed for it, if the runner can tell. Those of
+    /// other processes are in `covers`.
+    pub ran: Option<Vec<Switch>>,
     /// With `Ending::HitLimit`: the loops that were running.
     pub loops: Vec<LoopState>,
     /// What the project does that makes its trials slow, and what would mend it.

@@ -205,6 +205,8 @@ pub struct Trial<'a> {
     pub mutant: Option<Switch>,
     /// Report each test and what it covers.
     pub record: bool,
+    /// If it fails, report all the switches that it passed.
+    pub trace: bool,
     /// Stop at the first failure.
     pub bail: bool,
     /// Use a process that has run nothing yet.

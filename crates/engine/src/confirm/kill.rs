@@ -8,6 +8,7 @@ use incisor_protocol::{Step, Trial};
 use super::{Confirmation, SuiteResult};
 use crate::repeats;
 use crate::suite::footprint;
+use crate::verdict::Trace;
 use crate::worker::Run;
 
 impl Confirmation<'_, '_> {
@@ -66,8 +67,12 @@ impl Confirmation<'_, '_> {
             };
             let message = again.seen.failures.iter().find(|other| self.worker.test_id(other) == by);
             let message = message.map(|failure| failure.message.clone()).unwrap_or_default();
+            let trace = tests.filter(|_| position.is_some()).map(|tests| Trace {
+                is_alone: tests.len() == 1,
+                ran: again.seen.ran.map(|ran| [ran, again.seen.covers].concat()),
+            });
             return Ok((!self.worker.job.context.tests.is_flaky(by))
-                .then_some(SuiteResult::Killed { by, message }));
+                .then_some(SuiteResult::Killed { by, message, trace }));
         }
         Ok(None)
     }
@@ -85,7 +90,8 @@ impl Confirmation<'_, '_> {
             if !is_sound {
                 return Ok(None);
             }
-            let again = self.with_mutant(tests)?;
+            let trace = self.worker.job.journal.is_some();
+            let again = self.attempt(Trial { trace, ..self.trial(tests) })?;
             // Two hangs of a neighbour's could each have held a lock, with the control between them.
             let is_steady = self.worker.job.stalls.load(Ordering::Relaxed) == stalls;
             if is_steady
@@ -123,7 +129,7 @@ impl Confirmation<'_, '_> {
     }
 
     /// A test that leans on an earlier one fails, or takes another path, when it runs on its own.
-    fn is_independent(&mut self, at: u32) -> Step<bool> {
+    pub fn is_independent(&mut self, at: u32) -> Step<bool> {
         let test = &self.suite.tests[at as usize];
         if let Some(&known) = test.independent.get() {
             return Ok(known);

@@ -3,7 +3,7 @@
 use incisor_model::{Status, TestId};
 
 use crate::Verdict;
-use crate::verdict::Stall;
+use crate::verdict::{Stall, Trace};
 
 pub(crate) enum SuiteResult {
     Passed {
@@ -13,6 +13,7 @@ pub(crate) enum SuiteResult {
     Killed {
         by: TestId,
         message: String,
+        trace: Option<Trace>,
     },
     Timeout(String),
     /// Instrumented code is slower, so it may hang where the plain edit would pass.
@@ -29,8 +30,8 @@ impl From<SuiteResult> for Verdict {
             SuiteResult::Passed { tests, .. } => {
                 Self { tests_completed: tests, ..Self::new(Status::Survived, None) }
             }
-            SuiteResult::Killed { by, message } => {
-                Self { killed_by: Some(by), ..Self::new(Status::Killed, Some(message)) }
+            SuiteResult::Killed { by, message, trace } => {
+                Self { killed_by: Some(by), trace, ..Self::new(Status::Killed, Some(message)) }
             }
             SuiteResult::Timeout(why) => Self::new(Status::Timeout, Some(why)),
             SuiteResult::Stalled(stall, why) => {

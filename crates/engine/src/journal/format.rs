@@ -1,11 +1,14 @@
 //! The journal's file: a header, then one JSON line for each thing learned, each with a checksum.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::io::ErrorKind;
 use std::path::Path;
 
 use incisor_model::{Evidence, Status};
 use serde::{Deserialize, Serialize};
+
+use super::basis::{Basis, Bodies};
+use super::shape::Shapes;
 
 const VERSION: u32 = 1;
 const CHECKSUM_DIGITS: usize = 8;
@@ -28,6 +31,17 @@ pub(super) struct Header {
 pub(super) enum Line {
     Version(u32),
     Header(Header),
+    Shapes(Shapes),
+    /// The function bodies of which some run could see each call.
+    Probed {
+        name: String,
+        bodies: Bodies,
+    },
+    /// For a mutant whose verdict has gone.
+    Killer {
+        id: String,
+        killer: LastKiller,
+    },
     /// `always` holds endings of paths that count as read, whether or not they are opened.
     Group {
         group: String,
@@ -62,18 +76,30 @@ pub(super) enum Line {
     Verdict(Entry),
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct LastKiller {
+    pub test: u32,
+    pub runs_ago: u8,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) enum Standing {
     Settled,
     /// Its own suites are unchanged, but others have changed since.
     Provisional,
+    /// A kill whose suite has changed, but not in what the kill rests on.
+    OnItsBasis,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Entry {
     pub key: String,
+    /// The mutant's.
+    #[serde(default)]
+    pub id: String,
     pub group: String,
     /// From the project's root.
     pub file: String,
@@ -87,12 +113,17 @@ pub(super) struct Entry {
     pub evidence: Evidence,
     /// The suites that decided it, where they alone did.
     pub suites: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub basis: Option<Basis>,
 }
 
 impl Entry {
-    /// One that is provisional answers to its own suites alone.
     fn rests_on(&self, suite: Option<&String>) -> bool {
-        self.standing == Standing::Settled || suite.is_some_and(|it| self.suites.contains(it))
+        match self.standing {
+            Standing::Settled => true,
+            Standing::Provisional => suite.is_some_and(|it| self.suites.contains(it)),
+            Standing::OnItsBasis => false,
+        }
     }
 }
 
@@ -119,6 +150,10 @@ pub(super) struct Contents {
     pub groups: BTreeMap<String, Group>,
     pub tests: Vec<(String, String)>,
     pub entries: HashMap<String, Entry>,
+    pub shapes: Shapes,
+    pub probed: HashMap<String, Bodies>,
+    /// By the mutant's id.
+    pub killers: HashMap<String, LastKiller>,
 }
 
 impl Contents {
@@ -128,6 +163,10 @@ impl Contents {
         match line {
             Line::Version(_) => {}
             Line::Header(header) => self.header = header,
+            Line::Shapes(shapes) => self.shapes = shapes,
+            Line::Probed { name, bodies } => drop(self.probed.insert(name, bodies)),
+            Line::Killer { killer, .. } if !is_known(&killer.test) => return false,
+            Line::Killer { id, killer } => drop(self.killers.insert(id, killer)),
             Line::Group { group, always } => self.groups.entry(group).or_default().always = always,
             Line::Test { file, name } => self.tests.push((file, name)),
             Line::Reads { group, suite, files } => {
@@ -196,6 +235,12 @@ pub(super) fn write(contents: &Contents) -> Vec<u8> {
     let test =
         |(file, name): &(String, String)| Line::Test { file: file.clone(), name: name.clone() };
     lines.extend(contents.tests.iter().map(test));
+    lines.push(Line::Shapes(contents.shapes.clone()));
+    let probed = contents.probed.clone().into_iter();
+    lines.extend(probed.map(|(name, bodies)| Line::Probed { name, bodies }));
+    let judged: HashSet<&String> = contents.entries.values().map(|entry| &entry.id).collect();
+    let killers = contents.killers.iter().filter(|(id, _)| !judged.contains(id));
+    lines.extend(killers.map(|(id, &killer)| Line::Killer { id: id.clone(), killer }));
     for (name, group) in &contents.groups {
         lines.push(Line::Group { group: name.clone(), always: group.always.clone() });
         let modules = group.modules.iter().map(|(suite, files)| (Some(suite.clone()), files));

@@ -2,6 +2,7 @@
 
 mod controls;
 mod declared;
+mod edits;
 mod faults;
 mod hand_over;
 mod infection;

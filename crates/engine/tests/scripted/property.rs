@@ -23,7 +23,7 @@ fn script(seed: u64) -> Script {
         let mut uninfected = some_of(random, &covers, 3);
         uninfected.retain(|it| ![&kills, &spoils, &stuck].iter().any(|list| list.contains(it)));
         let needs_the_first = at > 0 && random.u8(..4) == 0;
-        Test { covers, uninfected, kills, spoils, needs_the_first, change }
+        Test { covers, uninfected, kills, spoils, needs_the_first, change, detours: Vec::new() }
     };
     let suite = |random: &mut Rng| (0..random.usize(1..6)).map(|at| test(random, at)).collect();
     let suites = (0..random.usize(1..4)).map(|_| suite(random)).collect();

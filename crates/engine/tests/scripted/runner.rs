@@ -31,6 +31,8 @@ pub struct Test {
     pub covers: Vec<Switch>,
     pub uninfected: Vec<Switch>,
     pub kills: Vec<Switch>,
+    /// With the first in place, it reaches the second too.
+    pub detours: Vec<(Switch, Switch)>,
     /// A mutant of these leaves behind what makes the suite's later tests fail.
     pub spoils: Vec<Switch>,
     /// It fails unless the suite's first test has run before it.
@@ -145,6 +147,10 @@ impl Script {
             let is_unprepared = test.needs_the_first && !chosen[..step].contains(&0);
             run.passed = !(has(&test.kills) || is_spoiled || is_unprepared);
             run.covers.clone_from(&test.covers);
+            if trial.trace {
+                let detours = test.detours.iter().filter(|it| has(&[it.0])).map(|it| &it.1);
+                seen.ran.get_or_insert_default().extend(test.covers.iter().chain(detours));
+            }
             run.uninfected.clone_from(&test.uninfected);
             is_spoiled |= has(&test.spoils);
             let change = has(&test.spoils).then(|| Some("spoiled".into())).or(test.change.clone());

@@ -5,9 +5,11 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use incisor_engine::{Clock, Job, Journal, Options, Progress, RunContext, Verdict};
+use incisor_engine::{Clock, Division, Job, Journal, Options, Progress, RunContext, Verdict};
 use incisor_host::{Read, Tree, lock};
-use incisor_model::{Engine, Kind, LineIndex, Mutant, Mutation, Span, Status, Timings};
+use incisor_model::{
+    Body, Engine, Kind, LineIndex, Mutant, Mutation, Parts, Span, Status, TestText, Timings,
+};
 use incisor_protocol::{SourceFile, Stop, Target};
 
 use crate::runner::{Call, SOURCE, Script, Scripted, Test};
@@ -91,6 +93,22 @@ pub fn fast(script: Script) -> Ended {
     Stage::new(2, 1).run(Engine::Fast, script)
 }
 
+/// Each letter of the source is a function. A test is a line `test N: ...`, and `<test N>` calls it.
+fn parts(_: &str, text: &str, is_of_tests: bool) -> Option<Parts> {
+    let (mut parts, mut at) = (Parts::default(), 0);
+    for piece in text.split_inclusive(|it| it == '\n' || !is_of_tests) {
+        let span = Span::new(at, at + piece.len() as u32);
+        at = span.end;
+        if !is_of_tests {
+            parts.bodies.push(Body { span, openings: vec![span] });
+        } else if let Some((title, _)) = piece.split_once(':') {
+            parts.tests.push(TestText { span, title: (title != "test ").then(|| title.into()) });
+            parts.mentions.extend(piece.split(['<', '>']).nth(1).map(String::from));
+        }
+    }
+    Some(parts)
+}
+
 impl Stage {
     pub fn new(mutants: u32, jobs: usize) -> Self {
         let text = "0".repeat(mutants as usize);
@@ -148,6 +166,12 @@ impl Stage {
         fs::write(self.path(name), text).unwrap();
     }
 
+    pub fn edit_body(&mut self, at: usize) {
+        let next = char::from(self.file.text.as_bytes()[at].max(b'a') + 1);
+        self.file.text.replace_range(at..=at, &next.to_string());
+        self.write(SOURCE, &self.file.text);
+    }
+
     pub fn run(&self, engine: Engine, script: Script) -> Ended {
         let (root, clock) = (self.path(""), Clock::start());
         let runner = Scripted { script: Arc::new(script), root: root.clone() };
@@ -167,8 +191,9 @@ impl Stage {
         context.unrelated.assume(self.unrelated.iter().cloned().collect());
         let journal = self.keeps_journal.then(|| {
             let files = std::slice::from_ref(&self.file);
-            Journal::open(&context, &tree.snapshot().unwrap(), files, &self.options.timeout, false)
-                .unwrap()
+            let division = Division { test_files: &["0.test".into()], parts };
+            let now = tree.snapshot().unwrap();
+            Journal::open(&context, &now, files, &division, &self.options.timeout, false).unwrap()
         });
         let cache = journal.as_ref().map(|journal| journal.project("", &runner, &context.tests));
         cache.iter().for_each(|cache| cache.recall_flaky());

@@ -228,7 +228,15 @@ impl Session for CargoSession {
             },
         };
         let reading = self.shared_state.read()?;
-        Ok(Observation { hits: reading.hits, reached: Some(reading.reached), fresh: true, ..seen })
+        let logged = trial.trace.then(|| self.shared_state.take_covers()).transpose()?;
+        let ran = logged.map(|by_thread| by_thread.into_values().flatten().collect());
+        Ok(Observation {
+            hits: reading.hits,
+            reached: Some(reading.reached),
+            ran,
+            fresh: true,
+            ..seen
+        })
     }
 
     fn is_usable(&self) -> bool {

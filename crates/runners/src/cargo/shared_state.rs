@@ -33,7 +33,8 @@ impl SharedState {
 
     pub fn begin(&self, trial: &Trial<'_>) -> Result<()> {
         let active = trial.mutant.map_or(0, |switch| u64::from(switch) + 1);
-        let numbers = [active, trial.hit_limit.unwrap_or(0), trial.record.into(), 0, 0, 0];
+        let is_logged = trial.record || trial.trace;
+        let numbers = [active, trial.hit_limit.unwrap_or(0), is_logged.into(), 0, 0, 0];
         let written = self.file.write_all_at(numbers.map(u64::to_ne_bytes).as_flattened(), 0);
         written.map_err(|error| scratch_error(&self.path, &error))
     }

@@ -59,6 +59,8 @@ export class Probe {
   /** @type {number[]} By switch, when recording. */
   #counts = [];
   #lapsLeft;
+  /** @type {Set<number> | undefined} */
+  #ran;
   /** @type {Map<number, import("./protocol.mjs").LoopState>} */
   #loops = new Map();
 
@@ -67,6 +69,7 @@ export class Probe {
     this.#active = trial.mutant ?? -1;
     this.#checkAt = trial.hitLimit ?? Infinity;
     this.#lapsLeft = trial.lapLimit ?? Infinity;
+    this.#ran = trial.trace ? new Set() : undefined;
     Probe.#current = this;
     if (trial.record) this.covers = this.outside;
     if (trial.record && trial.mutant === null) {
@@ -88,7 +91,7 @@ export class Probe {
   facts() {
     const { hits, reached, runaway } = this;
     const busy = this.#counts.flatMap((count, id) => (count >= BUSY_FROM ? [[id, count]] : []));
-    return { hits, reached, runaway, busy, loops: [...this.#loops.values()] };
+    return { hits, reached, runaway, busy, ran: this.#ran && [...this.#ran], loops: [...this.#loops.values()] };
   }
 
   /** @param {object} realm The global object that the tests see. */
@@ -140,6 +143,7 @@ export class Probe {
       this.#infection?.ask(id, covers);
       this.#counts[id] = (this.#counts[id] ?? 0) + 1;
     }
+    this.#ran?.add(id);
     if (id !== this.#active) return false;
     // A slow loop would take long to reach a hit limit that is set by the whole suite.
     if (this.#lapsLeft-- === 0 && this.#checkAt >= 0 && !this.runaway) this.#checkAt = this.#deadline = 0;

@@ -6,6 +6,7 @@
  * @property {number[] | null} tests Positions in the suite; null for all, in their normal order.
  * @property {number | null} mutant
  * @property {boolean} record Whether to report each test and what it covers.
+ * @property {boolean} trace Whether to report all the switches that it passes.
  * @property {boolean} bail
  * @property {boolean} fresh Whether it needs a process that has run nothing yet.
  * @property {boolean} watch Whether to report changes to shared state, if they can be seen.
@@ -35,6 +36,7 @@
  * @property {string} [crash]
  * @property {number} [hits]
  * @property {number[][]} [busy] When recording: the switches that were passed often, with their counts.
+ * @property {number[]} [ran] When tracing.
  * @property {LoopState[]} [loops] With `runaway`: the loops that were running.
  * @property {string} [slowPath] What the project does that makes its trials slow, and the remedy.
  * @property {boolean} [fresh]

@@ -28,6 +28,8 @@ runaway = False
 loops: dict[tuple[str, int], LoopState] = {}
 had_threads = False
 """Other threads were alive at the runaway, and the tests may not have been waiting for it."""
+ran: set[int] = set()
+"""Every switch that was passed in this process, or in those that it was forked from."""
 outside: set[int] = set()
 """Reached outside any one test: in an import, a hook or a shared fixture."""
 covers: set[int] | None = outside
@@ -73,9 +75,9 @@ def begin(mutant: int | None, hit_limit: int | None, record: bool) -> None:
     covers = outside if record else None
 
 
-def forget_last_trial() -> None:
-    global hits, reached, _deadline
-    hits, reached, _deadline = 0, 0, None
+def forget_last_trial(ran_before: set[int]) -> None:
+    global hits, reached, _deadline, ran
+    hits, reached, _deadline, ran = 0, 0, None, ran_before.copy()
 
 
 def _ask(switch: int) -> bool:
@@ -83,6 +85,7 @@ def _ask(switch: int) -> bool:
     hits += 1
     if hits > _check_at:
         _check_runaway()
+    ran.add(switch)
     if covers is not None:
         if _IMPORT_LOCKS and _is_importing():
             outside.add(switch)

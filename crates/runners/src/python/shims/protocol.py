@@ -19,6 +19,7 @@ class Trial(TypedDict):
     tests: list[int] | None
     mutant: int | None
     record: bool
+    trace: bool
     bail: bool
     fresh: bool
     watch: bool
@@ -78,6 +79,7 @@ class Result(TypedDict, total=False):
     crash: str
     hits: int
     busy: list[tuple[int, int]]
+    ran: list[int]
     loops: list[LoopState]
     slowPath: str
     fresh: bool

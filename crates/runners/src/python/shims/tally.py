@@ -26,6 +26,8 @@ class Tally:
         )
         if mutant is not None:
             seen["reached"] = probe.reached > 0
+            if self.failures:
+                seen["ran"] = list(probe.ran)
         if probe.runaway:
             seen["loops"] = list(probe.loops.values())
         if probe.had_threads:

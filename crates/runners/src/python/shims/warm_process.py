@@ -29,12 +29,13 @@ class WarmProcess:
         self._state = state
         self._effects = effects
         self._defaults = defaults
+        self._ran_before = probe.ran
         state.after_fork()
 
     def carry_out(self, order: Order) -> Outcome:
         tally, effects = self._tally, self._effects
         tally.passed, tally.failures = 0, []
-        probe.forget_last_trial()
+        probe.forget_last_trial(self._ran_before)
         probe.begin(order.mutant, order.hit_limit, record=False)
         self._defaults.swap(order.mutant)
         effects.reset()

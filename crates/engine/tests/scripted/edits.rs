@@ -1,0 +1,181 @@
+//! Kills that outlive an edit to another test or function, and the last killer's turn when they do not.
+
+use incisor_model::Status::{Killed, Survived};
+use incisor_model::{Ending, Engine};
+use incisor_protocol::Placement;
+
+use crate::runner::{SOURCE, Script, Test};
+use crate::stage::{Ended, Stage, test};
+
+const TESTS: &str = "0.test";
+const THREE: &str = "set-up\ntest 0: a\ntest 1: b\ntest 2: c\n";
+
+fn stage(mutants: u32) -> Stage {
+    let mut stage = Stage::new(mutants, 1);
+    stage.keeps_journal = true;
+    stage.write(TESTS, THREE);
+    stage
+}
+
+fn script(tests: Vec<Test>) -> Script {
+    let script = Script { suites: vec![tests], ms_per_test: 50, ..Script::default() };
+    script.with(|_, seen| seen.modules = vec![TESTS.into(), SOURCE.into()])
+}
+
+/// Each kills the mutant of its own number. With the first in place, the last one's code runs too.
+fn three() -> Vec<Test> {
+    vec![Test { detours: vec![(0, 2)], ..test(&[0], &[0]) }, test(&[1], &[1]), test(&[2], &[2])]
+}
+
+fn reused(run: &Ended) -> Vec<bool> {
+    run.verdicts.iter().flatten().map(|it| it.evidence.reused).collect()
+}
+
+fn after(edit: impl FnOnce(&mut Stage), first: Script, second: Script) -> Vec<bool> {
+    let mut stage = stage(3);
+    stage.run(Engine::Fast, first);
+    edit(&mut stage);
+    reused(&stage.run(Engine::Fast, second))
+}
+
+#[test]
+fn a_kill_stands_while_its_test_is_as_it_was() {
+    for (old, new, expected) in [
+        ("c\n", "c\ntest 3: d\n", [true; 3]),
+        ("c\n", "c\ntest 12: d\n", [true; 3]),
+        ("c\n", "c\ntest 1: a twin\n", [true, false, true]),
+        ("1: b", "1: changed", [true, false, true]),
+        ("test 0: a\ntest 1: b", "test 1: b\ntest 0: a", [true, false, true]),
+        ("test 1: b", "test : without a title", [true, false, true]),
+        ("set-up", "another set-up", [false; 3]),
+        ("1: b", "1: b, which calls <test 1>", [false; 3]),
+    ] {
+        let edit = |stage: &mut Stage| stage.write(TESTS, &THREE.replace(old, new));
+        assert_eq!(after(edit, script(three()), script(three())), expected, "{new}");
+    }
+}
+
+#[test]
+fn any_killer_could_be_a_test_that_has_no_title() {
+    let mut stage = stage(3);
+    stage.write(TESTS, &format!("{THREE}test : one\n"));
+    stage.run(Engine::Fast, script(three()));
+    stage.write(TESTS, &format!("{THREE}test : other\n"));
+    assert_eq!(reused(&stage.run(Engine::Fast, script(three()))), [false; 3]);
+    stage.edit_body(1);
+    assert_eq!(reused(&stage.run(Engine::Fast, script(three()))), [true, false, true]);
+}
+
+#[test]
+fn a_kill_stands_while_the_code_that_ran_with_the_mutant_is_as_it_was() {
+    let both = || (script(three()), script(three()));
+    for (body, expected) in [(1, [true, false, true]), (2, [false, true, false])] {
+        assert_eq!(after(|stage| stage.edit_body(body), both().0, both().1), expected);
+    }
+}
+
+#[test]
+fn code_whose_calls_could_go_unseen_may_have_run_for_any_kill() {
+    let ignoring = || Ok(Placement { unbuildable: vec![(1, "no".into())], ..Placement::default() });
+    let blind = Script { suites: vec![three()], ..Script::default() }.with(|_, seen| {
+        (seen.modules, seen.ran) = (vec![SOURCE.into()], None);
+    });
+    let in_a_child = script(three()).with(|call, seen| {
+        seen.modules = vec![SOURCE.into()];
+        seen.covers.extend(call.mutant.map(|_| 1));
+    });
+    for first in [
+        Script { unplaced: vec![1], ..script(three()) },
+        Script { placement: Some(ignoring), ..script(three()) },
+        Script { strays: vec![2], ..script(three()) },
+        blind,
+        in_a_child,
+    ] {
+        assert_eq!(after(|stage| stage.edit_body(1), first, script(three())), [false; 3]);
+    }
+}
+
+#[test]
+fn a_kill_goes_if_its_test_now_leans_on_another_or_misses_the_mutant() {
+    let add = |stage: &mut Stage| stage.write(TESTS, &format!("{THREE}test 3: d\n"));
+    for now in [Test { needs_the_first: true, ..test(&[1], &[1]) }, test(&[], &[])] {
+        let mut tests = three();
+        (tests[1], tests[2]) = (now, test(&[1, 2], &[2]));
+        assert_eq!(after(add, script(three()), script(tests)), [true, false, true]);
+    }
+}
+
+#[test]
+fn a_kill_that_needed_earlier_tests_goes_with_an_edit_to_any() {
+    let leaning = || {
+        let mut tests = three();
+        tests[2].needs_the_first = true;
+        script(tests)
+    };
+    let edit = |stage: &mut Stage| stage.write(TESTS, &THREE.replace("1: b", "1: changed"));
+    assert_eq!(after(edit, leaning(), script(three())), [true, false, false]);
+}
+
+#[test]
+fn the_last_killer_goes_first_whatever_has_changed_and_however_long_ago() {
+    let tests = || script(vec![test(&[0], &[]), test(&[0], &[]), test(&[0], &[0])]);
+    let mut stage = stage(1);
+    let first_try = |run: Ended| run.calls_with(Some(0))[0].tests.clone();
+    assert_eq!(first_try(stage.run(Engine::Fast, tests())), None);
+    stage.options.timeout *= 2;
+    let red = script(Vec::new()).with(|_, seen| seen.ending = Ending::TimeLimit);
+    assert!(stage.run(Engine::Fast, red).stop.is_some());
+    assert_eq!(first_try(stage.run(Engine::Fast, tests())), Some(vec![2]));
+    stage.write(TESTS, "weaker");
+    let weaker = || script(vec![test(&[0], &[]); 3]);
+    assert_eq!(stage.run(Engine::Fast, weaker()).statuses(), [Survived]);
+    stage.write(TESTS, "weaker still");
+    assert_eq!(first_try(stage.run(Engine::Fast, weaker())), None);
+}
+
+/// What a test does depends on its own version, and on those of the functions that it runs.
+fn test_of(at: usize, version: u64, bodies: &[u64]) -> Test {
+    let mut own = fastrand::Rng::with_seed(at as u64 * 1000 + version);
+    let all = 0..bodies.len() as u32;
+    let covers = Vec::from_iter(all.clone().filter(|_| own.u8(0..3) == 0));
+    let detours = Vec::from_iter(covers.iter().map(|&it| (it, own.u32(all.clone()))));
+    let seed = own.u64(..u64::MAX / 2);
+    let kills = detours.iter().filter(|(mutant, detour)| {
+        let ran: u64 = covers.iter().chain([detour]).map(|&it| bodies[it as usize]).sum();
+        fastrand::Rng::with_seed(seed + u64::from(*mutant) * 1000 + ran).u8(0..3) > 0
+    });
+    Test { kills: kills.map(|it| it.0).collect(), covers, detours, ..Test::default() }
+}
+
+#[test]
+fn after_random_edits_the_verdicts_are_those_of_a_fresh_run() {
+    let (mut kept, mut undone) = (0, 0);
+    for seed in 0..3 {
+        let (mut random, mut stage) = (fastrand::Rng::with_seed(seed), stage(8));
+        let (mut bodies, mut tests, mut last) = (vec![0; 8], vec![0; 3], Vec::new());
+        for step in 0..10 {
+            let (body, test) = (random.usize(..8), random.usize(..tests.len()));
+            match random.u8(0..5) {
+                0 => tests.push(0),
+                1 => tests[test] += 1,
+                _ => {
+                    bodies[body] += 1;
+                    stage.edit_body(body);
+                }
+            }
+            let lines = tests.iter().enumerate().map(|(at, it)| format!("test {at}: {it}\n"));
+            stage.write(TESTS, &lines.collect::<String>());
+            let all = tests.iter().enumerate().map(|(at, &version)| test_of(at, version, &bodies));
+            let all = Vec::from_iter(all);
+            stage.keeps_journal = false;
+            let fresh = stage.run(Engine::Fast, script(all.clone())).statuses();
+            stage.keeps_journal = true;
+            let run = stage.run(Engine::Fast, script(all));
+            assert_eq!(run.statuses(), fresh, "seed {seed}, step {step}");
+            kept += reused(&run).iter().filter(|it| **it).count();
+            undone += last.iter().zip(&fresh).filter(|it| it == &(&Killed, &Survived)).count();
+            last = fresh;
+        }
+    }
+    assert!(kept > 20 && undone > 3, "{kept} kills were kept, and {undone} undone");
+}
