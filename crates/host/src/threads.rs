@@ -12,6 +12,9 @@ pub fn each<W: Send, T: Send, E: Send>(
     workers: &mut [W],
     work: impl Fn(&mut W) -> Result<T, E> + Sync,
 ) -> Result<Vec<T>, E> {
+    if let [only] = workers {
+        return Ok(vec![work(only)?]);
+    }
     std::thread::scope(|scope| {
         let threads: Vec<_> =
             workers.iter_mut().map(|worker| scope.spawn(|| work(worker))).collect();

@@ -1,23 +1,23 @@
 //! Kills that outlive an edit to another test or function, and the last killer's turn when they do not.
 
-use incisor_model::Status::{Killed, Survived};
+use incisor_model::Status::Survived;
 use incisor_model::{Ending, Engine};
 use incisor_protocol::Placement;
 
 use crate::runner::{SOURCE, Script, Test};
 use crate::stage::{Ended, Stage, test};
 
-const TESTS: &str = "0.test";
+pub const TESTS: &str = "0.test";
 const THREE: &str = "set-up\ntest 0: a\ntest 1: b\ntest 2: c\n";
 
-fn stage(mutants: u32) -> Stage {
+pub fn stage(mutants: u32) -> Stage {
     let mut stage = Stage::new(mutants, 1);
     stage.keeps_journal = true;
     stage.write(TESTS, THREE);
     stage
 }
 
-fn script(tests: Vec<Test>) -> Script {
+pub fn script(tests: Vec<Test>) -> Script {
     let script = Script { suites: vec![tests], ms_per_test: 50, ..Script::default() };
     script.with(|_, seen| seen.modules = vec![TESTS.into(), SOURCE.into()])
 }
@@ -27,7 +27,7 @@ fn three() -> Vec<Test> {
     vec![Test { detours: vec![(0, 2)], ..test(&[0], &[0]) }, test(&[1], &[1]), test(&[2], &[2])]
 }
 
-fn reused(run: &Ended) -> Vec<bool> {
+pub fn reused(run: &Ended) -> Vec<bool> {
     run.verdicts.iter().flatten().map(|it| it.evidence.reused).collect()
 }
 
@@ -131,51 +131,4 @@ fn the_last_killer_goes_first_whatever_has_changed_and_however_long_ago() {
     assert_eq!(stage.run(Engine::Fast, weaker()).statuses(), [Survived]);
     stage.write(TESTS, "weaker still");
     assert_eq!(first_try(stage.run(Engine::Fast, weaker())), None);
-}
-
-/// What a test does depends on its own version, and on those of the functions that it runs.
-fn test_of(at: usize, version: u64, bodies: &[u64]) -> Test {
-    let mut own = fastrand::Rng::with_seed(at as u64 * 1000 + version);
-    let all = 0..bodies.len() as u32;
-    let covers = Vec::from_iter(all.clone().filter(|_| own.u8(0..3) == 0));
-    let detours = Vec::from_iter(covers.iter().map(|&it| (it, own.u32(all.clone()))));
-    let seed = own.u64(..u64::MAX / 2);
-    let kills = detours.iter().filter(|(mutant, detour)| {
-        let ran: u64 = covers.iter().chain([detour]).map(|&it| bodies[it as usize]).sum();
-        fastrand::Rng::with_seed(seed + u64::from(*mutant) * 1000 + ran).u8(0..3) > 0
-    });
-    Test { kills: kills.map(|it| it.0).collect(), covers, detours, ..Test::default() }
-}
-
-#[test]
-fn after_random_edits_the_verdicts_are_those_of_a_fresh_run() {
-    let (mut kept, mut undone) = (0, 0);
-    for seed in 0..3 {
-        let (mut random, mut stage) = (fastrand::Rng::with_seed(seed), stage(8));
-        let (mut bodies, mut tests, mut last) = (vec![0; 8], vec![0; 3], Vec::new());
-        for step in 0..10 {
-            let (body, test) = (random.usize(..8), random.usize(..tests.len()));
-            match random.u8(0..5) {
-                0 => tests.push(0),
-                1 => tests[test] += 1,
-                _ => {
-                    bodies[body] += 1;
-                    stage.edit_body(body);
-                }
-            }
-            let lines = tests.iter().enumerate().map(|(at, it)| format!("test {at}: {it}\n"));
-            stage.write(TESTS, &lines.collect::<String>());
-            let all = tests.iter().enumerate().map(|(at, &version)| test_of(at, version, &bodies));
-            let all = Vec::from_iter(all);
-            stage.keeps_journal = false;
-            let fresh = stage.run(Engine::Fast, script(all.clone())).statuses();
-            stage.keeps_journal = true;
-            let run = stage.run(Engine::Fast, script(all));
-            assert_eq!(run.statuses(), fresh, "seed {seed}, step {step}");
-            kept += reused(&run).iter().filter(|it| **it).count();
-            undone += last.iter().zip(&fresh).filter(|it| it == &(&Killed, &Survived)).count();
-            last = fresh;
-        }
-    }
-    assert!(kept > 20 && undone > 3, "{kept} kills were kept, and {undone} undone");
 }

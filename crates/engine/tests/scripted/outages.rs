@@ -122,6 +122,7 @@ fn verdicts_from_before_a_fight_was_found_are_judged_again() {
 #[test]
 fn a_control_between_two_hangs_of_a_neighbour_vouches_for_nothing() {
     let (has_begun, has_hung) = (AtomicBool::new(false), AtomicBool::new(false));
+    let pauses = AtomicUsize::new(0);
     let script = Script { suites: vec![vec![test(&[0, 1], &[])]], ..Script::default() };
     let script = script.with(move |call, seen| match (call.mutant, call.repeat) {
         (Some(0), 0 | 1) => {
@@ -135,7 +136,9 @@ fn a_control_between_two_hangs_of_a_neighbour_vouches_for_nothing() {
             has_hung.store(true, SeqCst);
         }
         // By now the neighbour's hang has been counted.
-        (None, _) if has_hung.load(SeqCst) => sleep(Duration::from_millis(100)),
+        (None, _) if has_hung.load(SeqCst) && pauses.fetch_add(1, SeqCst) < 3 => {
+            sleep(Duration::from_millis(100))
+        }
         _ => {}
     });
     assert_eq!(Stage::new(2, 2).run(Engine::Reference, script).statuses(), [Survived; 2]);

@@ -1,8 +1,9 @@
-//! Whatever the script, each verdict is the one that it implies.
+//! Whatever the script, each verdict is the one that it implies, also after any edits.
 
 use fastrand::Rng;
 use incisor_model::{Ending, Engine, Status, Switch};
 
+use crate::edits;
 use crate::runner::{Script, Test};
 use crate::stage::{ENGINES, Stage};
 
@@ -71,4 +72,55 @@ fn each_verdict_is_the_one_that_the_script_implies() {
             run.verdicts
         );
     }
+}
+
+/// What a test does depends on its own version, and on those of the functions that it runs.
+fn test_of(at: usize, version: u64, bodies: &[u64]) -> Test {
+    let mut own = Rng::with_seed(at as u64 * 1000 + version);
+    let all = 0..bodies.len() as u32;
+    let covers = Vec::from_iter(all.clone().filter(|_| own.u8(0..3) == 0));
+    let detours = Vec::from_iter(covers.iter().map(|&it| (it, own.u32(all.clone()))));
+    let seed = own.u64(..u64::MAX / 2);
+    let kills = detours.iter().filter(|(mutant, detour)| {
+        let ran: u64 = covers.iter().chain([detour]).map(|&it| bodies[it as usize]).sum();
+        Rng::with_seed(seed + u64::from(*mutant) * 1000 + ran).u8(0..3) > 0
+    });
+    Test { kills: kills.map(|it| it.0).collect(), covers, detours, ..Test::default() }
+}
+
+#[test]
+fn after_random_edits_the_verdicts_are_those_of_a_fresh_run() {
+    let (mut kept, mut undone) = (0, 0);
+    for seed in 0..3 {
+        let (mut random, mut stage) = (Rng::with_seed(seed), edits::stage(8));
+        let (mut bodies, mut tests, mut last) = (vec![0; 8], vec![0; 3], Vec::new());
+        for step in 0..10 {
+            let (body, test) = (random.usize(..8), random.usize(..tests.len()));
+            match random.u8(0..5) {
+                0 => tests.push(0),
+                1 => tests[test] += 1,
+                _ => {
+                    bodies[body] += 1;
+                    stage.edit_body(body);
+                }
+            }
+            let lines = tests.iter().enumerate().map(|(at, it)| format!("test {at}: {it}\n"));
+            stage.write(edits::TESTS, &lines.collect::<String>());
+            let all = tests.iter().enumerate().map(|(at, &version)| test_of(at, version, &bodies));
+            let all = Vec::from_iter(all);
+            stage.keeps_journal = false;
+            let fresh = stage.run(Engine::Fast, edits::script(all.clone())).statuses();
+            stage.keeps_journal = true;
+            let run = stage.run(Engine::Fast, edits::script(all));
+            assert_eq!(run.statuses(), fresh, "seed {seed}, step {step}");
+            kept += edits::reused(&run).iter().filter(|it| **it).count();
+            undone += last
+                .iter()
+                .zip(&fresh)
+                .filter(|it| it == &(&Status::Killed, &Status::Survived))
+                .count();
+            last = fresh;
+        }
+    }
+    assert!(kept > 20 && undone > 3, "{kept} kills were kept, and {undone} undone");
 }
