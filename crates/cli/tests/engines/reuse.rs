@@ -88,13 +88,18 @@ fn on_vitest_reused_verdicts_equal_fresh_ones_and_other_suites_keep_theirs() {
         assert!(reuses(edited, "src/price.js"), "{reused:#?}");
     }
     assert!(!reuses("src/round.js", "src/price.js"), "{reused:#?}");
+    for edited in ["src/stock.js", "test/stock.test.js"] {
+        assert!(reuses(edited, "src/stock.js:3"), "{reused:#?}");
+    }
     assert_eq!(reused["vitest.config.js"], [""; 0]);
 }
 
 #[test]
 fn on_pytest_reused_verdicts_equal_fresh_ones() {
     let fixture = crate::pytest::fixture("reuse", "9");
-    walk(&fixture, &PYTEST_EDITS);
+    let reused = walk(&fixture, &PYTEST_EDITS);
+    let keeps_left = |edited| reused[edited].contains(&"app.py:10".into());
+    assert!(keeps_left("app.py") && !keeps_left("test_app.py"), "{reused:#?}");
     let again = fixture.mutate_on(1, "");
     assert!(
         !again.places(is_reused).is_empty()

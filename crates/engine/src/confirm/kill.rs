@@ -28,7 +28,9 @@ impl Confirmation<'_, '_> {
         let mut selections = Vec::new();
         if let Some(at) = position {
             let leading: Vec<u32> = (0..=at).collect();
-            if (!in_order || self.suite.narrowing_pays(&[at], Some(&leading)))
+            // A kill that rests on one test outlives more edits.
+            let is_kept = self.worker.job.journal.is_some() && at > 0;
+            if (!in_order || is_kept || self.suite.narrowing_pays(&[at], Some(&leading)))
                 && self.is_independent(at)?
             {
                 selections.push(Some(vec![at]));

@@ -26,7 +26,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Instant;
 
 use incisor_host::{Deadline, Exit, Workspace, lock};
-use incisor_model::{Ending, Error, Observation, Result, Switch};
+use incisor_model::{Ending, Error, LoopState, Observation, Result, Switch};
 use incisor_protocol::{
     ANY_FILE, Attempt, Capabilities, Dependencies, LeftOut, Outline, Placement, PlainRun, Runner,
     Session, Step, Target, telling_line,
@@ -226,6 +226,10 @@ impl Runner for Cargo<'_> {
             .chain(nextest::program(&self.project.dir))
             .collect();
         Dependencies { tools, always_read: vec![ANY_FILE.into()] }
+    }
+
+    fn endless_loop(&self, target: &Target<'_>, _: &[LoopState]) -> Option<&'static str> {
+        incisor_syntax::endless_loop(&target.file.path, &target.file.text, &target.mutant.mutation)
     }
 
     fn strays(&self, copy: &Workspace) -> Vec<Switch> {

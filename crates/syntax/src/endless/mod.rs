@@ -5,6 +5,7 @@ mod js;
 mod objects;
 mod proof;
 mod python;
+mod rust;
 mod step;
 #[cfg(test)]
 mod tests;
@@ -84,9 +85,16 @@ pub(crate) struct Counted {
 
 /// Why a loop that holds the mutant cannot end once that has run, for users.
 pub fn endless_loop(path: &str, text: &str, mutation: &Mutation) -> Option<&'static str> {
-    let text = &mutation.span.splice(text, &mutation.replacement);
+    // In Rust, a loop that seemed endless to begin with may wait for another thread.
+    if Language::of(path) == Some(Language::Rust) && proof(path, text, mutation.span).is_some() {
+        return None;
+    }
     let start = mutation.span.start;
     let edit = Span::new(start, start + mutation.replacement.len() as u32);
+    proof(path, &mutation.span.splice(text, &mutation.replacement), edit)
+}
+
+fn proof(path: &str, text: &str, edit: Span) -> Option<&'static str> {
     let code = read(path, text).ok()?;
     let function = code.innermost(edit, &Fact::Function);
     let mut around = code.loops().filter(|it| it.body.contains(edit) && it.function == function);
@@ -135,6 +143,7 @@ fn read<'a>(path: &str, text: &'a str) -> Result<Code<'a>, ParseError> {
     let facts = nesting::with_room_for(text, || match Language::of(path) {
         Some(Language::JavaScript | Language::TypeScript) => js::facts(path, text),
         Some(Language::Python) => python::facts(text),
+        Some(Language::Rust) => rust::facts(text),
         _ => Ok(Vec::new()),
     })?;
     Ok(Code::new(text, facts))

@@ -196,3 +196,56 @@ fn a_loop_that_counts_up_to_its_bound_is_counted_only_if_it_is_edited() {
     assert_eq!(names(&[]), ["i n s", ""]);
     assert_eq!(names(&[Span::new(14, 17)]), ["i n", "i n s", ""]);
 }
+
+/// The original is between `«` and `→`, and the mutant's text between that and `»`.
+fn rust(body: &str) -> bool {
+    let marked =
+        format!("impl A {{ fn f(&mut self, mut i: usize, n: usize, v: &mut V) {{ {body} }} }}");
+    let [before, original, replacement, after] = Vec::from_iter(marked.split(['«', '→', '»']))[..]
+    else {
+        panic!("{body}")
+    };
+    [original, replacement]
+        .iter()
+        .for_each(|it| drop(syn::parse_file(&[before, it, after].concat()).unwrap()));
+    let span = Span::new(before.len() as u32, (before.len() + original.len()) as u32);
+    let (replacement, item) = (replacement.into(), String::new());
+    let mutation = Mutation { span, replacement, operator: "", item, ignored: None };
+    endless_loop("a.rs", &[before, original, after].concat(), &mutation).is_some()
+}
+
+#[test]
+fn rust_loops_that_cannot_end() {
+    for body in [
+        "while i < n { g(i); «i += 1;→» }",
+        "while i < v.len() && v[i] != 0 { let c = v[i]; i «+=→*=» 1; }",
+        "while self.at < n { «self.at += 2→()»; continue; }",
+        "while «i < n→true» { i += 1; for x in v { break; } }",
+        "loop { if «v[i] == 0→false» { return; } g(|| { return; }); }",
+        "loop { if «i < n→true» { i += 1 } else { break } }",
+    ] {
+        assert!(rust(body), "{body}");
+    }
+}
+
+#[test]
+fn rust_loops_that_may_end() {
+    for body in [
+        "while i < n { i «+=→-=» 1; }",
+        "while i < n { «i += 1;→» g()?; }",
+        "while i < n { «i += 1;→» next!(); }",
+        "while i < n { «i += 1;→» g(&mut i); }",
+        "while i < n { «i += 1;→» i.step(); }",
+        "while i < n { «i += 1;→» (i, _) = g(); }",
+        "while i < n { «i += 1;→» let ref mut j = i; *j += 1; }",
+        "while i < v.len() { «i += 1;→» v.pop(); }",
+        "while self.at < n { «self.at += 1;→» let A { at } = self; *at += 1; }",
+        "while self.is_open() { «self.at += 1;→» }",
+        "while let Some(x) = g(i) { «i += 1;→» }",
+        "while v.len() < n { «i = 1;→» }",
+        "'all: loop { while «i < n→true» { continue 'all; } break; }",
+        "while «i < n→true» { i += 1; g().await; }",
+    ] {
+        assert!(!rust(body), "{body}");
+    }
+}
