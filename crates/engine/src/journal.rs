@@ -141,7 +141,8 @@ impl Journal {
     ) -> ProjectCache<'a> {
         let Dependencies { tools, always_read } = runner.dependencies();
         let group = key::group(&self.tree, folder, &runner.test_command(), tools);
-        let cache = ProjectCache { journal: self, group: group.clone(), tests, probes: Mutex::default() };
+        let cache =
+            ProjectCache { journal: self, group: group.clone(), tests, probes: Mutex::default() };
         cache.append(|contents| {
             let is_known = contents.groups.contains_key(&group);
             (!is_known).then_some(Line::Group { group, always: always_read })

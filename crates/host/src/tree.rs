@@ -47,7 +47,7 @@ impl Tree {
     }
 
     /// Just this folder, whatever holds it.
-    pub(crate) fn of_folder(folder: &Path) -> Result<Tree> {
+    pub fn of_folder(folder: &Path) -> Result<Tree> {
         let root = listing::open_project(folder)?;
         let (excluded, aliases) = (Globs::default(), Vec::new());
         Ok(Tree { project: root.clone(), root, excluded, in_git: false, aliases })

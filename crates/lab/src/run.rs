@@ -4,7 +4,9 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
-use incisor_engine::{Clock, Division, Job, Journal, Listener, Progress, ProjectCache, RunContext, Verdict};
+use incisor_engine::{
+    Clock, Division, Job, Journal, Listener, Progress, ProjectCache, RunContext, Verdict,
+};
 use incisor_host::Tree;
 use incisor_model::{Engine, Report, Result, Stage, Status, Unmeasured};
 use incisor_protocol::{Step, Stop, Target, TypeFault};

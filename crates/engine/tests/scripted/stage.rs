@@ -175,7 +175,7 @@ impl Stage {
     pub fn run(&self, engine: Engine, script: Script) -> Ended {
         let (root, clock) = (self.path(""), Clock::start());
         let runner = Scripted { script: Arc::new(script), root: root.clone() };
-        let tree = Tree::containing(&root, &[]).unwrap();
+        let tree = Tree::of_folder(&root).unwrap();
         let targets: Vec<_> =
             self.file.mutants.iter().map(|mutant| Target { file: &self.file, mutant }).collect();
         let progress = Mutex::new(Vec::new());
