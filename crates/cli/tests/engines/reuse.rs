@@ -87,7 +87,9 @@ fn on_vitest_reused_verdicts_equal_fresh_ones_and_other_suites_keep_theirs() {
     for edited in ["src/stock.js", "test/stock.test.js", "test/more.test.js", "README.md"] {
         assert!(reuses(edited, "src/price.js"), "{reused:#?}");
     }
-    assert!(!reuses("src/round.js", "src/price.js"), "{reused:#?}");
+    // Only the mutant that empties `total` never calls `round`.
+    let callers = reused["src/round.js"].iter().filter(|it| it.starts_with("src/price.js"));
+    assert_eq!(callers.count(), 1, "{reused:#?}");
     for edited in ["src/stock.js", "test/stock.test.js"] {
         assert!(reuses(edited, "src/stock.js:3"), "{reused:#?}");
     }
@@ -97,6 +99,8 @@ fn on_vitest_reused_verdicts_equal_fresh_ones_and_other_suites_keep_theirs() {
 #[test]
 fn on_pytest_reused_verdicts_equal_fresh_ones() {
     let fixture = crate::pytest::fixture("reuse", "9");
+    // The mutant of a returned value is what shows each call of these functions.
+    fixture.write("incisor.toml", "");
     let reused = walk(&fixture, &PYTEST_EDITS);
     let keeps_left = |edited| reused[edited].contains(&"app.py:10".into());
     assert!(keeps_left("app.py") && !keeps_left("test_app.py"), "{reused:#?}");
