@@ -11,7 +11,7 @@ type Outcome = (char, [Option<Plain>; 2]);
 /// What one thread, or one whole program, has logged.
 #[derive(Default)]
 pub(super) struct Log {
-    covers: BTreeSet<Switch>,
+    pub covers: BTreeSet<Switch>,
     taps: BTreeMap<Switch, Vec<Outcome>>,
 }
 

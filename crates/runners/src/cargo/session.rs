@@ -228,8 +228,9 @@ impl Session for CargoSession {
             },
         };
         let reading = self.shared_state.read()?;
-        let logged = trial.trace.then(|| self.shared_state.take_covers()).transpose()?;
-        let ran = logged.map(|by_thread| by_thread.into_values().flatten().collect());
+        let logged = trial.trace.then(|| self.shared_state.take_logs()).transpose()?;
+        let ran =
+            logged.map(|by_thread| by_thread.into_values().flat_map(|it| it.covers).collect());
         Ok(Observation {
             hits: reading.hits,
             reached: Some(reading.reached),
