@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use anstyle::{AnsiColor, Style};
 use incisor_lab::{Decided, Plan};
-use incisor_model::{Gate, LineIndex, Mutant, Outcome, Report, Status, counted};
+use incisor_model::{Gate, LineIndex, Mutant, Outcome, Report, Status, Why, counted};
 use incisor_report::terminal::{escape, escape_lines};
 
 use super::saves::Saved;
@@ -21,6 +21,8 @@ const SNIPPET_WIDTH: usize = 32;
 pub struct Board {
     /// By id, with the path.
     known: HashMap<String, (String, Status)>,
+    /// Why each mutant went unnoticed in the last whole round. A first look sees too few tests to tell.
+    reasons: HashMap<String, Option<Why>>,
     /// Those that hold tests and no mutants.
     pub test_files: HashSet<String>,
     /// By path, the mutants of the first look.
@@ -120,6 +122,9 @@ impl Board {
         self.expected.clear();
         self.take_in(report);
         let facts = &report.incisor;
+        if !facts.is_void() {
+            self.tell_of_new_reasons(report);
+        }
         if self.has_shown_all {
             self.sum_up(report);
         } else {
@@ -133,6 +138,20 @@ impl Board {
             self.note_test_files(report);
         }
         say_waiting();
+    }
+
+    /// As when a new test reaches the difference, and does not check it.
+    fn tell_of_new_reasons(&mut self, report: &Report) {
+        let (before, test) = (std::mem::take(&mut self.reasons), &test_names(report));
+        for (path, mutant) in report.mutants().filter(|(_, it)| it.status.is_undetected()) {
+            let why = mutant.evidence.as_ref().and_then(|it| it.why);
+            let is_new = before.get(&mutant.id).is_some_and(|then| *then != why);
+            if is_new && why.is_some_and(|it| it != Why::Unknown) {
+                let source = &report.files[path].source;
+                news(None, &Decided { path, source, mutant, test }).inspect(|line| say(line));
+            }
+            self.reasons.insert(mutant.id.clone(), why);
+        }
     }
 
     fn sum_up(&self, report: &Report) {
