@@ -30,7 +30,7 @@ pub enum Command {
     Init(init::Args),
     /// Plant defects, run the tests, and list the defects that no test noticed
     Mutate(mutate::Args),
-    /// Show one mutant: its diff, the evidence, and how to reproduce it
+    /// List the gaps, or show one gap or mutant with its diff and evidence
     Show(show::Args),
     /// Record survivors as known, each with a reason, so that only new ones fail
     Accept(accept::Args),

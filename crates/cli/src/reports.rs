@@ -4,9 +4,11 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use incisor_lab::file_digest;
-use incisor_model::{Inputs, Kind, Report, Result, Status, Summary, Update};
+use incisor_model::{Inputs, Kind, Report, Result, Status, Summary, Update, tidy_path};
 use incisor_project::Files;
-use incisor_report::{ACCEPTED_FILE, Accepted, read_facts, read_report, read_summary};
+use incisor_report::{
+    ACCEPTED_FILE, Accepted, first_of_gap, mark_gaps, read_facts, read_report, read_summary,
+};
 
 use crate::attempt::{Attempt, failure_after};
 use crate::config::Config;
@@ -22,6 +24,7 @@ pub struct Chosen {
     pub path: PathBuf,
     /// The file that a run would replace.
     of_last_run: PathBuf,
+    is_from_elsewhere: bool,
 }
 
 impl Chosen {
@@ -30,7 +33,7 @@ impl Chosen {
         let whole = named.is_none().then(|| updated(project)).flatten();
         let of_last_run = project.report_path(named);
         let path = whole.filter(|(_, was_whole)| *was_whole).map_or(of_last_run.clone(), |it| it.0);
-        Self { path, of_last_run }
+        Self { path, of_last_run, is_from_elsewhere: named.is_some() }
     }
 
     /// Compared with the project as it is now.
@@ -38,7 +41,24 @@ impl Chosen {
         let mut summary = read_summary(&self.path, &project.root)?;
         let changed = inputs::changed_since_report(&summary, project, config)?;
         summary.stale = failure_after(project, &self.of_last_run).or(changed).or(summary.stale);
+        if summary.is_ours {
+            self.follow_equivalents(project, &mut summary)?;
+        }
         Ok(summary)
+    }
+
+    /// A mutant leaves the score, or returns to it, as soon as the file of accepted survivors says so.
+    fn follow_equivalents(&self, project: &Project, summary: &mut Summary) -> Result<()> {
+        let accepted = accepted_today(project, summary.inputs.as_ref(), self.is_from_elsewhere)?;
+        if let Some(accepted) =
+            accepted.filter(|it| it.has_equivalents() || summary.has_equivalents)
+        {
+            let mut report = read_report(&self.path)?;
+            accepted.mark(&mut report);
+            let files = report.files.iter().filter(|(_, it)| !it.mutants.is_empty());
+            summary.files = files.map(|(path, it)| (tidy_path(path), it.tallies())).collect();
+        }
+        Ok(())
     }
 }
 
@@ -52,11 +72,13 @@ fn updated(project: &Project) -> Option<(PathBuf, bool)> {
 
 /// All the verdicts that are known. `None` if there are none to trust.
 pub fn earlier(project: &Project) -> Option<Report> {
-    match updated(project) {
+    let mut report = match updated(project) {
         // It holds no verdict of a void run.
         Some((path, _)) => read_report(&path).ok(),
         None => read_report(&project.report_path(None)).ok().filter(|it| !it.incisor.is_void()),
-    }
+    }?;
+    report.restore_verdicts();
+    Some(report)
 }
 
 /// The last run's report, or the whole project's if the last run did not judge these mutants.
@@ -65,25 +87,40 @@ pub fn holding(project: &Project, named: Option<&Path>, ids: &[String]) -> Resul
     let judged = || last.mutants().filter(|(_, it)| it.status != Status::Pending);
     let has =
         |id: &String| judged().any(|(_, it)| it.id.to_lowercase().starts_with(&id.to_lowercase()));
-    let whole = (named.is_none() && !ids.iter().all(has)).then(|| updated(project)).flatten();
+    // A run of a few lines or mutants may hold only a part of a gap.
+    let is_enough = ids.iter().all(|id| first_of_gap(id).is_none() && has(id));
+    let whole = (named.is_none() && !is_enough).then(|| updated(project)).flatten();
     whole.map_or(Ok(last), |(path, _)| read_report(&path))
 }
 
-/// Marks the survivors that are accepted today. A report from elsewhere keeps its marks if there is no such file.
+/// Marks the survivors that are accepted today, and the gaps.
 pub fn mark_accepted(
     project: &Project,
     report: &mut Report,
     is_from_elsewhere: bool,
 ) -> Result<()> {
-    let path = project.policy_path(ACCEPTED_FILE)?;
-    // What a branch accepts for itself does not count in a run that took its policy from elsewhere.
-    let had_policy = report.incisor.inputs.as_ref().is_some_and(|it| it.own_settings.is_some());
-    let is_same_policy = project.policy.is_some() || !had_policy;
-    if report.incisor.format_version > 0 && is_same_policy && (path.exists() || !is_from_elsewhere)
-    {
-        Accepted::read(&path)?.apply(report);
+    let is_ours = report.incisor.format_version > 0;
+    let today = || accepted_today(project, report.incisor.inputs.as_ref(), is_from_elsewhere);
+    match is_ours.then(today).transpose()?.flatten() {
+        Some(accepted) => accepted.apply(report),
+        None => mark_gaps(report),
     }
     Ok(())
+}
+
+/// `None` if a report keeps its own marks, as one from elsewhere does where there is no such file.
+fn accepted_today(
+    project: &Project,
+    inputs: Option<&Inputs>,
+    is_from_elsewhere: bool,
+) -> Result<Option<Accepted>> {
+    let path = project.policy_path(ACCEPTED_FILE)?;
+    // What a branch accepts for itself does not count in a run that took its policy from elsewhere.
+    let had_policy = inputs.is_some_and(|it| it.own_settings.is_some());
+    let is_same_policy = project.policy.is_some() || !had_policy;
+    // A policy without such a file accepts nothing.
+    let is_in_force = path.exists() || !is_from_elsewhere || project.policy.is_some();
+    (is_same_policy && is_in_force).then(|| Accepted::read(&path)).transpose()
 }
 
 /// Writes a run's report. In the usual place, it also brings the whole project's up to date.

@@ -56,8 +56,8 @@ pub use parts::{Body, Parts, TestText};
 pub use payloads::{Answered, Case, PayloadRun, Removal, Ruling, TargetRow};
 pub use published::{Published, Row};
 pub use report::{
-    Confinement, Engine, Evidence, FORMAT_VERSION, FileResult, Framework, MutantResult, Report,
-    RunFacts, Selection, Since, Test, TestFile, TestId, Thresholds, TreeCheck, TreeState,
+    Confinement, Engine, Equivalent, Evidence, FORMAT_VERSION, FileResult, Framework, MutantResult,
+    Report, RunFacts, Selection, Since, Test, TestFile, TestId, Thresholds, TreeCheck, TreeState,
     Unmeasured, Update,
 };
 pub use scan::{Class, DetectorRow, DetectorState, NotCovered, Scan, ScanStatus, Suppressed};

@@ -26,7 +26,7 @@ pub struct Mutation {
     pub operator: &'static str,
     /// The enclosing named items, outermost first, such as `Cart.total`. Empty at module level.
     pub item: String,
-    /// Why no test is run for it: an ignore comment, debug logging, an excluded operator.
+    /// Why no test is run for it: an ignore comment, logging, an excluded operator.
     pub ignored: Option<String>,
 }
 

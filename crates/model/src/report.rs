@@ -58,6 +58,15 @@ impl Report {
     pub fn tallies(&self) -> Tallies {
         self.mutants().map(|(_, mutant)| mutant.status).collect()
     }
+
+    /// Gives the mutants that were declared equivalent the verdicts that the tests gave them.
+    pub fn restore_verdicts(&mut self) {
+        for mutant in self.files.values_mut().flat_map(|file| &mut file.mutants) {
+            if let Some(it) = mutant.equivalent.take() {
+                (mutant.status, mutant.status_reason) = (it.status, it.status_reason);
+            }
+        }
+    }
 }
 
 /// Where viewers switch colour. They gate nothing.
@@ -332,6 +341,22 @@ pub struct MutantResult {
     /// Why this survivor fails no run. It still counts in the score.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub accepted: Option<String>,
+    /// The user says that no test could notice it, so its status is Ignored.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub equivalent: Option<Box<Equivalent>>,
+    /// The same for all unnoticed mutants that are one finding.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub gap: Option<String>,
+}
+
+/// Why a mutant is out of the score, and the verdict that returns if the user takes that back.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Equivalent {
+    pub reason: String,
+    pub status: Status,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub status_reason: Option<String>,
 }
 
 impl MutantResult {
@@ -344,10 +369,26 @@ impl MutantResult {
         }
     }
 
-    /// Someone asked for a declared mutant or a revert by name, so those have to be killed.
+    /// A declared mutant or a revert.
+    pub fn is_handmade(&self) -> bool {
+        self.kind == Kind::Declared || self.mutator_name == REVERT_OPERATOR
+    }
+
+    /// Someone asked for a handmade one by name, so those have to be killed.
     pub fn can_be_accepted(&self) -> bool {
-        let is_handmade = self.kind == Kind::Declared || self.mutator_name == REVERT_OPERATOR;
-        self.status.is_undetected() && !is_handmade
+        (self.status.is_undetected() || self.equivalent.is_some()) && !self.is_handmade()
+    }
+
+    pub fn declare_equivalent(&mut self, reason: &str) {
+        let status_reason = self.status_reason.replace(format!("Equivalent: {reason}"));
+        let status = std::mem::replace(&mut self.status, Status::Ignored);
+        self.equivalent =
+            Some(Box::new(Equivalent { reason: reason.into(), status, status_reason }));
+    }
+
+    /// Why it survived, if that is known.
+    pub fn explanation(&self) -> Option<String> {
+        self.evidence.as_ref().filter(|_| self.status == Status::Survived)?.explanation()
     }
 }
 

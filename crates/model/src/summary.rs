@@ -22,6 +22,8 @@ pub struct Summary {
     pub date: Option<String>,
     pub break_threshold: Option<f64>,
     pub is_ours: bool,
+    /// Some of its Ignored mutants are survivors that were declared equivalent.
+    pub has_equivalents: bool,
     /// Why the run that wrote it is void or unfinished.
     pub unsound: Option<String>,
     /// Why it does not describe the project as it is today.

@@ -8,8 +8,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::document::Document;
+use crate::gaps::mark_gaps;
 
 pub const ACCEPTED_FILE: &str = "mutation-accepted.json";
+const EQUIVALENT: &str = "equivalent";
 const VERSION: u32 = 1;
 const REMEDY: &str = r#"Write it like this: {"version": 1, "survivors": [{"id": "3f9a0c1d2e4b", "reason": "only a log message"}]}"#;
 
@@ -25,7 +27,7 @@ pub struct Accepted {
 struct Survivor {
     id: String,
     reason: String,
-    /// What it is, for whoever reviews the file.
+    /// Whether it is equivalent, and what it is, for whoever reviews the file.
     #[serde(flatten)]
     rest: Map<String, Value>,
 }
@@ -47,26 +49,47 @@ impl Accepted {
         }
     }
 
-    /// Marks the report's accepted survivors.
+    pub fn has_equivalents(&self) -> bool {
+        self.survivors.iter().any(Survivor::is_equivalent)
+    }
+
+    /// Marks the report's accepted survivors, takes the equivalent ones out of its score, and
+    /// folds all that is still unnoticed into gaps.
     pub fn apply(&self, report: &mut Report) {
-        let reasons: HashMap<_, _> =
-            self.survivors.iter().map(|it| (it.key(), &it.reason)).collect();
+        self.mark(report);
+        mark_gaps(report);
+    }
+
+    /// As much of that as a score needs.
+    pub fn mark(&self, report: &mut Report) {
+        let entries: HashMap<_, _> = self.survivors.iter().map(|it| (it.key(), it)).collect();
+        report.restore_verdicts();
         for mutant in report.files.values_mut().flat_map(|file| &mut file.mutants) {
-            let reason = reasons.get(&mutant.id).filter(|_| mutant.can_be_accepted());
-            mutant.accepted = reason.map(|&reason| reason.clone());
+            mutant.accepted = None;
+            match entries.get(&mutant.id).filter(|_| mutant.can_be_accepted()) {
+                Some(it) if it.is_equivalent() => mutant.declare_equivalent(&it.reason),
+                Some(it) => mutant.accepted = Some(it.reason.clone()),
+                None => {}
+            }
         }
     }
 
-    pub fn add(&mut self, path: &str, mutant: &MutantResult, reason: &str) {
-        let (item, operator) = (mutant.item.as_str(), mutant.mutator_name.as_str());
-        let replacement = mutant.replacement.as_str();
-        let facts =
-            [("file", path), ("item", item), ("operator", operator), ("replacement", replacement)];
-        let rest = facts.into_iter().map(|(key, value)| (key.into(), value.into())).collect();
-        let new = Survivor { id: mutant.id.clone(), reason: reason.trim().into(), rest };
-        match self.survivors.iter_mut().find(|it| it.key() == mutant.id) {
-            Some(known) => known.reason = new.reason,
-            None => self.survivors.push(new),
+    /// An entry that is there already takes the new reason, and is equivalent only if that is said again.
+    pub fn add(&mut self, mutants: &[(&str, &MutantResult)], reason: &str, is_equivalent: bool) {
+        let known = self.survivors.iter().enumerate().map(|(at, it)| (it.key(), at));
+        let mut known: HashMap<_, _> = known.collect();
+        for &(path, mutant) in mutants {
+            let at = *known.entry(mutant.id.clone()).or_insert_with(|| {
+                self.survivors.push(Survivor::new(path, mutant));
+                self.survivors.len() - 1
+            });
+            let entry = &mut self.survivors[at];
+            entry.reason = reason.trim().into();
+            if is_equivalent {
+                entry.rest.insert(EQUIVALENT.into(), true.into());
+            } else if entry.is_equivalent() {
+                entry.rest.retain(|key, _| key != EQUIVALENT);
+            }
         }
     }
 
@@ -82,6 +105,19 @@ impl Accepted {
 }
 
 impl Survivor {
+    fn new(path: &str, mutant: &MutantResult) -> Self {
+        let (item, operator) = (mutant.item.as_str(), mutant.mutator_name.as_str());
+        let replacement = mutant.replacement.as_str();
+        let facts =
+            [("file", path), ("item", item), ("operator", operator), ("replacement", replacement)];
+        let rest = facts.into_iter().map(|(key, value)| (key.into(), value.into())).collect();
+        Self { id: mutant.id.clone(), reason: String::new(), rest }
+    }
+
+    fn is_equivalent(&self) -> bool {
+        self.rest.get(EQUIVALENT) == Some(&Value::Bool(true))
+    }
+
     fn key(&self) -> String {
         self.id.trim().to_ascii_lowercase()
     }

@@ -1,22 +1,37 @@
 //! The HTML report: one file that needs nothing else, with an overview and a source view.
 
+mod cards;
+mod files;
+mod gaps;
 mod gates;
 mod parts;
 mod score;
 mod security;
-mod survivors;
 mod viewer;
 
+use std::collections::BTreeMap;
+
 use incisor_model::bench::Bench;
-use incisor_model::{Floors, Gate, Outcome, Report, Scan, Summary};
+use incisor_model::{FileResult, Floors, Gate, Outcome, Report, Scan, Summary};
 
 use crate::features::Features;
+use crate::gaps::Gaps;
 use crate::markup::{Markup, markup};
 use parts::{Section, caveat};
 pub use security::Payloads;
 
 const STYLE: &str = include_str!("../assets/page.css");
-const SCRIPT: &str = include_str!("../assets/page.js");
+/// Each after those that it imports.
+const SCRIPTS: [&str; 8] = [
+    include_str!("../assets/page/dom.js"),
+    include_str!("../assets/page/theme.js"),
+    include_str!("../assets/page/copy.js"),
+    include_str!("../assets/page/filter.js"),
+    include_str!("../assets/page/places.js"),
+    include_str!("../assets/page/panel.js"),
+    include_str!("../assets/page/source.js"),
+    include_str!("../assets/page/main.js"),
+];
 
 /// All that is known of a project. What is `None` is shown as not measured.
 #[derive(Default)]
@@ -33,6 +48,8 @@ pub struct Results {
     pub features: Option<Features>,
     pub payloads: Option<Payloads>,
     pub scan: Option<Scan>,
+    /// The source files that its findings are in, with no mutants.
+    pub scanned_files: BTreeMap<String, FileResult>,
     pub bench: Option<Bench>,
     pub doubts: Doubts,
 }
@@ -67,8 +84,13 @@ impl Results {
         self.summary.as_ref().filter(|_| self.void().is_none())
     }
 
-    pub(crate) fn trusted_report(&self) -> Option<&Report> {
+    pub fn trusted_report(&self) -> Option<&Report> {
         self.report.as_ref().filter(|_| self.void().is_none())
+    }
+
+    /// Without any, a list of gaps is empty because nothing is known.
+    pub fn has_placed_verdicts(&self) -> bool {
+        self.trusted_report().is_some_and(|it| it.tallies().score().is_some())
     }
 
     /// Only our own runs record their gate.
@@ -116,13 +138,14 @@ impl Results {
 }
 
 pub fn page(results: &Results) -> String {
+    let gaps = results.trusted_report().map(Gaps::of).unwrap_or_default();
     let sections = [
         gates::floors(results),
-        survivors::section(results),
+        gaps::section(results, &gaps),
         gates::features(results.features.as_ref()),
         security::catchers(results),
         security::payloads(results.payloads.as_ref()).under(&results.doubts.payloads),
-        security::findings(results.scan.as_ref()).under(&results.doubts.scan),
+        security::findings(results).under(&results.doubts.scan),
         security::blind_spots(results).under(&results.doubts.scan).under(&results.doubts.bench),
     ];
     let (absent, measured): (Vec<_>, Vec<_>) = sections.iter().partition(|it| it.is_absent());
@@ -136,7 +159,7 @@ pub fn page(results: &Results) -> String {
 <header><h1>{0} <span>incisor report</span></h1>
 <nav aria-label="Views"><a href="#overview" id="to-overview">Overview</a><a href="#mutant" id="to-source">Source</a></nav>
 <button id="theme" type="button" hidden>Dark theme</button></header>
-<main>{2}<div id="overview" tabindex="-1">{3}<nav class="tiles" aria-label="Sections">{4}</nav>
+<main>{2}<p id="unknown" class="caveat" role="alert" hidden></p><div id="overview" tabindex="-1">{3}<nav class="tiles" aria-label="Sections">{4}</nav>
 {5}</div>
 <div id="source" tabindex="-1" hidden>{6}</div></main>
 <script type="module">{7}</script></body></html>
@@ -146,9 +169,18 @@ pub fn page(results: &Results) -> String {
         results.caveats().iter().chain(results.doubts.all()).map(caveat).collect::<Markup>(),
         score::headline(results),
         sections.iter().map(Section::tile).collect::<Markup>(),
-        measured.into_iter().chain(absent).map(Section::whole).collect::<Markup>(),
-        viewer::view(results),
-        Markup(SCRIPT.into()),
+        [files::section(results, &gaps)]
+            .into_iter()
+            .chain(measured.into_iter().chain(absent).map(Section::whole))
+            .collect::<Markup>(),
+        viewer::view(results, &gaps),
+        script(),
     );
     page.0
+}
+
+/// The modules as one, since a page of one file has nothing to import from.
+fn script() -> Markup {
+    let lines = SCRIPTS.iter().flat_map(|it| it.split_inclusive('\n'));
+    Markup(lines.filter(|it| !it.starts_with("import ")).collect())
 }

@@ -160,8 +160,14 @@ fn sarif_kind(text: &str) -> Option<OutputKind> {
 
 /// Every line has to be ours, since a page that opens with a summary may go on in someone's words.
 fn is_summary(text: &str) -> bool {
-    const OPENINGS: [&str; 5] =
-        ["> **", "### Survivors on ", "<details><summary>More<", "</details>", "Not listed: "];
+    const OPENINGS: [&str; 6] = [
+        "> **",
+        "### Survivors on ",
+        "### Findings: ",
+        "<details><summary>More<",
+        "</details>",
+        "Not listed: ",
+    ];
     let mut lines = text.lines().filter(|it| !it.is_empty()).peekable();
     let mut opens =
         |any: &[&str]| lines.next().is_some_and(|it| any.iter().any(|a| it.starts_with(a)));
@@ -169,15 +175,19 @@ fn is_summary(text: &str) -> bool {
     {
         return false;
     }
+    let is_entry = |line: &str| {
+        (line.contains(" mutant `") || line.contains(" finding of `")) && line.ends_with("<br>")
+    };
     while let Some(line) = lines.next() {
-        let is_ours = if line.contains(" mutant `") && line.ends_with("<br>") {
-            // A survivor: a line of evidence, then a fenced diff if its edit is known.
+        let is_ours = if is_entry(line) {
+            // A line of evidence, then a fenced diff if there is an edit to show.
             lines.next();
             let opening = lines.next_if(|it| it.starts_with("```") && it.ends_with("diff"));
             let fence = opening.and_then(|it| it.strip_suffix("diff"));
             fence.is_none_or(|fence| lines.any(|it| it == fence))
         } else {
             OPENINGS.iter().any(|it| line.starts_with(it))
+                || line.starts_with("### ") && line.contains(" unnoticed mutant")
         };
         if !is_ours {
             return false;

@@ -1,22 +1,22 @@
-//! A run as CI systems and reviewers see it: the verdict, its caveats, and the survivors by use.
+//! A run as CI systems and reviewers see it: the verdict, its caveats, the gaps and the findings.
 
 mod annotations;
 mod badge;
+mod findings;
 mod junit;
 mod markdown;
 mod sarif;
 
-use std::collections::{HashMap, HashSet};
+use incisor_model::{Gate, MutantResult, NOTHING_CHANGED, Outcome, Report, Tallies, counted};
 
-use incisor_model::{
-    Gate, Kind, LineIndex, MutantResult, NOTHING_CHANGED, Outcome, REVERT_OPERATOR, Report, Status,
-    Tallies, TestId, counted,
-};
-
+use crate::gaps::{Gap, Gaps, Rank};
 use crate::html::Results;
+use crate::sources::Sources;
 use crate::terminal::one_line;
+use crate::test_names::TestNames;
 pub use annotations::annotations;
 pub use badge::badge;
+use findings::Findings;
 pub use junit::junit;
 pub use markdown::markdown;
 pub use sarif::sarif;
@@ -24,18 +24,22 @@ pub use sarif::sarif;
 /// Characters of a piece of code or a name, and of a sentence.
 const SHORT: usize = 120;
 const LONG: usize = 400;
+/// Of those that one gap breaks.
+const GUARANTEES: usize = 3;
 
 pub struct Review<'a> {
     /// The project's folder within its repository: empty, or ending in `/`.
     prefix: &'a str,
     /// Empty for a void run, as are the mutants.
     tallies: Tallies,
-    /// The most useful first.
-    mutants: Vec<Reviewed<'a>>,
+    report: Option<&'a Report>,
+    gaps: Gaps<'a>,
     /// Only our own runs record their gate.
     gate: Option<Gate>,
     caveats: Vec<Caveat>,
-    tests: HashMap<TestId, &'a str>,
+    sources: Sources<'a>,
+    tests: TestNames<'a>,
+    findings: Option<Findings<'a>>,
 }
 
 struct Caveat {
@@ -45,12 +49,8 @@ struct Caveat {
     is_fault: bool,
 }
 
-struct Reviewed<'a> {
-    path: &'a str,
-    mutant: &'a MutantResult,
-    /// `None` if the report lacks the source, or places the mutant outside it.
-    original: Option<&'a str>,
-}
+/// A mutant, with the path of its file.
+type Placed<'a> = (&'a str, &'a MutantResult);
 
 impl<'a> Review<'a> {
     pub fn new(results: &'a Results, prefix: &'a str) -> Self {
@@ -67,6 +67,7 @@ impl<'a> Review<'a> {
             note(word, &why, word != "Scoped");
         }
         match summary {
+            None if results.summary.is_none() => note("Empty", "there is no mutation report", true),
             Some(it) if it.is_empty_diff() => note("Empty", NOTHING_CHANGED, false),
             Some(_) if tallies.score().is_none() => note("Empty", "no mutant has a verdict", true),
             Some(_) if tallies.undetected() > report.map_or(0, |it| it.tallies().undetected()) => {
@@ -80,21 +81,25 @@ impl<'a> Review<'a> {
             caveats.push(Caveat { word: "Partial", why: gate.reasons.join("; "), is_fault: true });
         }
 
-        let tests = report.iter().flat_map(|it| it.test_files.values()).flat_map(|it| &it.tests);
-        let tests = tests.map(|test| (test.id, &*test.name)).collect();
-        let mutants = report.map(ranked).unwrap_or_default();
-        Self { prefix, tallies, mutants, gate, caveats, tests }
+        Self {
+            prefix,
+            tallies,
+            report,
+            gaps: report.map(Gaps::of).unwrap_or_default(),
+            gate,
+            caveats,
+            sources: report.map(Sources::new).unwrap_or_default(),
+            tests: report.map(TestNames::new).unwrap_or_default(),
+            findings: results.scan.as_ref().map(|it| Findings::new(it, results)),
+        }
     }
 
-    fn survivors(&self) -> impl Iterator<Item = &Reviewed<'a>> {
-        self.mutants.iter().filter(|it| it.mutant.status.is_undetected())
+    fn unnoticed(&self) -> impl Iterator<Item = Placed<'a>> {
+        self.mutants().filter(|(_, it)| it.status.is_undetected())
     }
 
-    /// The most useful survivor of each source line, of those that nobody has accepted.
-    fn one_per_line(&self) -> Vec<&Reviewed<'a>> {
-        let mut seen = HashSet::new();
-        let new = self.survivors().filter(|it| it.mutant.accepted.is_none());
-        new.filter(|it| seen.insert((it.path, it.line()))).collect()
+    fn mutants(&self) -> impl Iterator<Item = Placed<'a>> {
+        self.report.into_iter().flat_map(Report::mutants)
     }
 
     fn has_fault(&self) -> bool {
@@ -105,9 +110,8 @@ impl<'a> Review<'a> {
         self.gate.as_ref().filter(|it| it.outcome == Outcome::GateFailed)
     }
 
-    fn path_in_repository(&self, it: &Reviewed<'_>) -> String {
-        let prefix = if it.path.starts_with('/') { "" } else { self.prefix };
-        format!("{prefix}{}", it.path)
+    fn path_in_repository(&self, path: &str) -> String {
+        format!("{}{path}", if path.starts_with('/') { "" } else { self.prefix })
     }
 
     /// Such as `61.5% (partial)`.
@@ -123,7 +127,7 @@ impl<'a> Review<'a> {
         let counts = self.tallies.score().map(|_| {
             let detected = self.tallies.detected();
             let all = counted(detected + self.tallies.undetected(), "mutant");
-            match self.survivors().filter(|it| it.mutant.accepted.is_some()).count() {
+            match self.unnoticed().filter(|(_, it)| it.accepted.is_some()).count() {
                 0 => format!("The tests noticed {detected} of {all}."),
                 accepted => format!(
                     "The tests noticed {detected} of {all}; {accepted} of the rest accepted."
@@ -138,89 +142,52 @@ impl<'a> Review<'a> {
             _ => None,
         });
         let counts = counts.unwrap_or_else(|| "Nothing was measured.".into());
-        gate.into_iter().fold(counts, |counts, gate| format!("{counts} {gate}"))
+        let equivalent = match self.mutants().filter(|(_, it)| it.equivalent.is_some()).count() {
+            0 => None,
+            count => Some(format!(
+                "The score leaves out {}.",
+                counted(count as u64, "equivalent mutant")
+            )),
+        };
+        equivalent.into_iter().chain(gate).fold(counts, |all, next| format!("{all} {next}"))
     }
 
-    /// What the tests did with a survivor; `quote` wraps the name of one.
-    fn evidence(&self, it: &Reviewed<'_>, quote: fn(&str) -> String) -> String {
-        let covering = &it.mutant.covered_by;
-        match (it.mutant.status, covering.iter().find_map(|id| self.tests.get(id))) {
-            (Status::NoCoverage, _) => "No test reaches it.".into(),
-            (_, None) => "The tests passed.".into(),
-            (_, Some(name)) => format!(
-                "{} passed, such as {}.",
-                counted(covering.len() as u64, "test"),
-                quote(&one_line(name, SHORT))
-            ),
+    /// An unnoticed mutant in plain text, with the gap that it stands for.
+    fn describe(&self, (path, mutant): Placed<'_>, gap: Option<&Gap<'_>>) -> String {
+        let broken = gap.map_or(vec![mutant], |it| it.guarantees().take(GUARANTEES).collect());
+        let mut lines: Vec<_> =
+            broken.iter().flat_map(|it| &it.description).map(|it| one_line(it, LONG)).collect();
+        let account = self.tests.account(mutant, |name| format!("\"{name}\""));
+        lines.push(format!("No test noticed {}. {account}.", self.edit(path, mutant)));
+        lines.extend(mutant.explanation().map(|it| one_line(&it, LONG)));
+        let others = gap.and_then(|it| Some(format!(", one of {}: {}", it.size()?, it.id)));
+        lines.push(one_line(&format!("Mutant {}{}", mutant.id, others.unwrap_or_default()), LONG));
+        lines.join("\n")
+    }
+
+    fn edit(&self, path: &str, mutant: &MutantResult) -> String {
+        let (old, new) = (self.sources.excerpt(path, mutant), &mutant.replacement);
+        if old.is_none() && new.is_empty() {
+            return "this change".into();
         }
-    }
-
-    /// A survivor in plain text.
-    fn describe(&self, it: &Reviewed<'_>) -> String {
-        let guarantee = it.mutant.description.iter().map(|text| one_line(text, LONG) + "\n");
         format!(
-            "{}No test noticed {}. {}\nMutant {}",
-            guarantee.collect::<String>(),
-            it.edit(),
-            self.evidence(it, |name| format!("\"{name}\"")),
-            one_line(&it.mutant.id, SHORT),
+            "`{}` → `{}`",
+            one_line(old.map_or("…", |it| it.original), SHORT),
+            one_line(new, SHORT)
         )
     }
 }
 
-impl Reviewed<'_> {
-    fn line(&self) -> u32 {
-        self.mutant.location.start.line.max(1)
-    }
-
-    fn is_handmade(&self) -> bool {
-        self.mutant.kind == Kind::Declared || self.mutant.mutator_name == REVERT_OPERATOR
-    }
-
-    fn level(&self) -> &'static str {
-        if self.mutant.kind == Kind::Security || self.is_handmade() { "error" } else { "warning" }
-    }
-
-    /// The operator, with its CWE if it has one.
-    fn title(&self) -> String {
-        let class = self.mutant.class.iter().map(|class| format!(" ({class})"));
-        one_line(&format!("{}{}", self.mutant.mutator_name, class.collect::<String>()), SHORT)
-    }
-
-    fn has_edit(&self) -> bool {
-        self.original.is_some() || !self.mutant.replacement.is_empty()
-    }
-
-    fn edit(&self) -> String {
-        if !self.has_edit() {
-            return "this change".into();
-        }
-        let (old, new) = (self.original.unwrap_or("…"), &self.mutant.replacement);
-        format!("`{}` → `{}`", one_line(old, SHORT), one_line(new, SHORT))
-    }
+fn line(mutant: &MutantResult) -> u32 {
+    mutant.location.start.line.max(1)
 }
 
-fn ranked(report: &Report) -> Vec<Reviewed<'_>> {
-    let mut all = Vec::new();
-    for (path, file) in &report.files {
-        let index = LineIndex::new(&file.source);
-        all.extend(file.mutants.iter().map(|mutant| {
-            Reviewed {
-                path,
-                mutant,
-                original: (index.span(mutant.location))
-                    .filter(|_| !file.source.is_empty())
-                    .and_then(|it| file.source.get(it.range())),
-            }
-        }));
-    }
-    all.sort_by_key(|it| {
-        let mutant = it.mutant;
-        // A changed string is most often a message that nobody means to test.
-        let is_wording = mutant.mutator_name == "StringLiteral";
-        let is_unreached = mutant.status == Status::NoCoverage;
-        let kind = (mutant.kind != Kind::Security, !it.is_handmade());
-        (kind, is_unreached, is_wording, it.path, mutant.location.start)
-    });
-    all
+fn level(gap: &Gap<'_>) -> &'static str {
+    if gap.rank <= Rank::Declared { "error" } else { "warning" }
+}
+
+/// The operator, with its CWE if it has one.
+fn title(mutant: &MutantResult) -> String {
+    let class = mutant.class.iter().map(|class| format!(" ({class})"));
+    one_line(&format!("{}{}", mutant.mutator_name, class.collect::<String>()), SHORT)
 }

@@ -1,7 +1,10 @@
 //! Source text in; mutations, and text with those mutations behind switches, out. No I/O.
 
+mod aside;
 mod code;
+mod common;
 mod component;
+mod context;
 mod edit;
 mod endless;
 mod ignore;
@@ -22,6 +25,7 @@ mod words;
 use incisor_model::{Clue, Mutation, Switch};
 
 pub use code::{Dialect, code_blocks};
+pub use context::{Context, Role, contexts};
 pub use edit::Edit;
 pub use endless::{endless_loop, endless_state};
 pub use language::Language;
@@ -35,6 +39,8 @@ pub use words::words;
 pub struct Options {
     pub excluded_operators: Vec<String>,
     pub mutate_logging: bool,
+    /// The ends of dotted paths, in which `*` stands for any text.
+    pub ignored_calls: Vec<String>,
     /// The project's own guards, each by its name or by the end of its dotted path.
     pub guards: Vec<String>,
     pub sanitisers: Vec<String>,
@@ -62,14 +68,21 @@ pub fn operator_names() -> Vec<&'static str> {
 }
 
 /// In source order, without duplicates, and none that leaves the text unchanged. Excluded
-/// operators, ignore comments and debug logging give `ignored: Some(reason)`.
+/// operators, ignore comments, logging and the like give `ignored: Some(reason)`.
 pub fn mutations(path: &str, text: &str, options: &Options) -> Result<Vec<Mutation>, ParseError> {
     let language = language_of(path)?;
+    let audit_options;
+    let options = if aside::logging::is_audit(path.rsplit('/').next().unwrap_or(path)) {
+        audit_options = Options { mutate_logging: true, ..options.clone() };
+        &audit_options
+    } else {
+        options
+    };
     let proposals = nesting::with_room_for(text, || match language {
-        Language::JavaScript | Language::TypeScript => js::propose(path, text),
-        Language::Vue | Language::Svelte => component::propose(language, text),
-        Language::Python => python::propose(text),
-        Language::Rust => rust::propose(text),
+        Language::JavaScript | Language::TypeScript => js::propose(path, text, options),
+        Language::Vue | Language::Svelte => component::propose(language, text, options),
+        Language::Python => python::propose(text, options),
+        Language::Rust => rust::propose(text, options),
     })?;
     Ok(proposals.into_mutations(text, options))
 }

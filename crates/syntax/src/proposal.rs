@@ -13,7 +13,8 @@ pub struct Proposal {
     pub mutation: Mutation,
     /// Where the mutated construct starts, which may be on another line than the edit.
     pub anchor: u32,
-    pub only_affects_logging: bool,
+    /// Why nobody means to test this code, such as that it is logging.
+    pub aside: Option<&'static str>,
 }
 
 pub struct Proposals {
@@ -50,9 +51,7 @@ fn why_ignored(proposal: &Proposal, ignores: &Ignores, options: &Options) -> Opt
         Some(reason.to_owned())
     } else if options.excluded_operators.iter().any(|name| name.eq_ignore_ascii_case(operator)) {
         Some(format!("The operator {operator} is excluded"))
-    } else if proposal.only_affects_logging && !options.mutate_logging {
-        Some("Debug logging".to_owned())
     } else {
-        None
+        proposal.aside.map(Into::into)
     }
 }

@@ -16,6 +16,7 @@ use crate::destination::Destination;
 use crate::help;
 use crate::output::{self, Output};
 use crate::project::Project;
+pub use page::of_run;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -88,7 +89,10 @@ pub fn run(args: &Args, project: &Project, output: Output) -> Result<Outcome> {
             let remedy = "Use --format html or svg, or leave it out.";
             return Err(Error::input("this format does not show --features", remedy));
         }
-        _ => page::of_run(args, project, &Config::of(project)?)?,
+        Format::Markdown | Format::Github | Format::Junit => page::with_scan(args, project)?,
+        Format::Sarif | Format::Badge => {
+            of_run(args.report.as_deref(), project, &Config::of(project)?)?
+        }
     };
     let prefix = incisor_host::git::prefix(&project.root);
     let reviewed = || Review::new(&results, &prefix);

@@ -128,7 +128,15 @@ const MUTATE_KEYS: &[Key] = &[
         shape: Flag,
         example: "true",
         absent: Is("false"),
-        meaning: "Whether to mutate plain debug logging too.",
+        meaning: "Whether to run the mutants of [logging](../mutate/survivors.md#logging) too.",
+    },
+    Key {
+        name: "ignore-calls",
+        shape: List(&Text),
+        example: r#"["metrics.*", "t"]"#,
+        absent: Means("none"),
+        meaning: "[Calls](../mutate/survivors.md#calls-of-your-own) whose mutants, and those in \
+            their arguments, are not run, and are reported as Ignored.",
     },
     Key {
         name: "guards",

@@ -18,6 +18,7 @@ pub fn read(table: Table) -> Result<Settings> {
         syntax: incisor_syntax::Options {
             excluded_operators: table.list("exclude-operators", operator)?,
             mutate_logging: table.value("mutate-logging", Ok)?.unwrap_or(false),
+            ignored_calls: table.list("ignore-calls", call_pattern)?,
             guards: table.list("guards", function)?,
             sanitisers: [table.list("sanitisers", function)?, table.list("sanitizers", function)?]
                 .concat(),
@@ -165,6 +166,18 @@ fn runner(name: String) -> Result<RunnerKind> {
 fn operator(name: String) -> Result<String> {
     let names = incisor_syntax::operator_names();
     one_of("operator", &name, &names).map(|at| names[at].to_owned())
+}
+
+fn call_pattern(written: String) -> Result<String> {
+    let pattern = written.trim().trim_end_matches("()").trim_end_matches('!').replace("::", ".");
+    // With nothing but `*`, it would pass a project by ignoring it.
+    if pattern.contains(|it| it != '*' && it != '.') && function(pattern.replace('*', "_")).is_ok()
+    {
+        return Ok(pattern);
+    }
+    let remedy =
+        r#"Give a name or a dotted path, with `*` for any text, such as "t" or "metrics.*"."#;
+    Err(Error::input(format!("{written:?} does not name a function"), remedy))
 }
 
 fn function(name: String) -> Result<String> {

@@ -38,6 +38,7 @@ fn every_key_is_read_from_a_file_saved_on_windows() {
         exclude = ['src\gen\**']
         exclude-operators = ['booleanliteral']
         mutate-logging = true
+        ignore-calls = ['metrics::*', 'info!', 't()']
         runner = 'Vitest'
         build = 'npm run build'
         break = 62.5

@@ -41,7 +41,7 @@ fn a_run_that_is_not_whole_says_so_in_every_format() {
 }
 
 #[test]
-fn a_line_gets_one_survivor_the_most_useful_first_and_none_that_is_accepted() {
+fn a_gap_gets_one_entry_the_most_useful_first_and_none_that_is_accepted() {
     let project = Project::new();
     survivors(&project, 5, |report| {
         let mutants = &mut report["files"]["src/flags.js"]["mutants"];

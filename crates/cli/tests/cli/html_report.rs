@@ -5,6 +5,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
+use crate::gaps;
 use crate::project::{Printed, Project};
 
 const HOSTILE: &str = "<!--<script></script><img src=x id=planted>&amp;";
@@ -39,8 +40,28 @@ fn traced() -> Project {
     project
 }
 
+/// With a page of 45 gaps in long lines of one file and a gap in another, and a finding in a third.
+fn shop() -> Project {
+    let project = Project::new();
+    let lead = "aNameThatIsLongEnoughToPushTheChangeOffTheScreenOfAPhone";
+    let rate = |it| format!("exports.rate{it} = ({lead}) => {lead} + {it};\n");
+    project.write("src/cart.js", (0..45).map(rate).collect::<String>());
+    project.write("src/tax.js", rate(99));
+    project.write("src/key.js", "exports.key = process.env.JWT_SECRET || 'changeme';");
+    project.run("scan", 1);
+    project.store(|report| {
+        report["testFiles"] = gaps::tests();
+        let files = report["files"].as_object_mut().unwrap();
+        files.retain(|path, _| ["src/cart.js", "src/tax.js"].contains(&path.as_str()));
+        let mutants = files.values_mut().flat_map(|it| it["mutants"].as_array_mut().unwrap());
+        mutants.for_each(gaps::survive);
+    });
+    project.run("report --out page.html", 0);
+    project
+}
+
 #[test]
-fn in_chromium_the_page_works_offline_by_keyboard_and_keeps_markup_as_text() {
+fn in_chromium_one_can_work_from_the_page_offline_and_it_keeps_markup_as_text() {
     let project = Project::new();
     let path = format!("src/{HOSTILE} #%.js");
     judged(&project, |report| {
@@ -64,7 +85,8 @@ fn in_chromium_the_page_works_offline_by_keyboard_and_keeps_markup_as_text() {
     assert!(toolchains.join("chromium/chromium").exists(), "run scripts/toolchains");
     let mut visit = Command::new("node");
     visit.arg(repository.join("fixtures/browser/visit.mjs")).arg(toolchains);
-    Printed::by(visit.arg(project.path("page.html")).arg(HOSTILE), 0);
+    let shop = shop();
+    Printed::by(visit.arg(project.path("page.html")).arg(HOSTILE).arg(shop.path("page.html")), 0);
 }
 
 #[test]
@@ -117,7 +139,7 @@ fn a_report_of_stryker_gets_survivors_floors_and_a_source_view() {
     project.write("theirs.json", report.to_string());
     project.write("mutation-floors.json", r#"{"default": 50, "floors": {}}"#);
     let page = project.run("report theirs.json", 0);
-    page.says("let a = <mark>2</mark>;").says("1 test passed: adds").says("src/a.js:1");
+    page.says("let a = <mark>2</mark>;").says("1 test reaches it: adds").says("src/a.js:1");
     page.says("Measured by StrykerJS 9").says("1 of 1 below").says(r#"id="report""#);
     project.run("report theirs.json --out theirs.json", 2).warns("is an input");
 }

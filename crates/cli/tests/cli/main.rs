@@ -17,6 +17,7 @@ mod flags;
 mod floors;
 mod formats;
 mod fuzz_readers;
+mod gaps;
 #[path = "../common/git.rs"]
 mod git;
 mod html_report;

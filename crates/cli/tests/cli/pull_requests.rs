@@ -68,6 +68,16 @@ fn three_merged_shards_equal_the_whole_run_and_nothing_less_is_merged() {
     project.run("score 1.json", 3).warns("one shard");
     let merged = project.run("merge 3.json 1.json 2.json --out all.json --json", 1).json();
     assert_eq!(verdicts(&merged), verdicts(&whole));
+    let gaps = |it: &Value| {
+        Vec::from_iter(
+            it["files"]["src/flags.js"]["mutants"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|it| it["gap"].clone()),
+        )
+    };
+    assert!(gaps(&merged) == gaps(&whole) && gaps(&merged)[1].is_string());
     assert_eq!(merged["testFiles"], whole["testFiles"]);
     project.run("score all.json", 0).says("25.0%");
 
@@ -91,7 +101,7 @@ fn only_a_survivor_that_is_not_accepted_fails_the_run() {
     project.run(&format!("accept {} --reason unused", id(1)), 0);
     project.run("mutate --all", 0).says("unused").says("50.0");
     project.write("src/flags.js", format!("// moved down\n{MORE}"));
-    project.run("mutate", 1).says("Survived (1)").says("exports.added");
+    project.run("mutate", 1).says("1 gap, from 1 unnoticed mutant").says("exports.added");
 
     project.write("src/flags.js", "exports.checked = true;\n");
     project.run("mutate", 0).warns("accept --prune");

@@ -29,15 +29,17 @@ fn each_kind_of_finding_has_its_section_and_one_line_closes() {
         mutant["statusReason"] = json!("the worker\nwent away");
     });
     let expected = "\
-Survived (1)
+2 gaps, from 2 unnoticed mutants
 
   src/flags.js:2:7  BooleanLiteral  m1
     - x = true;
     + x = false;
-    5 tests passed: case 0; case 1; case 2; and 2 more
+    5 tests reach it: case 0; case 1; case 2; and 2 more
 
-Not reached by any test (1)
-  src/flags.js:3:7  m2  true → false
+  src/flags.js:3:7  BooleanLiteral  m2
+    - x = true;
+    + x = false;
+    No test reaches it
 
 Inconclusive (1)
   src/flags.js:4:7  m3  true → false
@@ -58,6 +60,6 @@ fn thousands_of_survivors_end_in_a_count_unless_all_are_asked_for() {
     let source = "x = true;\n".repeat(2000);
     let survive = |_, mutant: &mut Value| mutant["status"] = json!("Survived");
     let abridged = render(&source, Length::Abridged, survive);
-    assert!(abridged.contains("… and 1800 more") && abridged.lines().count() < 700);
+    assert!(abridged.contains("… and 1980 more gaps") && abridged.lines().count() < 70);
     assert_eq!(render(&source, Length::Full, survive).matches("+ x = false;").count(), 2000);
 }

@@ -60,5 +60,7 @@ pub(crate) fn unjudged(mutant: &Mutant) -> MutantResult {
         item: mutation.item.clone(),
         evidence: None,
         accepted: None,
+        equivalent: None,
+        gap: None,
     }
 }

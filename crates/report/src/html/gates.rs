@@ -1,12 +1,9 @@
 //! The score by area against the floors, and by feature against value.
 
-use std::cmp::Reverse;
-
-use incisor_model::{Area, Gate, Outcome, Summary, Tallies, counted};
+use incisor_model::{Area, Gate, Outcome, counted};
 
 use super::Results;
 use super::parts::*;
-use super::viewer::Links;
 use crate::features::{Feature, Features, chart};
 use crate::markup::{Markup, Short, markup};
 
@@ -17,10 +14,8 @@ pub fn floors(results: &Results) -> Section {
     let Some(summary) = results.trusted_summary() else {
         return topic.absent(results.why_no_mutants());
     };
-    let files = files(results, summary);
     let Some(floors) = &results.floors else {
-        let remedy = not_measured("Set a floor for each area in `mutation-floors.json`.");
-        return topic.with(ABSENT, NOT_MEASURED, [remedy, files]);
+        return topic.absent("Set a floor for each area in `mutation-floors.json`.");
     };
     let areas = floors.apply(summary);
     let mut gate = Gate::of_floors(&areas, summary, false);
@@ -48,23 +43,12 @@ pub fn floors(results: &Results) -> Section {
         }
         _ => (UNSURE, NOT_MEASURED.into()),
     };
-    topic.with(tone, gist, [verdict(&gate), rows, files])
+    topic.with(tone, gist, [verdict(&gate), rows])
 }
 
 /// The tone of good news, which a caveat dims.
 pub fn sound(results: &Results) -> Tone {
     if results.caveats().is_empty() { GOOD } else { UNSURE }
-}
-
-fn files(results: &Results, summary: &Summary) -> Markup {
-    let links = Links::new(results);
-    let mut files: Vec<_> = summary.files.iter().collect();
-    files.sort_by_key(|(_, tallies)| Reverse(tallies.undetected()));
-    let row = |&(path, it): &(&String, &Tallies)| {
-        [links.to(path, None), meter(it, None), plain(it.detected()), plain(it.undetected())]
-    };
-    let rows = table(["File", "Score", "#Noticed", "#Unnoticed"], files.iter().map(row));
-    folded("Score by file", files.len(), rows)
 }
 
 pub fn features(features: Option<&Features>) -> Section {

@@ -145,8 +145,14 @@ pub fn table<const N: usize>(
             title.trim_start_matches('#')
         )
     };
-    let cell =
-        |(cell, title): (Markup, &str)| markup!(r#"<td class="{}">{}</td>"#, class(title), cell);
+    let cell = |(cell, title): (Markup, &str)| {
+        markup!(
+            r#"<td class="{}" data-title="{}">{}</td>"#,
+            class(title),
+            title.trim_start_matches('#'),
+            cell
+        )
+    };
     let row = |cells: [Markup; N]| {
         markup!("<tr>{}</tr>\n", cells.into_iter().zip(titles).map(cell).collect::<Markup>())
     };

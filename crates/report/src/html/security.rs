@@ -3,13 +3,14 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
-use incisor_model::{Chase, ClassRow, DetectorState, Finding, Outcome, Scan, Severity, counted};
+use incisor_model::{Chase, ClassRow, DetectorState, Finding, Outcome, Severity, counted};
 use serde::Deserialize;
 
 use super::Results;
+use super::cards::Cards;
 use super::gates::sound;
 use super::parts::*;
-use super::survivors::Cards;
+use super::viewer::Links;
 use crate::markup::{Markup, markup};
 
 /// What the page needs of the stored result of `incisor payloads`.
@@ -73,7 +74,11 @@ pub fn catchers(results: &Results) -> Section {
     let body = [
         table(titles, catchers.classes.iter().chain([&total]).map(row)),
         note("Detectors read every mutant. Payloads are tried only on what the tests missed."),
-        folded("Caught by nobody", uncaught.len(), Cards::new(results, report).list(&uncaught, 50)),
+        folded(
+            "Caught by nobody",
+            uncaught.len(),
+            Cards::new(results, report).of_mutants(&uncaught),
+        ),
         folded_list("Not measured", catchers.mutants.iter().filter_map(unknown)),
         folded_list("Detectors that are not configured", catchers.not_configured.clone()),
     ];
@@ -114,9 +119,10 @@ pub fn payloads(payloads: Option<&Payloads>) -> Section {
     topic.with(tone, gist, body)
 }
 
-pub fn findings(scan: Option<&Scan>) -> Section {
+pub fn findings(results: &Results) -> Section {
     let topic = Topic { id: "findings", title: "Findings" };
-    let Some(scan) = scan else { return topic.absent("Run `incisor scan`.") };
+    let Some(scan) = &results.scan else { return topic.absent("Run `incisor scan`.") };
+    let links = Links::new(results);
     let gate = scan.gate();
     let since = scan.since.as_ref().map(|it| format!(" Scoped: only what changed since {it}."));
     let read = counted(scan.files_scanned as u64, "file");
@@ -126,8 +132,8 @@ pub fn findings(scan: Option<&Scan>) -> Section {
     let body = [
         verdict(&gate),
         note(&format!("The last scan read {read}.{}", since.unwrap_or_default())),
-        finding_cards(&scan.findings),
-        folded("In the baseline", scan.baselined.len(), finding_cards(&scan.baselined)),
+        finding_cards(&scan.findings, &links),
+        folded("In the baseline", scan.baselined.len(), finding_cards(&scan.baselined, &links)),
         folded_list("Suppressed", suppressed),
     ];
     match (scan.findings.len(), judged(gate.outcome)) {
@@ -140,22 +146,24 @@ pub fn findings(scan: Option<&Scan>) -> Section {
     }
 }
 
-fn finding_cards(findings: &[Finding]) -> Markup {
+fn finding_cards(findings: &[Finding], links: &Links<'_>) -> Markup {
     let mut findings: Vec<_> = findings.iter().collect();
     findings.sort_by_key(|it| Reverse(it.severity));
     let card = |it: &Finding| {
         let tone = if it.severity >= Severity::High { BAD } else { UNSURE };
-        let steps = it.path.iter().map(|step| format!("{}:{} {}", step.file, step.line, step.text));
+        let steps = it
+            .path
+            .iter()
+            .map(|step| markup!("<li>{} {}</li>", links.to_line(&step.file, step.line), step.text));
         markup!(
-            r#"<article><div class="place"><code>{}:{}</code> {} <span class="soft">{}{}</span></div><p>{}</p>{}{}</article>"#,
-            it.file,
-            it.line,
+            r#"<article><div class="place">{} {} <span class="soft">{}{}</span></div><p>{}</p>{}{}</article>"#,
+            links.to_line(&it.file, it.line),
             pill(tone, it.severity.name()),
             it.id,
             if it.unverified { ", unverified" } else { "" },
             prose(&it.text),
             note(&it.resolution),
-            folded_list("Steps to it", steps),
+            folded("Steps to it", it.path.len(), markup!("<ul>{}</ul>", steps.collect::<Markup>())),
         )
     };
     findings.into_iter().map(card).collect()

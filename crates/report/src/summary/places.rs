@@ -46,6 +46,8 @@ impl Sink<'_> {
             item: String::new(),
             evidence: None,
             accepted: None,
+            equivalent: None,
+            gap: None,
         });
     }
 }

@@ -7,6 +7,7 @@ use incisor_model::{
     FORMAT_VERSION, Fingerprint, Result, RunFacts, Status, is_too_inconclusive, tidy_path,
 };
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use super::{Sink, below};
@@ -44,6 +45,7 @@ struct Mutant<'a> {
     status: Cow<'a, str>,
     #[serde(default)]
     invalid: bool,
+    equivalent: Option<IgnoredAny>,
 }
 
 fn fingerprint<'de, D: serde::Deserializer<'de>>(
@@ -81,6 +83,8 @@ pub(super) fn read(document: &Document<'_>, sink: &mut Sink<'_>) -> Result<()> {
     sink.date(&facts.started_at);
     let summary = &mut sink.summary;
     summary.is_ours = true;
+    summary.has_equivalents =
+        report.files.values().flat_map(|it| &it.mutants).any(|it| it.equivalent.is_some());
     summary.break_threshold = facts.break_threshold;
     let changed = facts.tree.stale.first().map(|path| format!("{path} changed during its run"));
     summary.stale = changed.or_else(|| facts.update.as_ref()?.outdated.clone());

@@ -26,7 +26,7 @@ pub fn admission(admission: &Admission, length: Length) -> String {
         }
     }
     delete_test(&mut page, &admission.delete_test, length);
-    page.gap();
+    page.blank();
     page.verdict(&admission.gate());
     page.0
 }

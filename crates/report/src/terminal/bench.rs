@@ -26,7 +26,7 @@ pub fn bench(bench: &Bench) -> String {
         let delivery = bench.delivery.get(&origin);
         if let Some(it) = delivery {
             let share = percent(Some(it.count as f64 / it.of as f64));
-            page.gap();
+            page.blank();
             page.line(format!(
                 "  Delivery to the orchestrated band: {} of {} ({share})",
                 it.count, it.of
@@ -38,7 +38,7 @@ pub fn bench(bench: &Bench) -> String {
         }
         let rows: Vec<_> = cells.into_iter().filter_map(cell_row).collect();
         if !rows.is_empty() {
-            page.gap();
+            page.blank();
             page.columns(&["Cell", "Class", "Result"], rows);
         }
     }
@@ -55,7 +55,7 @@ pub fn bench(bench: &Bench) -> String {
         page.heading("Notes");
         bench.notes.iter().for_each(|note| wrapped(&mut page, note));
     }
-    page.gap();
+    page.blank();
     page.verdict(&bench.gate());
     page.0
 }
@@ -87,7 +87,7 @@ pub fn scored(scored: &Scored) -> String {
             );
         }
     }
-    page.gap();
+    page.blank();
     page.verdict(&scored.gate());
     page.0
 }
@@ -126,7 +126,7 @@ pub fn inventory(inventory: &Inventory, gate: &Gate) -> String {
     page.columns(&["Weakness", "Title", "Class", "Standing"], weaknesses.collect());
     blind_spots(&mut page, &inventory.blind_spots);
     if gate.outcome != Outcome::Pass {
-        page.gap();
+        page.blank();
         page.verdict(gate);
     }
     page.0
@@ -143,7 +143,7 @@ fn title(origin: Origin, cells: usize) -> String {
 /// The figures of one band, which end with their total.
 fn figure_table(page: &mut Page, figures: &[&Figure]) {
     let band = figures[0].band.name();
-    page.gap();
+    page.blank();
     if figures.iter().all(|it| it.measured == 0) {
         return page.line(format!("  {band}: not measured"));
     }

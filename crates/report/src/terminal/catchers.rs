@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use incisor_model::{Catcher, Catchers, Chase, ClassRow, Report, counted};
 
-use super::diff::Sources;
 use super::page::{BOLD, DIM, Page, escape, escape_lines, one_line};
+use crate::sources::Sources;
 
 /// Each list has at most `limit` entries.
 pub fn catchers(page: &mut Page, report: &Report, limit: usize) {
@@ -28,12 +28,7 @@ pub fn catchers(page: &mut Page, report: &Report, limit: usize) {
             page.line(format!("  {}", sources.brief(path, mutant)));
             page.line(format!("    {class}: {}", one_line(&escape_lines(detail), 200)));
         }
-        if entries.len() > limit {
-            page.line(format!(
-                "  … and {} more, in the report or with --all",
-                entries.len() - limit
-            ));
-        }
+        page.left_over(entries.len(), limit);
     };
     list("Caught by a detector alone", &|it| {
         let first = it.findings.first().filter(|_| it.caught_by == [Catcher::Detector])?;

@@ -19,7 +19,7 @@ pub fn cells(handled: &Handled) -> String {
         page.line(format!("{style}{state:9}{style:#}  {BOLD}{id}{BOLD:#}"));
         row.details.iter().for_each(|it| page.line(format!("{:11}{}", "", one_line(it, 400))));
     }
-    page.gap();
+    page.blank();
     page.verdict(&handled.gate());
     page.0
 }
@@ -39,7 +39,7 @@ pub fn harvest(harvest: &Harvest) -> String {
     }
     examples(&mut page, "Likely fixes of no known class", &harvest.unclassified);
 
-    page.gap();
+    page.blank();
     if !harvest.already_caught.is_empty() {
         let classes = escape(&harvest.already_caught.join(", "));
         page.line(format!("Left out, as the bench catches all their cells: {classes}"));

@@ -43,7 +43,7 @@ pub fn floors(areas: &[Area<'_>], is_decided: bool, gate: &Gate) -> String {
             page.line(format!("{DIM}{}{DIM:#}", row(&format!("  {path}"), "", tallies)));
         }
     }
-    page.gap();
+    page.blank();
     page.verdict(gate);
     page.0
 }

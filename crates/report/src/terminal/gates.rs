@@ -18,7 +18,7 @@ pub fn gates(gates: &[(&str, &Gate, &str)], overall: &Gate) -> String {
         page.0 += &format!("  {name:9} ");
         page.verdict(gate);
     }
-    page.gap();
+    page.blank();
     page.verdict(overall);
     page.0
 }

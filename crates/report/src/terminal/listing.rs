@@ -2,8 +2,8 @@
 
 use incisor_model::{Gate, Outcome, Report, Status, counted};
 
-use super::diff::Sources;
 use super::page::{DIM, Page, escape, one_line};
+use crate::sources::Sources;
 
 pub fn listing(report: &Report) -> String {
     let (sources, mut page) = (Sources::new(report), Page::default());
@@ -14,10 +14,10 @@ pub fn listing(report: &Report) -> String {
         page.line(format!("{brief}  {DIM}{operator}{}{DIM:#}", ignored.unwrap_or_default()));
     }
     page.invalid_mutants(report);
-    page.unmeasured_files(report);
+    page.unmeasured_files(report, usize::MAX);
 
     let tallies = report.tallies();
-    page.gap();
+    page.blank();
     page.line(format!(
         "{} in {}, {} ignored. No test was run.",
         counted(tallies.total(), "mutant"),

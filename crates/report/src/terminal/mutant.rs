@@ -1,15 +1,24 @@
 //! Everything that a report knows of one mutant.
 
-use incisor_model::{Engine, Kind, MutantResult, REVERT_OPERATOR, Report, Status, TestId, counted};
+use incisor_model::{Engine, Kind, MutantResult, Report, Status, TestId, counted};
 
-use super::diff::Sources;
+use super::gaps::rest_of;
 use super::page::{BOLD, DIM, Page, escape, place};
-use super::test_names::TestNames;
+use crate::commands::{command, reverted_commit, try_again};
+use crate::gaps::Gap;
+use crate::sources::Sources;
+use crate::test_names::TestNames;
 
 const NAMED_TESTS: usize = 30;
 
-/// `from` is the path of the report, unless it is the usual one.
-pub fn mutant(report: &Report, path: &str, mutant: &MutantResult, from: Option<&str>) -> String {
+/// `from` is the path of the report, unless it is the usual one. `gap` is the one that was asked for.
+pub fn mutant(
+    report: &Report,
+    path: &str,
+    mutant: &MutantResult,
+    gap: Option<&Gap<'_>>,
+    from: Option<&str>,
+) -> String {
     let mut page = Page::default();
     let (place, status) = (place(path, mutant), mutant.status.name());
     let (operator, id) = (escape(&mutant.mutator_name), escape(&mutant.id));
@@ -17,12 +26,27 @@ pub fn mutant(report: &Report, path: &str, mutant: &MutantResult, from: Option<&
     let item = escape(&item);
     page.line(format!("{BOLD}{status}  {place}{BOLD:#}  {operator}{item}  {DIM}{id}{DIM:#}"));
     page.guarantee(mutant);
-    page.gap();
+    page.blank();
     Sources::new(report).diff(&mut page, path, mutant, usize::MAX);
     evidence(&mut page, report, mutant);
     let names = TestNames::new(report);
     tests(&mut page, "Killed by", &mutant.killed_by, &names);
     tests(&mut page, "Covered by", &mutant.covered_by, &names);
+    match (gap, &mutant.gap) {
+        (Some(gap), _) => rest_of(&mut page, report, gap),
+        (None, Some(id)) => {
+            let all = report.files[path].mutants.iter().filter(|it| it.gap == mutant.gap);
+            if let count @ 2.. = all.count() {
+                page.heading(&format!("It is one of {count} mutants in a gap"));
+                page.line(format!("  {}", command(["incisor", "show", id])));
+            }
+        }
+        (None, None) => {}
+    }
+    if mutant.status.is_undetected() {
+        page.heading("After you have added a test");
+        page.line(format!("  {}", try_again(mutant)));
+    }
     reproduction(&mut page, report, path, mutant, from);
     page.0
 }
@@ -43,11 +67,15 @@ fn evidence(page: &mut Page, report: &Report, mutant: &MutantResult) {
         Status::NoCoverage => "No test reaches this code.",
         Status::CompileError => "The edit does not compile.",
         Status::RuntimeError => "The result is inconclusive.",
+        Status::Ignored if mutant.equivalent.is_some() => {
+            "No test notices it, and it is out of the score."
+        }
         Status::Ignored => "The mutant is ignored.",
         Status::Pending if mutant.status_reason.is_some() => "It has yet to be judged again:",
         Status::Pending => "The run ended before this mutant was tried.",
     });
     page.quote(mutant.status_reason.as_deref().unwrap_or_default());
+    page.quote(&mutant.explanation().unwrap_or_default());
     page.quote(&mutant.accepted.as_ref().map(|why| format!("Accepted: {why}")).unwrap_or_default());
     let Some(evidence) = &mutant.evidence else { return };
     let engine = match evidence.engine {
@@ -58,7 +86,7 @@ fn evidence(page: &mut Page, report: &Report, mutant: &MutantResult) {
     let facts = [
         Some(engine.to_owned()),
         evidence.reached.map(reach).map(str::to_owned),
-        mutant.tests_completed.map(|count| format!("{} run", counted(count.into(), "test"))),
+        mutant.tests_completed.map(|count| format!("{} run in all", counted(count.into(), "test"))),
         mutant.duration.map(|duration| format!("{duration} ms")),
     ];
     page.quote(&facts.into_iter().flatten().collect::<Vec<_>>().join(", "));
@@ -88,11 +116,7 @@ fn reproduction(
     let lines = if first == last { first.to_string() } else { format!("{first}-{last}") };
     let target = format!("{}{path}:{lines}", if path.starts_with('-') { "./" } else { "" });
     page.heading("Reproduce it in a copy, from the project's root");
-    let which = match mutant
-        .id
-        .strip_prefix("revert-")
-        .filter(|_| mutant.mutator_name == REVERT_OPERATOR)
-    {
+    let which = match reverted_commit(mutant) {
         Some(commit) => vec!["--revert", commit],
         None => vec![&target, "--engine", "reference"],
     };
@@ -121,9 +145,4 @@ fn test_commands<'a>(report: &'a Report, path: &str) -> Vec<(&'a String, &'a Vec
     let mut upwards = path.rmatch_indices('/').map(|(at, _)| &path[..at]).chain(["."]);
     let nearest = upwards.find_map(|folder| commands.get_key_value(folder));
     nearest.map_or_else(|| commands.iter().collect(), |nearest| vec![nearest])
-}
-
-/// Quoted so that it can be pasted into a shell.
-fn command<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
-    escape(&shlex::Quoter::new().allow_nul(true).join(words).unwrap_or_default())
 }

@@ -56,14 +56,14 @@ impl Page {
         self.0.extend([text.as_ref(), "\n"]);
     }
 
-    pub fn gap(&mut self) {
+    pub fn blank(&mut self) {
         if !self.0.is_empty() && !self.0.ends_with("\n\n") {
             self.0.push('\n');
         }
     }
 
     pub fn heading(&mut self, text: &str) {
-        self.gap();
+        self.blank();
         self.line(format!("{BOLD}{text}{BOLD:#}"));
     }
 
@@ -112,13 +112,21 @@ impl Page {
         }
     }
 
-    pub fn unmeasured_files(&mut self, report: &Report) {
+    pub fn unmeasured_files(&mut self, report: &Report, limit: usize) {
         let files = &report.incisor.unmeasured;
         if !files.is_empty() {
             self.heading(&format!("Files not measured ({})", files.len()));
         }
-        for file in files {
+        for file in files.iter().take(limit) {
             self.line(format!("  {}  {}", escape(&file.path), one_line(&file.reason, 300)));
+        }
+        self.left_over(files.len(), limit);
+    }
+
+    /// Ends a list that was cut at `limit`.
+    pub fn left_over(&mut self, length: usize, limit: usize) {
+        if let more @ 1.. = length.saturating_sub(limit) {
+            self.line(format!("  … and {more} more, in the report or with --all"));
         }
     }
 

@@ -14,7 +14,7 @@ pub fn payloads(run: &PayloadRun, gate: &Gate) -> String {
         run.tree.changed.iter().for_each(|path| page.line(format!("  {}", escape(path))));
     }
     table(&mut page, run);
-    page.gap();
+    page.blank();
     page.verdict(gate);
     page.0
 }

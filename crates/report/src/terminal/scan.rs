@@ -23,7 +23,7 @@ pub fn scan(scan: &Scan) -> String {
         page.heading("Notes");
     }
     notes.iter().for_each(|note| wrapped(&mut page, note));
-    page.gap();
+    page.blank();
     page.line(totals(scan));
     page.verdict(&scan.gate());
     page.0
@@ -44,7 +44,7 @@ pub fn requests(requests: &[Value]) -> String {
             }
         }
     }
-    page.gap();
+    page.blank();
     page.line(format!(
         "{} would go to a model. Nothing was sent or scanned.",
         counted(requests.len() as u64, "request")
@@ -63,7 +63,7 @@ fn findings(page: &mut Page, scan: &Scan) {
     }
     for ((severity, id, resolution), group) in groups {
         let style = if severity.0 >= Severity::High { RED.bold() } else { YELLOW.bold() };
-        page.gap();
+        page.blank();
         page.line(format!("{style}{}{style:#} {BOLD}{}{BOLD:#}", severity.0.name(), escape(id)));
         for finding in group {
             let rolls =

@@ -1,5 +1,7 @@
 //! The table of verdicts per file.
 
+use std::cmp::Reverse;
+
 use incisor_model::{Report, Status, Tallies};
 
 use super::page::{BOLD, Page, escape};
@@ -15,7 +17,8 @@ const COLUMNS: [(&str, Status); 8] = [
     ("Pending", Status::Pending),
 ];
 
-pub fn table(page: &mut Page, report: &Report) {
+/// Of more than `limit` files, it shows those with the most unnoticed mutants.
+pub fn table(page: &mut Page, report: &Report, limit: usize) {
     let total = report.tallies();
     if total.total() == 0 {
         return;
@@ -23,8 +26,14 @@ pub fn table(page: &mut Page, report: &Report) {
     let in_use =
         |status| matches!(status, Status::Killed | Status::Survived) || total.of(status) > 0;
     let columns: Vec<_> = COLUMNS.into_iter().filter(|&(_, status)| in_use(status)).collect();
-    let rows: Vec<_> =
+    let mut rows: Vec<_> =
         report.files.iter().map(|(path, file)| (escape(path), file.tallies())).collect();
+    rows.retain(|(_, tallies)| tallies.total() > 0);
+    let files = rows.len();
+    if files > limit {
+        rows.sort_by_key(|(_, tallies)| Reverse(tallies.undetected()));
+        rows.truncate(limit);
+    }
     const TOTAL: &str = "All files";
     let width = rows.iter().map(|(path, _)| path.chars().count()).fold(TOTAL.len(), usize::max);
 
@@ -36,8 +45,9 @@ pub fn table(page: &mut Page, report: &Report) {
     };
     let titles: Vec<_> = columns.iter().map(|&(title, _)| title).collect();
     page.heading(&format!("{:width$}  Score  {}", "File", titles.join("  ")));
-    for (path, tallies) in rows.iter().filter(|(_, tallies)| tallies.total() > 0) {
+    for (path, tallies) in &rows {
         page.line(row(path, tallies));
     }
+    page.left_over(files, limit);
     page.line(format!("{BOLD}{}{BOLD:#}", row(TOTAL, &total)));
 }

@@ -14,15 +14,20 @@ use incisor_model::{Mutation, Span, Switch};
 use crate::js::{self, Framework, PROBE, Script};
 use crate::layers::{self, Layer};
 use crate::proposal::Proposals;
-use crate::{Instrumented, Language, ParseError};
+use crate::{Instrumented, Language, Options, ParseError};
 use blocks::Block;
 use template::Markup;
 
-pub(crate) fn propose(language: Language, text: &str) -> Result<Proposals, ParseError> {
+pub(crate) fn propose(
+    language: Language,
+    text: &str,
+    options: &Options,
+) -> Result<Proposals, ParseError> {
     let blocks = blocks::find(language, text)?;
-    let mut all = Markup::read(language, text, &blocks)?.propose()?;
+    let mut all = Markup::read(language, text, &blocks)?.propose(options)?;
     for block in blocks {
-        let mut own = js::propose_in_script(block.script(text)).map_err(|it| block.locate(it))?;
+        let mut own =
+            js::propose_in_script(block.script(text), options).map_err(|it| block.locate(it))?;
         shift(&mut own, 0, block.span.start);
         all.proposals.extend(own.proposals);
         all.comments.extend(own.comments);

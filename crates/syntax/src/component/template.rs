@@ -11,7 +11,7 @@ use super::{entities, moved, shift};
 use crate::edit::Edit;
 use crate::js::{self, Compiler, Framework, PROBE, Role, Script, Template};
 use crate::proposal::{Proposal, Proposals};
-use crate::{Instrumented, Language, ParseError};
+use crate::{Instrumented, Language, Options, ParseError};
 
 /// Stands first in the item of each mutant, which keeps its id apart from those of the scripts.
 const ITEM: &str = "<template>";
@@ -78,12 +78,12 @@ impl<'a> Markup<'a> {
         Script { text: &framed.code, dialect: self.dialect, framework }
     }
 
-    pub fn propose(mut self) -> Result<Proposals, ParseError> {
+    pub fn propose(mut self, options: &Options) -> Result<Proposals, ParseError> {
         let comments = std::mem::take(&mut self.found.comments);
         let mut all = Proposals { proposals: Vec::new(), comments };
         for expression in &self.found.expressions {
             let Some(framed) = self.frame(expression) else { continue };
-            let mut own = js::propose_in_script(self.script(&framed))
+            let mut own = js::propose_in_script(self.script(&framed), options)
                 .map_err(|error| ParseError { offset: expression.span.start, ..error })?;
             let inside = framed.inside();
             own.proposals.retain(|it| inside.contains(it.mutation.span));

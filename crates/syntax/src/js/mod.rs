@@ -7,7 +7,6 @@ mod infection;
 mod instrument;
 pub(crate) mod items;
 pub(crate) mod left_alone;
-mod logging;
 mod operators;
 pub(crate) mod parse;
 mod placers;
@@ -19,8 +18,9 @@ use incisor_model::Mutation;
 use oxc_allocator::Allocator;
 use oxc_span::SourceType;
 
-use crate::ParseError;
+use crate::common::lower;
 use crate::proposal::{Proposal, Proposals};
+use crate::{Options, ParseError, aside};
 
 pub use framework::{Framework, calls_runes};
 pub use instrument::{PROBE, append_runtime, instrument, switch_script};
@@ -45,11 +45,11 @@ pub fn operator_names() -> impl Iterator<Item = &'static str> {
     operators::ALL.iter().chain(operators::OF_HANDLERS).map(|&(name, _)| name)
 }
 
-pub fn propose(path: &str, text: &str) -> Result<Proposals, ParseError> {
-    propose_in_script(Script::of_file(path, text))
+pub fn propose(path: &str, text: &str, options: &Options) -> Result<Proposals, ParseError> {
+    propose_in_script(Script::of_file(path, text), options)
 }
 
-pub fn propose_in_script(script: Script) -> Result<Proposals, ParseError> {
+pub fn propose_in_script(script: Script, options: &Options) -> Result<Proposals, ParseError> {
     let allocator = Allocator::default();
     let tree = parse::script(&allocator, script)?;
     let mut proposals = Vec::new();
@@ -71,10 +71,11 @@ pub fn propose_in_script(script: Script) -> Result<Proposals, ParseError> {
                     ignored: None,
                 },
                 anchor: node.span().start,
-                only_affects_logging: logging::is_only_logging(node),
+                aside: None,
             }));
         }
         pending.extend(node.children().rev());
     }
+    aside::mark(&lower::js::tree_of(tree.root(), script, options), &mut proposals);
     Ok(Proposals { proposals, comments: comments::all(&tree) })
 }

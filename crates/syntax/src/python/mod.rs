@@ -5,7 +5,6 @@ mod contrast;
 mod defaults;
 mod instrument;
 pub(crate) mod left_alone;
-mod logging;
 mod operators;
 mod placer;
 mod scope;
@@ -14,8 +13,9 @@ pub(crate) mod tree;
 
 use incisor_model::{Mutation, Span};
 
-use crate::ParseError;
+use crate::common::lower;
 use crate::proposal::{Proposal, Proposals};
+use crate::{Options, ParseError, aside};
 use operators::OPERAND;
 use tree::Tree;
 
@@ -25,7 +25,7 @@ pub(crate) fn operator_names() -> impl Iterator<Item = &'static str> {
     operators::ALL.iter().map(|&(name, _)| name)
 }
 
-pub(crate) fn propose(text: &str) -> Result<Proposals, ParseError> {
+pub(crate) fn propose(text: &str, options: &Options) -> Result<Proposals, ParseError> {
     let parsed = tree::parse(text)?;
     let tree = Tree::new(text, &parsed);
     let pragmas = comments::Pragmas::new(&tree);
@@ -47,10 +47,11 @@ pub(crate) fn propose(text: &str) -> Result<Proposals, ParseError> {
                     ignored: pragmas.reason(place(span)),
                 },
                 anchor: node.span().start.min(place(span)),
-                only_affects_logging: logging::is_only_logging(node),
+                aside: None,
             }));
         }
         pending.extend(node.children().rev());
     }
+    aside::mark(&lower::python::tree_of(&tree, options), &mut proposals);
     Ok(Proposals { proposals, comments: comments::all(&tree) })
 }

@@ -5,7 +5,6 @@ mod cfg;
 pub(crate) mod comments;
 mod infection;
 mod instrument;
-mod logging;
 mod modules;
 mod operators;
 pub(crate) mod parse;
@@ -14,8 +13,9 @@ mod values;
 
 use incisor_model::{Mutation, Switch};
 
+use crate::common::lower;
 use crate::proposal::Proposals;
-use crate::{Instrumented, ParseError};
+use crate::{Instrumented, Options, ParseError, aside};
 use attributes::Attributes;
 
 pub use attributes::{Condition, conditions, test_modules};
@@ -28,7 +28,7 @@ pub(crate) fn operator_names() -> impl Iterator<Item = &'static str> {
     operators::NAMES.into_iter()
 }
 
-pub(crate) fn propose(text: &str) -> Result<Proposals, ParseError> {
+pub(crate) fn propose(text: &str, options: &Options) -> Result<Proposals, ParseError> {
     let (tokens, file) = parse::file(text)?;
     let attributes = Attributes::of(&file);
     let mut proposals = operators::propose(text, &file);
@@ -37,6 +37,7 @@ pub(crate) fn propose(text: &str) -> Result<Proposals, ParseError> {
         mutation.ignored =
             attributes.is_skipped(mutation.span).then(|| "Marked #[mutants::skip]".to_owned());
     }
+    aside::mark(&lower::rust::tree_of(text, &file, &attributes, options), &mut proposals);
     Ok(Proposals { proposals, comments: comments::all(text, tokens, &attributes.constructs) })
 }
 

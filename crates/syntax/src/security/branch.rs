@@ -1,8 +1,8 @@
 //! Whether a branch turns the caller away, and so whether an `if` is a guard clause.
 
 use super::concern::{Concern, Words, spelled_out};
-use super::tree::{Node, Shape};
 use super::vocabulary::{REFUSALS, REPLAY, TICKETS, USES};
+use crate::common::tree::{Node, Shape};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Response {

@@ -1,7 +1,7 @@
 //! Reads names and messages as words, and weighs what they say the code protects.
 
-use super::tree::{Node, Shape};
 use super::vocabulary::{CONCERNS, INNOCENT};
+use crate::common::tree::{Node, Shape};
 use crate::words::words;
 
 pub struct Concern {

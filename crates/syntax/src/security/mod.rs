@@ -1,22 +1,21 @@
 //! Security mutants: edits that each take away one guarantee, and say which.
 //!
-//! Every language is lowered to one small tree, and the operators know only that tree.
+//! The operators know only the tree that all languages have in common.
 
 mod branch;
 mod concern;
-mod lower;
 mod names;
 mod operators;
 mod splice;
-mod tree;
 mod vocabulary;
 
 use std::collections::HashMap;
 
 use incisor_model::Mutation;
 
+use crate::common::{lower, tree};
 use crate::proposal::{Proposal, Proposals};
-use crate::{Language, Options, ParseError};
+use crate::{Language, Options, ParseError, aside};
 pub(crate) use operators::NAMES;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -50,9 +49,10 @@ pub(crate) fn mutations(
             };
             notes.entry((*span, replacement.clone(), *operator)).or_insert(finding);
             let anchor = node.span().start;
-            proposals.push(Proposal { mutation, anchor, only_affects_logging: false });
+            proposals.push(Proposal { mutation, anchor, aside: None });
         }
     }
+    aside::mark_listed(&tree, &mut proposals);
     let all = Proposals { proposals, comments }.into_mutations(text, options).into_iter();
     // The operators do not know every corner of three grammars, so the parser has the last word.
     let valid =

@@ -1,11 +1,11 @@
 //! Tells guards and sanitisers by their names, or by the user's word.
 
 use super::concern::{Concern, Words};
-use super::tree::{Node, Shape};
 use super::vocabulary::{
     AUTHORISATION, BAD_NEWS, CHECKS, CHECKS_ALONE, CONTAINMENT, INNOCENT, INPUT, NOT_SANITISING,
     PATHS, QUESTIONS, SANITISERS, SIGNATURE,
 };
+use crate::common::tree::{Node, Shape};
 
 impl<'a> Node<'a> {
     /// The words of its label.

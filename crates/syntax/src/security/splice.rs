@@ -2,8 +2,8 @@
 
 use incisor_model::Span;
 
-use super::tree::{Node, Shape};
 use crate::Language;
+use crate::common::tree::{Node, Shape};
 
 pub type Change = (Span, String);
 

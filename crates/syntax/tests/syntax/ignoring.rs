@@ -58,22 +58,6 @@ a = b
 }
 
 #[test]
-fn debug_logging_is_ignored_but_not_audits_warnings_or_effects() {
-    let text = r#"console.log("plain", JSON.stringify({ a }));
-if (a) { this.logger.debug(`block`); }
-debug("counted", count++);
-console.info(save("effect"));
-console.warn("warning");
-logger.info("event");
-auditLogger.debug("who");
-console.log("[AUDIT] who");
-"#;
-    insta::assert_snapshot!("logging", list(text, &Options::default()));
-    let everything = Options { mutate_logging: true, ..Options::default() };
-    assert!(!list(text, &everything).contains("Debug logging"));
-}
-
-#[test]
 fn an_excluded_operator_is_still_listed() {
     let options =
         Options { excluded_operators: vec!["BooleanLiteral".into()], ..Options::default() };

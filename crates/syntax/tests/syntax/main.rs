@@ -1,5 +1,6 @@
 //! Tests of the public interface, in one binary so that it is linked once.
 
+mod aside;
 mod components;
 mod differential;
 mod fuzz;

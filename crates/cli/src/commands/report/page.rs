@@ -1,10 +1,14 @@
-//! Gathers the stored results that the HTML page and the features chart show.
+//! Gathers the stored results that the page, the chart and the other formats show.
+
+use std::collections::BTreeSet;
+use std::path::Path;
 
 use incisor_model::bench::Bench;
-use incisor_model::{Report, Result, Scan, Summary};
+use incisor_model::{FileResult, Report, Result, Scan, Summary, source_text};
 use incisor_report::features::{Basis, Features, read_traceability, read_values};
 use incisor_report::html::Results;
 use incisor_report::{FloorsFile, read_any_report};
+use incisor_syntax::Language;
 
 use super::Args;
 use crate::commands::{bench, payloads, scan, score};
@@ -22,10 +26,15 @@ pub fn gather(args: &Args, project: &Project) -> Result<Results> {
     let config = Config::of(project)?;
     let path = project.report_path(args.report.as_deref());
     if args.report.is_some() || path.exists() {
-        results = Results { project: results.project, ..of_run(args, project, &config)? };
+        results = Results {
+            project: results.project,
+            ..of_run(args.report.as_deref(), project, &config)?
+        };
     } else if args.features.is_none() {
         output::notice(&format!("there is no report at {}", project.shown(&path)));
     }
+    add_scan(&mut results, project, &config)?;
+    add_sources_of_findings(&mut results, project);
     add_other_results(&mut results, project, &config)?;
     for (word, why) in results.caveats().iter().chain(results.doubts.all()) {
         output::notice(&format!("{}: {why}", word.to_lowercase()));
@@ -66,13 +75,25 @@ pub fn gather(args: &Args, project: &Project) -> Result<Results> {
     Ok(results)
 }
 
+/// The mutation report and the scan. With a scan, the stored report may be missing.
+pub fn with_scan(args: &Args, project: &Project) -> Result<Results> {
+    let (config, named) = (Config::of(project)?, args.report.as_deref());
+    let is_scan_alone = named.is_none()
+        && !project.report_path(None).exists()
+        && project.output_dir().join(scan::RESULT_FILE).exists();
+    let mut results =
+        if is_scan_alone { Results::default() } else { of_run(named, project, &config)? };
+    add_scan(&mut results, project, &config)?;
+    Ok(results)
+}
+
 /// The mutation report alone.
-pub fn of_run(args: &Args, project: &Project, config: &Config) -> Result<Results> {
-    let chosen = Chosen::new(project, args.report.as_deref());
+pub fn of_run(named: Option<&Path>, project: &Project, config: &Config) -> Result<Results> {
+    let chosen = Chosen::new(project, named);
     let summary = chosen.summary(project, config)?;
     let mut report = read_any_report(&chosen.path, &project.root)?;
     if let Some(report) = &mut report {
-        reports::mark_accepted(project, report, args.report.is_some())?;
+        reports::mark_accepted(project, report, named.is_some())?;
         if summary.has_short_paths {
             complete_paths(report, &incisor_host::list_files(&project.root)?);
         }
@@ -91,7 +112,7 @@ fn complete_paths(report: &mut Report, listed: &[String]) {
     report.files = files.map(|(path, file)| (complete(path), file)).collect();
 }
 
-fn add_other_results(results: &mut Results, project: &Project, config: &Config) -> Result<()> {
+fn add_scan(results: &mut Results, project: &Project, config: &Config) -> Result<()> {
     let doubts = &mut results.doubts;
     if let Some((scan, origin)) = stored::read(project, scan::RESULT_FILE, Scan::FORMAT_VERSION)? {
         results.scan = Some(scan);
@@ -102,6 +123,30 @@ fn add_other_results(results: &mut Results, project: &Project, config: &Config) 
                 .push(("Scoped", format!("the last scan covers only {}", origin.paths.join(", "))));
         }
     }
+    Ok(())
+}
+
+/// Only source files of the project, as one of settings may be full of secrets, and only as they were scanned.
+fn add_sources_of_findings(results: &mut Results, project: &Project) {
+    let is_current = results.doubts.scan.iter().all(|(word, _)| *word == "Scoped");
+    let Some(scan) = results.scan.as_ref().filter(|_| is_current) else { return };
+    let places = scan.findings.iter().chain(&scan.baselined);
+    let paths = places.flat_map(|it| it.path.iter().map(|step| &step.file).chain([&it.file]));
+    for path in BTreeSet::from_iter(paths) {
+        let on_disk = project.root.join(path);
+        if let Some(language) = Language::of(path)
+            && project.path_from_root(&on_disk).as_ref() == Some(path)
+            && let Ok(bytes) = std::fs::read(on_disk)
+        {
+            let (language, source) = (language.name().into(), source_text(&bytes));
+            let file = FileResult { language, source, mutants: Vec::new() };
+            results.scanned_files.insert(path.clone(), file);
+        }
+    }
+}
+
+fn add_other_results(results: &mut Results, project: &Project, config: &Config) -> Result<()> {
+    let doubts = &mut results.doubts;
     if let Some((run, origin)) =
         stored::read(project, payloads::RESULT_FILE, payloads::FORMAT_VERSION)?
     {

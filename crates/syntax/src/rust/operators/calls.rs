@@ -4,7 +4,6 @@ use incisor_model::Span;
 use syn::{Expr, ExprMethodCall};
 
 use super::Change;
-use crate::rust::logging;
 use crate::rust::parse::{self, last_name, span_of};
 
 /// Each with its number of arguments, which tells it from other methods of that name.
@@ -86,7 +85,19 @@ pub fn name(expr: &Expr) -> Option<String> {
 }
 
 pub fn has_incidental_arguments(call: &ExprMethodCall) -> bool {
-    INCIDENTAL.iter().any(|name| call.method == name) || logging::is_debug_call(call)
+    INCIDENTAL.iter().any(|name| call.method == name) || is_debug_call(call)
+}
+
+/// Such as `self.logger.debug("sent")`.
+fn is_debug_call(call: &ExprMethodCall) -> bool {
+    let receiver = match &*call.receiver {
+        Expr::Path(it) => last_name(&it.path),
+        Expr::Field(syn::ExprField { member: syn::Member::Named(name), .. }) => name.to_string(),
+        _ => return false,
+    };
+    let receiver = receiver.to_ascii_lowercase();
+    (call.method == "debug" || call.method == "trace")
+        && (receiver == "log" || receiver.ends_with("logger"))
 }
 
 pub fn only_allocates(expr: &Expr) -> bool {

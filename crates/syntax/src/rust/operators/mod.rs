@@ -12,7 +12,7 @@ use syn::visit::{self, Visit};
 use syn::{Block, Expr, Lit, Pat, ReturnType, Signature, Stmt, UnOp};
 
 use super::parse::{binds, last_name, span_of, statements_of};
-use super::{logging, values};
+use super::values;
 use crate::edit::Edit;
 use crate::proposal::Proposal;
 
@@ -94,7 +94,6 @@ pub fn propose(text: &str, file: &syn::File) -> Vec<Proposal> {
     let mut proposer = Proposer {
         text,
         items: Vec::new(),
-        in_logging: false,
         in_let_chain: false,
         wants_details: false,
         unset: HashSet::new(),
@@ -115,7 +114,6 @@ pub fn propose(text: &str, file: &syn::File) -> Vec<Proposal> {
 struct Proposer<'a> {
     text: &'a str,
     items: Vec<String>,
-    in_logging: bool,
     in_let_chain: bool,
     /// Whether statements, calls and literals are mutated here. Outside functions, each would
     /// cost a build.
@@ -133,7 +131,7 @@ impl Proposer<'_> {
         self.found.push(Proposal {
             mutation: Mutation { span, replacement, operator, item, ignored: None },
             anchor: span.start,
-            only_affects_logging: self.in_logging,
+            aside: None,
         });
     }
 
@@ -141,13 +139,6 @@ impl Proposer<'_> {
         self.items.push(name);
         visit(self);
         self.items.pop();
-    }
-
-    fn logging_if(&mut self, only_logs: bool, visit: impl FnOnce(&mut Self)) {
-        let outer = self.in_logging;
-        self.in_logging |= only_logs;
-        visit(self);
-        self.in_logging = outer;
     }
 
     fn with_details(&mut self, wanted: bool, visit: impl FnOnce(&mut Self)) {
@@ -179,15 +170,13 @@ impl Proposer<'_> {
         // These two are usually written in terms of each other, which gives only endless recursion.
         results.retain(|it| !(it == values::DEFAULT && (name == "new" || name == "default")));
         self.within(name, |this| {
-            this.logging_if(logging::only_logs(body), |this| {
-                if let Some(span) = statements_of(body) {
-                    results.iter().for_each(|result| this.add(BODY, span, result));
-                }
-                this.cover(body);
-                let outer = std::mem::take(&mut this.unset);
-                this.with_details(true, |this| this.visit_block(body));
-                this.unset = outer;
-            });
+            if let Some(span) = statements_of(body) {
+                results.iter().for_each(|result| this.add(BODY, span, result));
+            }
+            this.cover(body);
+            let outer = std::mem::take(&mut this.unset);
+            this.with_details(true, |this| this.visit_block(body));
+            this.unset = outer;
         });
     }
 
@@ -283,9 +272,8 @@ impl Visit<'_> for Proposer<'_> {
             && self.wants_details
             && !self.covered.contains(&span)
         {
-            let logs = matches!(statement, Stmt::Expr(Expr::MethodCall(it), _) if logging::is_debug_call(it));
             let skipped = statements::skipped(&self.text[span.range()]);
-            self.logging_if(logs, |this| this.add(operator, span, &skipped));
+            self.add(operator, span, &skipped);
         }
         visit::visit_stmt(self, statement);
     }
@@ -312,50 +300,47 @@ impl Visit<'_> for Proposer<'_> {
     }
 
     fn visit_expr(&mut self, expr: &Expr) {
-        let only_logs = matches!(expr, Expr::If(it) if logging::only_chooses_logs(it));
-        self.logging_if(only_logs, |this| {
-            // `||` cannot join the links of a chain that binds names.
-            let is_link = matches!(expr, Expr::Binary(it) if matches!(it.op, syn::BinOp::And(_)))
-                && (this.in_let_chain || binds(expr));
-            match expr {
-                Expr::Binary(it) if !is_link => this.binary(it),
-                Expr::Unary(it) if matches!(it.op, UnOp::Neg(_) | UnOp::Not(_)) => {
-                    this.add(UNARY, span_of(expr), &this.text[span_of(&it.expr).range()]);
-                }
-                Expr::Lit(syn::ExprLit { lit: Lit::Bool(it), .. }) => {
-                    this.add(BOOLEAN, span_of(it), &(!it.value).to_string());
-                }
-                Expr::Lit(_) if this.wants_details => this.literal(expr),
-                Expr::Call(_) | Expr::MethodCall(_) if this.wants_details => {
-                    if let Some((span, other)) = calls::other(expr) {
-                        this.add(METHOD, span, &other);
-                    }
-                }
-                Expr::If(it) => {
-                    this.condition(&it.cond, &["true", "false"]);
-                    if it.else_branch.is_none() && !matches!(*it.cond, Expr::Let(_)) {
-                        this.cover(&it.then_branch);
-                    }
-                }
-                Expr::While(it) => this.condition(&it.cond, &["false"]),
-                Expr::Match(it) => this.arms(&it.arms),
-                Expr::Struct(it) if it.rest.is_some() => {
-                    it.fields.pairs().for_each(|field| this.add(FIELD, span_of(&field), ""));
-                }
-                _ => {}
+        // `||` cannot join the links of a chain that binds names.
+        let is_link = matches!(expr, Expr::Binary(it) if matches!(it.op, syn::BinOp::And(_)))
+            && (self.in_let_chain || binds(expr));
+        match expr {
+            Expr::Binary(it) if !is_link => self.binary(it),
+            Expr::Unary(it) if matches!(it.op, UnOp::Neg(_) | UnOp::Not(_)) => {
+                self.add(UNARY, span_of(expr), &self.text[span_of(&it.expr).range()]);
             }
-            if let Expr::Binary(chain) = expr {
-                for (span, constant) in operands::dropped(chain) {
-                    this.add(OPERAND, span, &constant);
+            Expr::Lit(syn::ExprLit { lit: Lit::Bool(it), .. }) => {
+                self.add(BOOLEAN, span_of(it), &(!it.value).to_string());
+            }
+            Expr::Lit(_) if self.wants_details => self.literal(expr),
+            Expr::Call(_) | Expr::MethodCall(_) if self.wants_details => {
+                if let Some((span, other)) = calls::other(expr) {
+                    self.add(METHOD, span, &other);
                 }
             }
-            let outer = std::mem::replace(&mut this.in_let_chain, is_link);
-            let is_plain = matches!(expr, Expr::Const(_))
-                || literals::is_table(expr)
-                || calls::only_allocates(expr);
-            this.with_details(this.wants_details && !is_plain, |it| visit::visit_expr(it, expr));
-            this.in_let_chain = outer;
-        });
+            Expr::If(it) => {
+                self.condition(&it.cond, &["true", "false"]);
+                if it.else_branch.is_none() && !matches!(*it.cond, Expr::Let(_)) {
+                    self.cover(&it.then_branch);
+                }
+            }
+            Expr::While(it) => self.condition(&it.cond, &["false"]),
+            Expr::Match(it) => self.arms(&it.arms),
+            Expr::Struct(it) if it.rest.is_some() => {
+                it.fields.pairs().for_each(|field| self.add(FIELD, span_of(&field), ""));
+            }
+            _ => {}
+        }
+        if let Expr::Binary(chain) = expr {
+            for (span, constant) in operands::dropped(chain) {
+                self.add(OPERAND, span, &constant);
+            }
+        }
+        let outer = std::mem::replace(&mut self.in_let_chain, is_link);
+        let is_plain = matches!(expr, Expr::Const(_))
+            || literals::is_table(expr)
+            || calls::only_allocates(expr);
+        self.with_details(self.wants_details && !is_plain, |it| visit::visit_expr(it, expr));
+        self.in_let_chain = outer;
     }
 
     fn visit_pat(&mut self, pattern: &Pat) {

@@ -1,10 +1,10 @@
 //! One entry dropped from a list of what is refused, or from a chain of comparisons.
 
 use super::{ENTRY, Finding};
+use crate::common::tree::{Node, Shape};
 use crate::security::branch;
 use crate::security::concern::{Concern, Words, spelled_out};
 use crate::security::splice::Change;
-use crate::security::tree::{Node, Shape};
 use crate::security::vocabulary::{ALLOW_LISTS, DENY_LISTS, PATHS};
 
 const INCOMPLETE_LIST: u16 = 184;

@@ -4,9 +4,9 @@ use incisor_model::Span;
 
 use super::{FAIL_OPEN, Finding, deny_lists};
 use crate::Language;
+use crate::common::tree::{Node, Shape};
 use crate::security::branch::{self, Response};
 use crate::security::concern::{Concern, Words};
-use crate::security::tree::{Node, Shape};
 use crate::security::vocabulary::QUESTIONS;
 
 const FAILS_OPEN: u16 = 636;

@@ -2,9 +2,9 @@
 
 use super::{AWAIT, CALL, CLAUSE, Finding, deny_lists};
 use crate::Language;
+use crate::common::tree::{Node, Shape};
 use crate::security::branch::{self, Clause};
 use crate::security::concern::Words;
-use crate::security::tree::{Node, Shape};
 use crate::security::vocabulary::{QUESTIONS, REPLAY, TICKETS, USES};
 
 /// The whole clause, and each of several reasons that it has to refuse.

@@ -2,8 +2,8 @@
 
 use super::{DECORATOR, Finding, MIDDLEWARE};
 use crate::Language;
+use crate::common::tree::{Node, Shape};
 use crate::security::concern::{Concern, Words};
-use crate::security::tree::{Node, Shape};
 use crate::security::vocabulary::{INNOCENT, ORIGINS};
 
 const ROUTES: &str = "get, post, put, patch, delete, del, all, head, options, ws, route";

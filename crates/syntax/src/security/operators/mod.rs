@@ -13,8 +13,8 @@ mod sql;
 
 use super::concern::Concern;
 use super::splice::Change;
-use super::tree::Node;
 use super::vocabulary::{EXPIRY, REPLAY};
+use crate::common::tree::Node;
 
 const AWAIT: &str = "MissingAwait";
 const ANCHOR: &str = "RegexAnchor";

@@ -3,8 +3,8 @@
 use super::sanitisers::identity;
 use super::{Finding, NORMALISATION};
 use crate::Language;
+use crate::common::tree::{Node, Shape};
 use crate::security::branch;
-use crate::security::tree::{Node, Shape};
 
 const OF_ARGUMENT: &str =
     "normalize, normpath, realpath, realpath sync, abspath, decode uri component, unquote";

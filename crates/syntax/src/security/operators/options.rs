@@ -2,9 +2,9 @@
 
 use super::{Finding, OPTION};
 use crate::Language;
+use crate::common::tree::{Node, Shape};
 use crate::security::concern::Words;
 use crate::security::splice::{Change, part};
-use crate::security::tree::{Node, Shape};
 use crate::security::vocabulary::{CHECKS, INNOCENT};
 
 const TLS: (u16, &str) = (295, "refuses a bad certificate");

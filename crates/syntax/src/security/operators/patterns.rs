@@ -5,10 +5,10 @@ use std::ops::Range;
 use super::deny_lists::{MOST_ENTRIES, dropped};
 use super::{ANCHOR, ENTRY, Finding};
 use crate::Language;
+use crate::common::tree::{Node, Shape};
 use crate::security::branch;
 use crate::security::concern::Words;
 use crate::security::splice::{part, quote};
-use crate::security::tree::{Node, Shape};
 use crate::security::vocabulary::{ALLOW_LISTS, DENY_LISTS};
 
 const NO_ANCHOR: u16 = 777;

@@ -2,9 +2,9 @@
 
 use super::{Finding, SCOPE};
 use crate::Language;
+use crate::common::tree::{Node, Shape};
 use crate::security::concern::{Concern, Words};
 use crate::security::splice::Change;
-use crate::security::tree::{Node, Shape};
 use crate::security::vocabulary::{EXPIRY, LIFETIMES, OWNERSHIP, REPLAY, SCOPES, USES};
 
 const FILTERS: &str = "where, and where, filter, filter by, eq, match, find, retain";

@@ -4,9 +4,9 @@ use incisor_model::Span;
 
 use super::{Finding, SANITISER};
 use crate::Language;
+use crate::common::tree::{Node, Shape};
 use crate::security::concern::{Words, spelled_out};
 use crate::security::splice::{Change, quote};
-use crate::security::tree::{Node, Shape};
 
 const ENCODING: (u16, &str) = (116, "neutralises hostile input");
 

@@ -2,9 +2,9 @@
 
 use super::queries::restriction;
 use super::{Finding, SCOPE};
+use crate::common::tree::{Node, Shape};
 use crate::security::concern::Words;
 use crate::security::splice::{part, quote};
-use crate::security::tree::{Node, Shape};
 
 const COMPARISONS: [&str; 8] = [">=", "<=", "=", ">", "<", "is not ", "is ", "in "];
 const AFTER_A_TERM: &str = "and, or, order, group, limit, returning, for, union, having";

@@ -1,4 +1,4 @@
-//! A syntax tree with only the distinctions that security operators need, for any language.
+//! A syntax tree with only the distinctions that hold in any language.
 
 use std::iter::successors;
 
@@ -54,6 +54,10 @@ pub enum Shape {
     Await,
     /// Rust's `?`.
     Try,
+    /// Any other change of state, such as `a++`, `delete` or `yield`.
+    Effect,
+    /// A loop, `try`, `with`, `switch` or `match`, one of its cases, or an element of JSX.
+    Compound,
     Other,
 }
 
@@ -207,7 +211,13 @@ impl<'a> Node<'a> {
 
     /// The smallest node from here down that holds `span`.
     pub fn innermost(self, span: Span) -> Self {
-        let inner = |node: &Self| node.children().find(|it| it.span().contains(span));
+        let inner = |node: &Self| {
+            let (all, entries) = (&node.entry().children, &self.tree.entries);
+            // Long lists are in source order; the three parts of a conditional may not be.
+            let begun = all.partition_point(|&at| entries[at].span.start <= span.start);
+            let near = if all.len() > 3 { &all[begun.saturating_sub(2)..begun] } else { all };
+            near.iter().map(|&at| Self { at, ..self }).find(|it| it.span().contains(span))
+        };
         successors(Some(self), inner).last().unwrap_or(self)
     }
 

@@ -3,12 +3,12 @@
 use incisor_model::Span;
 use ruff_python_ast::{AnyNodeRef as K, BoolOp, CmpOp, Operator, UnaryOp};
 
-use crate::ParseError;
+use crate::common::tree::{Shape, Tree};
 use crate::ignore::Comment;
 use crate::python::comments::{self, Pragmas};
 use crate::python::left_alone::is_left_alone;
 use crate::python::tree::{self as source, Node};
-use crate::security::tree::{Shape, Tree};
+use crate::{Language, Options, ParseError};
 
 pub fn lower(tree: &mut Tree) -> Result<Vec<Comment>, ParseError> {
     let text = tree.text;
@@ -17,6 +17,13 @@ pub fn lower(tree: &mut Tree) -> Result<Vec<Comment>, ParseError> {
     let pragmas = Pragmas::new(&source);
     Lowering { tree, ignored: &|offset| pragmas.reason(offset) }.node(source.root());
     Ok(comments::all(&source))
+}
+
+/// Of a file that is parsed already.
+pub fn tree_of<'a>(source: &'a source::Tree<'a>, options: &'a Options) -> Tree<'a> {
+    let mut tree = Tree::new(Language::Python, source.text, options);
+    Lowering { tree: &mut tree, ignored: &|_| None }.node(source.root());
+    tree
 }
 
 struct Lowering<'t, 'a> {
@@ -142,6 +149,10 @@ fn unnamed(kind: K) -> Shape {
         K::ExprNoneLiteral(_) => Shape::Null,
         K::ExprNumberLiteral(_) => Shape::Number,
         K::ExprAwait(_) => Shape::Await,
+        K::StmtAugAssign(_) | K::StmtDelete(_) => Shape::Effect,
+        K::ExprYield(_) | K::ExprYieldFrom(_) => Shape::Effect,
+        K::StmtFor(_) | K::StmtWhile(_) | K::StmtTry(_) | K::StmtWith(_) => Shape::Compound,
+        K::StmtMatch(_) | K::MatchCase(_) => Shape::Compound,
         K::ExprUnaryOp(it) if it.op == UnaryOp::Not => Shape::Not,
         K::ExprBoolOp(it) if it.op == BoolOp::And => Shape::And,
         K::ExprBinOp(it) if it.op == Operator::Add => Shape::Sum,

@@ -5,11 +5,11 @@ use oxc_allocator::Allocator;
 use oxc_ast::AstKind as K;
 use oxc_ast::ast::{BinaryOperator as Op, UnaryOperator};
 
-use crate::ParseError;
+use crate::common::tree::{Shape, Tree};
 use crate::ignore::Comment;
 use crate::js::tree::Node;
 use crate::js::{Script, comments, items, left_alone, parse};
-use crate::security::tree::{Shape, Tree};
+use crate::{Language, Options, ParseError};
 
 pub fn parses(script: Script) -> bool {
     parse::script(&Allocator::default(), script).is_ok()
@@ -27,6 +27,13 @@ pub fn lower(tree: &mut Tree, script: Script, start: u32) -> Result<Vec<Comment>
         subject: it.subject.map(|span| lowering.in_file(span)),
     };
     Ok(comments::all(&source).into_iter().map(in_file).collect())
+}
+
+/// Of a script that is parsed already, with offsets from its own start.
+pub fn tree_of<'a>(root: Node, script: Script<'a>, options: &'a Options) -> Tree<'a> {
+    let mut tree = Tree::new(Language::JavaScript, script.text, options);
+    Lowering { tree: &mut tree, script, start: 0 }.node(root);
+    tree
 }
 
 struct Lowering<'t, 'a, 's> {
@@ -118,6 +125,13 @@ fn unnamed(kind: K) -> Shape {
         K::NullLiteral(_) => Shape::Null,
         K::NumericLiteral(_) => Shape::Number,
         K::AwaitExpression(_) => Shape::Await,
+        K::UpdateExpression(_) | K::YieldExpression(_) => Shape::Effect,
+        K::TaggedTemplateExpression(_) => Shape::Effect,
+        K::UnaryExpression(it) if it.operator == UnaryOperator::Delete => Shape::Effect,
+        K::ForStatement(_) | K::ForInStatement(_) | K::ForOfStatement(_) => Shape::Compound,
+        K::WhileStatement(_) | K::DoWhileStatement(_) | K::TryStatement(_) => Shape::Compound,
+        K::SwitchStatement(_) | K::SwitchCase(_) => Shape::Compound,
+        K::JSXElement(_) | K::JSXFragment(_) => Shape::Compound,
         K::UnaryExpression(it) if it.operator == UnaryOperator::LogicalNot => Shape::Not,
         K::LogicalExpression(it) if it.operator.is_and() => Shape::And,
         K::LogicalExpression(it) if it.operator.is_or() => Shape::Or,

@@ -1,8 +1,8 @@
 //! Builds the common tree from each language's own.
 
-mod js;
-mod python;
-mod rust;
+pub mod js;
+pub mod python;
+pub mod rust;
 
 use incisor_model::Span;
 

@@ -7,12 +7,12 @@ use syn::punctuated::Punctuated;
 use syn::visit::{self, Visit};
 use syn::{BinOp, Block, Expr, Lit, Pat, Stmt, Token, UnOp};
 
-use crate::ParseError;
+use crate::common::tree::{Shape, Tree};
 use crate::ignore::Comment;
 use crate::rust::attributes::Attributes;
 use crate::rust::comments;
 use crate::rust::parse::{self, binds, last_name, span_of};
-use crate::security::tree::{Shape, Tree};
+use crate::{Language, Options, ParseError};
 
 pub fn lower(tree: &mut Tree) -> Result<Vec<Comment>, ParseError> {
     let text = tree.text;
@@ -20,6 +20,20 @@ pub fn lower(tree: &mut Tree) -> Result<Vec<Comment>, ParseError> {
     let attributes = Attributes::of(&file);
     Lowering { tree, attributes: &attributes, results: HashSet::new() }.visit_file(&file);
     Ok(comments::all(text, tokens, &attributes.constructs))
+}
+
+/// Of a file that is parsed already.
+pub fn tree_of<'a>(
+    text: &'a str,
+    file: &syn::File,
+    attributes: &Attributes,
+    options: &'a Options,
+) -> Tree<'a> {
+    let mut tree = Tree::new(Language::Rust, text, options);
+    tree.open(Shape::Other, Span::new(0, text.len() as u32), "");
+    Lowering { tree: &mut tree, attributes, results: HashSet::new() }.visit_file(file);
+    tree.close();
+    tree
 }
 
 struct Lowering<'t, 'a> {
@@ -234,6 +248,7 @@ fn unnamed(expr: &Expr) -> Shape {
         Expr::Array(_) => Shape::List,
         Expr::Await(_) => Shape::Await,
         Expr::Try(_) => Shape::Try,
+        Expr::ForLoop(_) | Expr::While(_) | Expr::Loop(_) | Expr::Match(_) => Shape::Compound,
         Expr::Unary(it) if matches!(it.op, UnOp::Not(_)) => Shape::Not,
         Expr::Lit(it) => match &it.lit {
             Lit::Str(_) | Lit::ByteStr(_) | Lit::Char(_) | Lit::Byte(_) => Shape::Text,
