@@ -70,6 +70,10 @@ impl Gate {
                 (_, None) if is_of_survivors(report) && tallies.total() == 0 => {
                     gate.note(Outcome::Pass, NOTHING_UNNOTICED.into());
                 }
+                // They were judged, and the user has answered for them.
+                (None, None) if report.mutants().any(|(_, it)| it.equivalent.is_some()) => {
+                    gate.note(Outcome::Pass, "no mutant went unnoticed but equivalent ones".into());
+                }
                 (_, None) => gate.note(Outcome::NotMeasured, "no mutant could be scored".into()),
                 (None, Some(_)) if accepted > 0 => {
                     let reason = format!("no mutant went unnoticed but the {accepted} accepted");

@@ -56,7 +56,7 @@ pub struct Args {
     #[arg(long, value_name = "REF", help_heading = help::SCOPE)]
     since: Option<String>,
 
-    /// Take only these mutants; any unique start of an id will do
+    /// Take only these mutants or gaps; any unique start of an id will do
     #[arg(long, value_name = "MUTANT_ID", num_args = 1.., value_delimiter = ',', value_parser = NonEmptyStringValueParser::new())]
     #[arg(conflicts_with_all = ["since", "shard"], help_heading = help::SCOPE)]
     id: Vec<String>,

@@ -75,6 +75,8 @@ fn a_whole_gap_is_accepted_by_its_id_and_still_lowers_the_score() {
     let listed = project.run("show --json", 0).json();
     let accept =
         format!("accept {} --reason later --json", listed["gaps"][0]["id"].as_str().unwrap());
+    let retry = format!("mutate --dry-run --id {}", listed["gaps"][0]["id"].as_str().unwrap());
+    project.run(&retry, 0).says("4 mutants in 1 file");
     assert_eq!(project.run(&accept, 0).json()["accepted"], 4);
     project.run("show", 0).says("1 gap, from 1 unnoticed mutant").says("Your cart");
     project.run("score", 0).says("28.6% of 7");
@@ -82,7 +84,7 @@ fn a_whole_gap_is_accepted_by_its_id_and_still_lowers_the_score() {
 
 #[test]
 fn an_equivalent_mutant_leaves_every_score_at_once_and_returns_with_its_entry() {
-    let project = Project::new();
+    let project = Project::shell();
     project.write("mutation-floors.json", r#"{"default": 100, "floors": {}}"#);
     project.commit("base");
     let report = project.run("mutate --json", 1).json();
@@ -106,7 +108,7 @@ fn an_equivalent_mutant_leaves_every_score_at_once_and_returns_with_its_entry() 
         json!([mutant["status"], mutant["statusReason"], mutant["gap"]]),
         json!(["Ignored", "Equivalent: same", null])
     );
-    project.run("mutate src/flags.js:1", 0);
+    project.run("mutate --survivors", 0).says("but equivalent ones");
     project.run("floors", 0);
     project.run("floors .incisor/whole.json --policy-from base", 1);
     project.run(&format!("accept {id} --reason later"), 0);

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use incisor_lab::{Plan, Settings, plan, plan_files};
 use incisor_model::{Error, Report, Result, Selection, Status, counted};
+use incisor_report::{find_gap, first_of_gap};
 
 use crate::config::Config;
 use crate::project::Project;
@@ -22,6 +23,7 @@ pub fn by_id(
 ) -> Result<Plan> {
     let is_free = paths.is_empty() && settings.reverts.is_empty();
     let stored = is_free.then(|| reports::earlier(project)).flatten();
+    let starts = &without_gaps(starts, project)?;
     if let Some(plan) = stored.as_ref().and_then(|it| as_stored(it, starts, project, settings)) {
         return Ok(plan);
     }
@@ -39,6 +41,23 @@ pub fn by_id(
     // Every mutant that was asked for has been found.
     plan.unmeasured.clear();
     Ok(plan)
+}
+
+/// Puts the ids of its mutants in the place of a gap's.
+fn without_gaps(starts: &[String], project: &Project) -> Result<Vec<String>> {
+    if starts.iter().all(|it| first_of_gap(it).is_none()) {
+        return Ok(starts.to_vec());
+    }
+    let mut report = reports::holding(project, None, starts)?;
+    reports::mark_accepted(project, &mut report, false)?;
+    let mut ids = Vec::new();
+    for start in starts {
+        match find_gap(&report, start)? {
+            Some(gap) => ids.extend(gap.mutants.iter().map(|it| it.id.clone())),
+            None => ids.push(start.clone()),
+        }
+    }
+    Ok(ids)
 }
 
 /// Spares the other files being parsed, if the stored report settles where all the mutants are.

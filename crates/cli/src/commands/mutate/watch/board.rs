@@ -88,7 +88,10 @@ impl Board {
     }
 
     pub fn note(&mut self, decided: &Decided<'_>) {
-        let (path, id, status) = (decided.path, &decided.mutant.id, decided.mutant.status);
+        let Decided { path, mutant, .. } = *decided;
+        // An equivalent mutant survives in every round, which is no news.
+        let (id, status) =
+            (&mutant.id, mutant.equivalent.as_ref().map_or(mutant.status, |it| it.status));
         let was = self.known.insert(id.clone(), (path.into(), status)).map(|it| it.1);
         if let Some(line) = news(was, decided).filter(|_| was.is_some() || self.has_shown_all) {
             say(&line);
