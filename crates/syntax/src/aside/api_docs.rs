@@ -7,6 +7,7 @@ use std::collections::HashSet;
 use incisor_model::{Span, among};
 
 use super::{with_its_comma, with_its_statement};
+use crate::Language;
 use crate::common::tree::{Node, Shape, Tree};
 
 /// Functions that do nothing else.
@@ -17,8 +18,10 @@ const ANNOTATIONS: &str = "OpenApiExample OpenApiParameter OpenApiResponse descr
 const LIBRARIES: &str = "aide:: fastapi fastify flask_restx flask_smorest joi ninja okapi openapi \
     pydantic swagger utoipa zod";
 /// Methods that annotate their receiver, given plain data.
-const METHODS: &str = "addTag describe description doc example openapi operation_id setDescription \
-    setTitle summary tag";
+const METHODS: &str = "describe description example openapi";
+const METHODS_IN_RUST: &str = "operation_id summary tag";
+/// Of NestJS's `DocumentBuilder`.
+const BUILDER_METHODS: &str = "addTag setDescription setTitle setVersion";
 /// Functions that take these keys beside others, which do act.
 const TAKERS: &str = "APIRouter Body Cookie FastAPI Field File Form Header NinjaAPI Path Query \
     Router createRoute include_router";
@@ -65,7 +68,14 @@ fn is_annotation(call: Node, registries: &HashSet<&str>) -> bool {
 /// Hono's `app.openapi(route, handler)` is none.
 fn is_annotating_method(call: Node) -> bool {
     let is_data = |it: Node| matches!(it.shape(), Shape::Text | Shape::Record | Shape::Pair);
-    call.receiver().is_some() && among(METHODS, call.label()) && call.arguments().all(is_data)
+    let name = call.label();
+    let annotates = || {
+        among(METHODS, name)
+            || among(METHODS_IN_RUST, name) && call.is_in(Language::Rust)
+            || among(BUILDER_METHODS, name) && call.text().contains("DocumentBuilder")
+            || name == "doc" && call.parent().is(Shape::Decorator)
+    };
+    call.receiver().is_some() && annotates() && call.arguments().all(is_data)
 }
 
 fn is_annotating_key(pair: Node) -> bool {

@@ -16,11 +16,11 @@ const LOGGERS: &str = "console log logging pino tracing winston";
 /// Methods of a logger that give another one.
 const DERIVING: &str = "bind child getchild opt";
 /// Functions and methods that a message is commonly built with, and that change nothing.
-const READERS: &str = "Boolean Date Number String abs bind bool cfg child clone contains count dict \
-    display dumps elapsed endsWith ends_with endswith entries exists filter float id includes \
-    inspect int isinstance isoformat items join keys len list log_enabled lower map matches max min \
-    now opt padEnd padStart pformat repeat repr round slice sorted startsWith starts_with startswith \
-    str stringify strip substring sum time trim type upper values";
+const READERS: &str = "Boolean Date Number String abs bool cfg clone contains count dict display \
+    dumps elapsed endsWith ends_with endswith entries exists filter float id includes inspect int \
+    isinstance isoformat items join keys len list log_enabled lower map matches max min now \
+    padEnd padStart pformat repeat repr round slice sorted startsWith starts_with startswith str \
+    stringify strip substring sum time trim type upper values";
 const READING_VERBS: &str = "as format get has is to";
 
 pub fn regions(tree: &Tree) -> Vec<Span> {
@@ -129,12 +129,20 @@ fn is_macro(call: Node) -> bool {
 fn has_effects(node: Node) -> bool {
     node.subtree().any(|it| match it.shape() {
         Shape::Binding | Shape::Effect | Shape::Await | Shape::Try | Shape::Throw => true,
-        Shape::Call => !only_reads(it.label()),
+        Shape::Call => !only_reads(it),
         _ => false,
     })
 }
 
-fn only_reads(function: &str) -> bool {
+fn only_reads(call: Node) -> bool {
+    let function = call.label();
+    if among(DERIVING, function) {
+        return call.path().split('.').any(is_logger);
+    }
+    // Outside JavaScript, it waits for a thread.
+    if function == "join" && call.argument(0).is_none() {
+        return !call.is_in(Language::Python) && !call.is_in(Language::Rust);
+    }
     let words = words(function);
     among(READERS, function)
         || words.last().is_some_and(|it| it == "error") && function.starts_with(char::is_uppercase)

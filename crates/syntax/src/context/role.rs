@@ -67,13 +67,15 @@ fn is_wording(node: Node) -> bool {
     match node.shape() {
         Shape::Text => is_message(node),
         Shape::Sum => node.children().any(|it| it.is(Shape::Text) && is_message(it)),
-        Shape::If => node.children().len() > 1 && node.children().skip(1).all(is_wording),
         Shape::Pair | Shape::Statement => node.last_child().is_some_and(is_wording),
         Shape::Block => node.children().len() > 0 && node.children().all(is_wording),
         Shape::Call => {
             let (path, format) = (node.path(), node.receiver().or(node.argument(0)));
             let end = path.rmatch_indices('.').nth(1).map_or(&*path, |(at, _)| &path[at + 1..]);
-            among(PRESENTERS, end) || node.label() == "format" && format.is_some_and(is_wording)
+            // `print(total)` may be all that a program is for.
+            let has_text = || node.subtree().any(|it| it.is(Shape::Text));
+            among(PRESENTERS, end) && has_text()
+                || node.label() == "format" && format.is_some_and(is_wording)
         }
         // An attribute of JSX, or Python's `"…" % values`.
         Shape::Other => {

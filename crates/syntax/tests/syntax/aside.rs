@@ -59,6 +59,7 @@ fn work(a: u8) { a();
     if a > 1 { warn!("large") } else { log::info!("small") } // ignored
     if a > 2 { info!(target: "audit", "who"); } // run
     if tx.send(1).is_err() { error!("closed"); } // run
+    if socket.bind(a).is_err() || worker.join().is_err() { error!("lost"); } // run
     self.logger.warn("late"); // ignored
 }
 "#;
@@ -77,7 +78,7 @@ fn annotations_for_api_documents_are_ignored_but_not_what_acts_beside_them() {
 const docs = new OpenAPIRegistry();
 docs.register("User", User); // ignored
 docs.registerPath({ method: "get", tags: ["User"] }); // ignored
-plugins.register("auth"); // run
+plugins.register("auth"); db.doc("users/1"); git.tag("v1"); // run
 const Id = z.string().describe("An id").openapi({ example: "1" }); // ignored
 const Age = z.number().refine((it) => it > 0).describe("Years"); // some
 app.openapi(route, (c) => c.json({ ok: true })); // run
