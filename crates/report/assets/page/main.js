@@ -2,7 +2,7 @@
 import { byId, decode, nextTask } from "./dom.js";
 import { setFilter } from "./filter.js";
 import { arrive, settle } from "./places.js";
-import { openSource } from "./source.js";
+import { closeSearch, openSource } from "./source.js";
 
 const title = document.title;
 
@@ -41,6 +41,7 @@ async function route() {
   const isReturn = arrive();
   const { step } = history.state;
   byId("unknown").hidden = true;
+  closeSearch();
   // After the event, the browser moves the focus for an address by itself.
   await nextTask();
   if (history.state?.step !== step) return;

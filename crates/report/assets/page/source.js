@@ -63,6 +63,11 @@ const inside = (component, selector) => /** @type {Component | undefined} */ (co
 const fileView = () => /** @type {FileView | undefined} */ (inside(inside(viewer, "mte-mutant-view"), "mte-file"));
 const clickOn = (/** @type {Element | undefined} */ it) => it?.dispatchEvent(new MouseEvent("click", { bubbles: true }));
 
+/** While it is open, the rest of the page takes no input. */
+export function closeSearch() {
+  inside(viewer, "mte-file-picker")?.shadowRoot.querySelector("dialog")?.close();
+}
+
 function deselect() {
   if (fileView()?.selectedMutant) clickOn(inside(fileView(), "pre"));
   hidePanel();
