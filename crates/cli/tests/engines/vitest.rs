@@ -87,6 +87,12 @@ fn code_that_runs_at_load_or_is_remembered_meets_each_mutant_afresh() {
 #[test]
 fn a_test_that_needs_an_earlier_one_is_no_killer() {
     on_each(&ONE_OF_EACH_LOADER, "test-order", |run| {
+        let reason = run.report.mutants().find_map(|(_, it)| it.evidence.as_ref()?.explanation());
+        let reason = reason.unwrap_or_default();
+        assert!(
+            reason.contains("fails when run alone") && reason.contains("0 instead of 2"),
+            "{reason}"
+        );
         run.misses(&["src/counter.js:3"]).hands_over(0)
     });
 }

@@ -34,7 +34,6 @@ fn explains(fixture: &Fixture, file: &str, test: &str, values: &str) {
 #[test]
 fn javascript_runners_skip_an_uninfected_suite_and_say_why_a_mutant_survived() {
     for fixture in [
-        Fixture::js("why/js", "vitest-5", "vitest run --globals"),
         Fixture::js("why/js", "mocha-12", "mocha"),
         with_bun(Fixture::js("why/js", "mocha-12", "bun test")),
     ] {
