@@ -19,7 +19,8 @@ fn run(project: &Project, arguments: &str, exit_code: i32) -> Printed {
     let printed = Printed::by(project.command(arguments).env("API_TOKEN", TOKEN), exit_code);
     project.run("report --json", 0);
     let stored = std::fs::read_dir(project.path(".incisor")).unwrap();
-    let stored = stored.map(|it| std::fs::read_to_string(it.unwrap().path()).unwrap());
+    let stored = stored.map(|it| std::fs::read(it.unwrap().path()).unwrap());
+    let stored = stored.map(|it| String::from_utf8_lossy(&it).into_owned());
     for text in stored.chain([printed.stdout.clone(), printed.stderr.clone()]) {
         assert!(!text.contains(&TOKEN[..8]) && !text.contains("hunter2"), "{text}");
     }
