@@ -279,6 +279,6 @@ mod tests {
         assert_eq!(keys("Sighting"), fields::<Sighting>());
         assert_eq!(keys("Watch"), fields::<Watch>());
         assert_eq!(keys("WarmRun"), fields::<WarmRun>());
-        assert_eq!(keys("Outline"), fields::<Outline>());
+        assert_eq!(keys("Outline"), &fields::<Outline>() | &["warmsUp"].into());
     }
 }
