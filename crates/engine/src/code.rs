@@ -14,3 +14,18 @@ pub(crate) fn code_in(path: &Path) -> Option<String> {
         && fs::metadata(path).is_ok_and(|found| found.is_file() && found.len() <= LARGEST_FILE);
     is_code.then(|| fs::read(path).ok())?.map(|bytes| source_text(&bytes))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn code_may_be_as_large_as_the_limit_and_no_larger() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        for (size, is_read) in [(LARGEST_FILE, true), (LARGEST_FILE + 1, false)] {
+            file.as_file().set_len(size).unwrap();
+            assert_eq!(code_in(file.path()).is_some(), is_read);
+        }
+        assert_eq!(code_in("/dev/null".as_ref()), None);
+    }
+}

@@ -19,4 +19,5 @@ mod shared_state;
 mod stage;
 mod test_count;
 mod timeouts;
+mod transcripts;
 mod unrelated;

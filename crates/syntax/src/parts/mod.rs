@@ -115,10 +115,7 @@ mod tests {
         let frame = "@pytest.fixture def test_db(): pass class C(TestCase): x = 1";
         let titles = "test_a,TestB,test_b,TestB,test_c";
         assert_eq!(tests("test_a.py", text), (titles.into(), frame.into()));
-        assert_eq!(
-            parts("test_a.py", text, true).unwrap().mentions,
-            ["TestCase", "pytest", "test_a"]
-        );
+        assert_eq!(parts("test_a.py", text, true).unwrap().mentions, ["TestCase", "test_a"]);
     }
 
     #[test]
