@@ -132,3 +132,25 @@ fn the_last_killer_goes_first_whatever_has_changed_and_however_long_ago() {
     stage.write(TESTS, "weaker still");
     assert_eq!(first_try(stage.run(Engine::Fast, weaker())), None);
 }
+
+#[test]
+fn a_killer_that_its_runner_names_otherwise_could_be_any_test_of_its_file() {
+    let mut stage = stage(3);
+    let spelled = THREE.replace("test 0", "test zero");
+    stage.write(TESTS, &spelled);
+    stage.run(Engine::Fast, script(three()));
+    stage.write(TESTS, &spelled.replace("zero: a", "zero: changed"));
+    assert_eq!(reused(&stage.run(Engine::Fast, script(three()))), [false, true, true]);
+    stage.closing = |journal| journal.distrust(&["notes.md".into(), "node_modules/a.js".into()]);
+    stage.run(Engine::Fast, script(three()));
+    assert_eq!(reused(&stage.run(Engine::Fast, script(three()))), [false; 3]);
+}
+
+#[test]
+fn a_file_that_was_saved_after_the_planning_is_judged_as_it_was_planned() {
+    let stage = stage(3);
+    // The runner would take this for the first mutant.
+    stage.write(SOURCE, "100");
+    let run = stage.run(Engine::Reference, script(three()));
+    assert!(run.stop.is_none() && run.statuses().iter().all(|it| it.is_detected()), "{run:#?}");
+}

@@ -244,3 +244,25 @@ fn reasons() {
     });
     fast("reasons", 6, script);
 }
+
+#[test]
+fn killers_that_were_never_repeated() {
+    for (name, ms) in [("quick-killer", 0), ("slow-killer", 99)] {
+        let script = long().with(move |call, seen| {
+            spend(if call.tests.is_some() { ms } else { 0 });
+            seen.tests.iter_mut().for_each(|test| test.ms = 200.0);
+        });
+        fast(name, 4, script);
+    }
+}
+
+#[test]
+fn a_test_that_fails_by_chance_in_controls() {
+    let script = long().with(|call, seen| {
+        let is_down = [2..6, 20..24, 40..44].iter().any(|it| it.contains(&call.repeat));
+        if call.mutant.is_none() && is_down {
+            fail(seen, "refused");
+        }
+    });
+    check("flaky-controls", Stage::new(5, 1), Engine::Reference, script);
+}
