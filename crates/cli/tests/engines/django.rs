@@ -92,8 +92,11 @@ fn workers_share_a_server_but_no_database_and_leave_none_behind() {
     );
     let with_pytest = fixture.mutate("shop");
     assert!(with_pytest.trace.contains("of \"pytest\""), "{}", with_pytest.trace);
+    // Whether pytest's fixtures are slow enough for a note depends on the machine.
+    run.notices(&[]);
+    reference.notices(&[]);
     for run in [run, reference, with_pytest] {
-        run.misses(&MISSED).notices(&[]);
+        run.misses(&MISSED);
         assert!(run.trace.contains("worker 1"), "{}", run.trace);
     }
     assert_eq!(databases(), before);
