@@ -126,7 +126,11 @@ fn projects_environments_setup_files_and_mocks_are_honoured() {
 
 #[test]
 fn instrumentation_does_not_change_the_program() {
-    agree("instrumentation", |run| run.hands_over(1).notices(&[]));
+    let in_references = ["src/references.js:7", "src/references.js:14"];
+    let in_script = ["src/script.cjs:4", "src/script.cjs:9", "src/script.cjs:9"];
+    on_each(&THE_OTHER_PAIR, "instrumentation", |run| {
+        run.misses(&[&in_references[..], &in_script].concat()).hands_over(1).notices(&[])
+    });
 }
 
 #[test]
