@@ -107,3 +107,20 @@ fn has_phrase(name: &str, phrase: &str) -> bool {
 fn is_named_last(name: &str, title: &str) -> bool {
     name.ends_with(title) || name.contains(&format!("{title}["))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_title_is_found_as_whole_words_and_that_of_a_test_at_the_end() {
+        for name in ["TestA::test_b[1]", "test_b", "cart test_b adds"] {
+            assert!(has_phrase(name, "test_b"), "{name}");
+        }
+        for name in ["test_b_more", "test_b2", "my_test_b", "atest_b"] {
+            assert!(!has_phrase(name, "test_b"), "{name}");
+        }
+        assert!(is_named_last("cart adds", "adds") && is_named_last("test_b[1]", "test_b"));
+        assert!(!is_named_last("cart adds", "cart"));
+    }
+}

@@ -154,3 +154,13 @@ fn a_file_that_was_saved_after_the_planning_is_judged_as_it_was_planned() {
     let run = stage.run(Engine::Reference, script(three()));
     assert!(run.stop.is_none() && run.statuses().iter().all(|it| it.is_detected()), "{run:#?}");
 }
+
+#[test]
+fn what_a_kill_rests_on_outlives_runs_in_which_nothing_is_judged() {
+    let mut stage = stage(3);
+    for _ in 0..3 {
+        stage.run(Engine::Fast, script(three()));
+    }
+    stage.edit_body(1);
+    assert_eq!(reused(&stage.run(Engine::Fast, script(three()))), [true, false, true]);
+}
