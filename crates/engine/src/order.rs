@@ -73,8 +73,7 @@ impl Killers {
             .chunk_by(|a, b| a.suite == b.suite)
             .map(|covers| Lead::new(covers, &nearby, &suites[covers[0].suite as usize]))
             .collect();
-        let stem =
-            source.rsplit('/').next().and_then(|name| name.split('.').next()).unwrap_or(source);
+        let stem = stem(source);
         leads.sort_by_cached_key(|lead| {
             let suite = &suites[lead.suite as usize];
             (
@@ -113,6 +112,11 @@ impl Killers {
             (1..=NEIGHBOURHOOD).flat_map(|step| [at.checked_sub(step), Some(at + step)]).flatten();
         around.filter_map(|other| self.by_switch.get(other)?.get().copied()).collect()
     }
+}
+
+/// `cart` for `src/cart.ts`. Tests are often named after it.
+pub(crate) fn stem(path: &str) -> &str {
+    path.rsplit('/').next().and_then(|name| name.split('.').next()).unwrap_or(path)
 }
 
 /// Those of a trial's tests that a warm process is to try first.

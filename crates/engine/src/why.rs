@@ -7,6 +7,7 @@ use incisor_model::{Act, Clue, Observation, Operand, Plain, Seen, Sighting, Swit
 use crate::Job;
 use crate::baseline::Baseline;
 use crate::coverage::{Cover, switches_in};
+use crate::order::stem;
 
 const MOST_VALUES: usize = 4;
 const LONGEST_CODE: usize = 60;
@@ -109,8 +110,7 @@ pub(crate) fn explain(job: &Job<'_>, baseline: &Baseline, switch: Switch) -> Opt
 
 /// Where a user would add to: a test, in a file named after the source, if there is one.
 fn likeliest(job: &Job<'_>, baseline: &Baseline, switch: Switch) -> Option<Cover> {
-    let path = &job.targets[switch as usize].file.path;
-    let stem = path.rsplit('/').next().and_then(|name| name.split('.').next()).unwrap_or(path);
+    let stem = stem(&job.targets[switch as usize].file.path);
     let rank = |cover: &Cover| {
         let file = place(job, baseline, *cover).file.unwrap_or_default();
         (cover.test == Cover::OUTSIDE, !file.rsplit('/').next().unwrap_or(&file).contains(stem))

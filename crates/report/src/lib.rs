@@ -32,3 +32,4 @@ pub use scan_sarif::scan_sarif;
 pub use stored::{find_mutant, read_facts, read_report};
 pub use stryker_config::StrykerConfig;
 pub use summary::{read_any_report, read_summary};
+pub use test_names::TestNames;

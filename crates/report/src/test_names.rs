@@ -21,6 +21,10 @@ impl<'a> TestNames<'a> {
         Self(tests.collect())
     }
 
+    pub fn file_and_name(&self, id: TestId) -> Option<(&str, &str)> {
+        self.0.get(&id).copied()
+    }
+
     pub fn name(&self, id: TestId) -> &str {
         self.0.get(&id).map_or("(a test that the report does not name)", |(_, name)| name)
     }

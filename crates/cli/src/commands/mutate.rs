@@ -3,7 +3,6 @@
 mod selection;
 mod watch;
 
-use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
@@ -13,7 +12,7 @@ use clap::builder::NonEmptyStringValueParser;
 use incisor_lab::{Decided, Plan, Settings};
 use incisor_model::{Engine, Gate, Inputs, Kind, Mutant, Outcome, Report, Result, Shard, TestId};
 use incisor_report::terminal::{self, Length, escape};
-use incisor_report::{ACCEPTED_FILE, Accepted, OutputKind, read_facts};
+use incisor_report::{ACCEPTED_FILE, Accepted, OutputKind, TestNames, read_facts};
 
 use super::catchers::Detectors;
 use crate::attempt::Attempt;
@@ -378,10 +377,9 @@ fn tell_of_reuse(report: &Report) {
 }
 
 /// Gives the file and the name of each of the report's tests.
-pub fn test_names(report: &Report) -> impl Fn(TestId) -> (String, String) + use<> {
-    let mut names = HashMap::new();
-    for (path, file) in &report.test_files {
-        names.extend(file.tests.iter().map(|it| (it.id, (path.clone(), it.name.clone()))));
+pub fn test_names(report: &Report) -> impl Fn(TestId) -> (String, String) {
+    let names = TestNames::new(report);
+    move |test| {
+        names.file_and_name(test).map(|(file, name)| (file.into(), name.into())).unwrap_or_default()
     }
-    move |test| names.get(&test).cloned().unwrap_or_default()
 }

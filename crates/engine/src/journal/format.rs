@@ -26,6 +26,13 @@ pub(super) struct Header {
     pub project: String,
 }
 
+impl Header {
+    /// A path from the project's root, as `files` has it.
+    pub fn in_tree(&self, path: &str) -> String {
+        Path::new(&self.project).join(path).to_string_lossy().into_owned()
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) enum Line {

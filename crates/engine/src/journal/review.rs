@@ -1,7 +1,6 @@
 //! Decides which stored verdicts outlive the changes to the tree. In doubt, a verdict goes.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
-use std::path::Path;
 use std::time::SystemTime;
 
 use incisor_model::Status;
@@ -55,14 +54,13 @@ fn keep_what_holds(
     let changes = Changes::between(then, now, shapes);
     let effects: HashMap<&String, _> =
         then.groups.iter().map(|(name, group)| (name, changes.effect(group))).collect();
-    let in_tree = |path: &str| Path::new(&now.project).join(path).to_string_lossy().into_owned();
     entries.retain(|_, entry| {
         let flaky = &then.groups[&entry.group].flaky;
         let is_flaky = entry.killed_by.is_some_and(|test| flaky.contains(&test));
         let Some(effect) = effects[&entry.group].as_ref().filter(|_| !is_flaky) else {
             return false;
         };
-        let own = changes.files.get_key_value(&*in_tree(&entry.file)).map(|(&path, _)| path);
+        let own = changes.files.get_key_value(&*now.in_tree(&entry.file)).map(|(&path, _)| path);
         let of_suites = entry.suites.iter().flat_map(|it| effect.by_suite.get(&**it)).flatten();
         let read = Vec::from_iter(effect.on_all.iter().chain(of_suites).copied().chain(own));
         if read.is_empty() {
@@ -73,7 +71,7 @@ fn keep_what_holds(
         let (file, killer) = &then.tests[killer as usize];
         let probed = basis.probed.as_ref().and_then(|name| then.probed.get(name));
         read.into_iter().all(|path| {
-            let killer = (&**killer, in_tree(file) == path);
+            let killer = (&**killer, now.in_tree(file) == path);
             changes.files[path]
                 .as_ref()
                 .is_some_and(|it| basis.outlives((path, it), killer, probed))

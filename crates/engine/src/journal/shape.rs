@@ -139,7 +139,6 @@ pub(super) fn survey(
     division: &Division<'_>,
     secrets: &Secrets,
 ) -> (Shapes, HashMap<String, Source>) {
-    let in_tree = |path: &str| Path::new(&now.project).join(path).to_string_lossy().into_owned();
     let read = |path: &str| std::fs::read(root.join(path)).ok().map(|it| source_text(&it));
     let divide = |path: &str, text: &str, is_of_tests| {
         let parts = (division.parts)(path, text, is_of_tests)?;
@@ -147,7 +146,7 @@ pub(super) fn survey(
         Some((parts, shape))
     };
     let source = |file: &SourceFile| {
-        let path = in_tree(&file.path);
+        let path = now.in_tree(&file.path);
         // The owner may have saved it since it was planned.
         let text = read(&path).filter(|it| *it == file.text);
         let divided = text.and_then(|text| divide(&path, &text, false));
@@ -156,7 +155,7 @@ pub(super) fn survey(
     let sources: HashMap<_, _> = files.par_iter().map(source).collect();
 
     let mut others: BTreeMap<String, bool> = known.keys().map(|it| (it.clone(), false)).collect();
-    others.extend(division.test_files.iter().map(|it| (in_tree(it), true)));
+    others.extend(division.test_files.iter().map(|it| (now.in_tree(it), true)));
     for source in sources.values() {
         others.remove(&source.path);
     }
