@@ -22,7 +22,7 @@ mod tests {
     #[test]
     fn code_may_be_as_large_as_the_limit_and_no_larger() {
         let file = tempfile::NamedTempFile::new().unwrap();
-        for (size, is_read) in [(LARGEST_FILE, true), (LARGEST_FILE + 1, false)] {
+        for (size, is_read) in [(1_048_576, true), (1_048_577, false)] {
             file.as_file().set_len(size).unwrap();
             assert_eq!(code_in(file.path()).is_some(), is_read);
         }

@@ -36,6 +36,10 @@ pub(crate) struct Confirmation<'r, 'a> {
     lately: Duration,
     /// The tests have hung or crashed with this mutant before.
     has_stalled: bool,
+    /// For the first trial alone.
+    patience: Option<u64>,
+    /// The latest search had that shorter limit on a test, so its failure is only a hint.
+    was_hurried: bool,
 }
 
 impl<'r, 'a> Confirmation<'r, 'a> {
@@ -47,6 +51,8 @@ impl<'r, 'a> Confirmation<'r, 'a> {
             care: suite.care(),
             lately: Duration::ZERO,
             has_stalled: false,
+            patience: suite.patience(),
+            was_hurried: false,
         }
     }
 
@@ -148,7 +154,9 @@ impl<'r, 'a> Confirmation<'r, 'a> {
                     }
                     doubt =
                         format!("{} failed, but not reliably because of the mutant", failure.name);
-                    self.care = self.care.more();
+                    if !self.was_hurried {
+                        self.care = self.care.more();
+                    }
                 }
             }
         }
@@ -218,7 +226,9 @@ impl<'r, 'a> Confirmation<'r, 'a> {
     }
 
     fn with_mutant(&mut self, tests: Option<&[u32]>) -> Step<Run> {
-        self.attempt(self.trial(tests))
+        let patience = self.patience.take().filter(|_| self.expectation().is_none());
+        self.was_hurried = patience.is_some();
+        self.attempt(Trial { patience, ..self.trial(tests) })
     }
 
     fn attempt(&mut self, trial: Trial<'_>) -> Step<Run> {
@@ -250,4 +260,21 @@ fn is_contention(failure: &Failure) -> bool {
 fn was_cut_short(output: &str) -> bool {
     CUT_SHORT.iter().any(|sign| output.contains(sign))
         || output.lines().any(|line| ["Killed", "Terminated"].contains(&line))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_build_was_cut_short_if_a_signal_a_full_disk_or_the_shell_says_so() {
+        for output in
+            ["cc: (signal: 9, SIGKILL)", "No space left on device", "a\nKilled\n", "Terminated"]
+        {
+            assert!(was_cut_short(output), "{output}");
+        }
+        for output in ["", "error\n\nno variant `Killed`\n"] {
+            assert!(!was_cut_short(output), "{output}");
+        }
+    }
 }

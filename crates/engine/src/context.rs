@@ -36,6 +36,8 @@ pub struct RunContext<'a> {
     /// The files that are mutated, as they were planned.
     sources: Vec<&'a SourceFile>,
     pub policy: Arc<Policy>,
+    /// Whether no worker's tests can meet another's. Scripted runs, which have no namespaces, set it.
+    pub keeps_workers_apart: fn(&Policy) -> bool,
     workers: AtomicUsize,
     /// Made for the first copy, as a run that reuses every verdict needs none.
     original: OnceLock<Result<(Scratch, Option<Repointer>)>>,
@@ -73,6 +75,7 @@ impl<'a> RunContext<'a> {
             standby: None,
             sources,
             policy: Arc::new(policy),
+            keeps_workers_apart: Policy::keeps_workers_apart,
             workers: AtomicUsize::new(options.jobs),
             original: OnceLock::new(),
             progress,
@@ -85,6 +88,10 @@ impl<'a> RunContext<'a> {
 
     pub fn confinement(&self) -> Confinement {
         self.policy.confinement()
+    }
+
+    pub(crate) fn are_workers_apart(&self) -> bool {
+        (self.keeps_workers_apart)(&self.policy)
     }
 
     /// Runs `work`, and again on other terms if its unmutated tests turn out to need the outside.
@@ -112,16 +119,21 @@ impl<'a> RunContext<'a> {
                 }
                 return outcome.map_err(|stop| stop.explained(|why| self.policy.explain(why)));
             };
-            let Some(shared) = need.shared else { continue };
-            if is_divided(&shared) {
-                self.policy.allow_only(shared);
-            } else if !sharing::tells_workers_apart(self.root)? {
-                self.workers.store(1, Ordering::Relaxed);
-                self.notice(format!(
-                    "Using one worker, as the tests use {shared}, which all would share. To use more, give each its own through {WORKER_VARIABLE}."
-                ));
-            }
+            need.shared.map(|service| self.allow_for(service, is_divided)).transpose()?;
         }
+    }
+
+    /// Workers share no service, unless the runner or the project gives each a part of its own.
+    fn allow_for(&self, service: String, is_divided: &dyn Fn(&str) -> bool) -> Result<()> {
+        if is_divided(&service) {
+            self.policy.allow_only(service);
+        } else if !sharing::tells_workers_apart(self.root)? {
+            self.workers.store(1, Ordering::Relaxed);
+            self.notice(format!(
+                "Using one worker, as the tests use {service}, which all would share. To use more, give each its own through {WORKER_VARIABLE}."
+            ));
+        }
+        Ok(())
     }
 
     /// Returns whether there are any that made the last attempt fail.
@@ -234,5 +246,42 @@ impl<'a> RunContext<'a> {
     pub fn judged(&self, status: Status) {
         self.start_judging();
         (self.progress)(Progress::Judged { status });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+
+    #[test]
+    fn tests_that_use_a_service_get_one_worker_unless_each_has_a_part_of_it() {
+        let options = Options {
+            jobs: 3,
+            timeout: Duration::ZERO,
+            timeout_factor: 1.0,
+            baseline_timeout: Duration::ZERO,
+            matrix: false,
+            has_build: false,
+            confine: false,
+            writable: Vec::new(),
+            trace: false,
+            timings: false,
+        };
+        for (is_divided, env, workers) in
+            [(false, "", 1), (true, "", 3), (false, "DB=app$INCISOR_WORKER", 3)]
+        {
+            let (root, clock) = (tempfile::tempdir().unwrap(), Clock::start());
+            std::fs::write(root.path().join(".env"), env).unwrap();
+            let tree = Tree::of_folder(root.path()).unwrap();
+            let context =
+                RunContext::new(tree.root(), &options, &tree, &clock, &[], &|_| {}).unwrap();
+            context.allow_for("the database".into(), &|_| is_divided).unwrap();
+            let is_told = context.notices().concat().contains("as the tests use the database");
+            assert_eq!((context.workers(), is_told), (workers, workers == 1));
+            // The next project has all of them again.
+            assert_eq!(context.confined(|| context.copies(9)).unwrap().len(), 3);
+        }
     }
 }

@@ -36,7 +36,7 @@ pub(crate) fn diagnose(worker: &mut Worker<'_>, suite: &Suite) -> Step<Health> {
             return Ok(Health::Broken(Box::new(runs.swap_remove(tries - 1))));
         }
         // A service that is starting again needs a moment, and the pauses add up to the slack.
-        std::thread::sleep(job.options.timeout * runs.len() as u32 / 10);
+        job.runner.pause(job.options.timeout * runs.len() as u32 / 10);
         runs.extend(repeat(worker, Care::FULL, 1)?);
     }
     let times = suite.runs_within(DIAGNOSIS_BUDGET).clamp(DIAGNOSIS_RUNS.0, DIAGNOSIS_RUNS.1);

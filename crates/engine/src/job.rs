@@ -124,7 +124,7 @@ impl<'a> Job<'a> {
 
     /// Whether what one worker's tests do could reach another's.
     pub(crate) fn may_fight(&self, workers: usize) -> bool {
-        workers > 1 && !self.context.policy.keeps_workers_apart()
+        workers > 1 && !self.context.are_workers_apart()
     }
 
     pub(crate) fn record(&self, switch: Switch, mut verdict: Verdict) {

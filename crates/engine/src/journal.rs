@@ -9,6 +9,8 @@ mod key;
 mod moved;
 mod review;
 mod shape;
+#[cfg(test)]
+mod tests;
 mod variables;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};

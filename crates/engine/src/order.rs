@@ -205,35 +205,4 @@ impl Lead {
 }
 
 #[cfg(test)]
-mod tests {
-    use std::time::Duration;
-
-    use incisor_model::TestId;
-
-    use super::super::suite::SuiteTest;
-    use super::*;
-
-    fn suite(name: &str, times: &[f64]) -> Suite {
-        let test = |&ms| SuiteTest::new(TestId(0), ms, true, 0);
-        let took = Duration::from_secs_f64((times.iter().sum::<f64>() + 5.0) / 1000.0);
-        let mut suite = Suite::new(name, took);
-        suite.overhead = Some(Duration::from_millis(5));
-        suite.set_tests(times.iter().map(test).collect(), None);
-        suite
-    }
-
-    #[test]
-    fn a_neighbours_killer_goes_first_and_every_covering_suite_is_run_whole_in_the_end() {
-        let suites = [suite("a.test.ts", &[1.0, 1.0]), suite("b.test.ts", &[100.0, 1.0, 900.0])];
-        let covers = [(0, 1), (1, 0), (1, 1)].map(|(suite, test)| Cover { suite, test });
-        let killers = Killers::new(2);
-        killers.credit(0, covers[2], &suites);
-        let expected = [
-            Try::Some { suite: 1, tests: vec![1], covering: false },
-            Try::Some { suite: 1, tests: vec![1, 0], covering: true },
-            Try::Whole { suite: 0 },
-            Try::Whole { suite: 1 },
-        ];
-        assert_eq!(killers.tries(1, "src/a.ts", &covers, &suites), expected);
-    }
-}
+mod tests;

@@ -69,3 +69,43 @@ pub(crate) fn stress(
     }
     Ok(runs)
 }
+
+#[cfg(test)]
+mod tests {
+    use incisor_model::TestRun;
+
+    use super::*;
+
+    /// Each test with its time, and the mutants that it reaches. One that takes no time is skipped.
+    fn seen(tests: &[(f64, &[u32])]) -> Observation {
+        let test = |&(ms, covers): &(f64, &[u32])| TestRun {
+            ms,
+            passed: ms > 0.0,
+            covers: covers.into(),
+            ..TestRun::default()
+        };
+        Observation { tests: tests.iter().map(test).collect(), ..Observation::default() }
+    }
+
+    #[test]
+    fn all_tests_are_repeated_if_they_take_twenty_milliseconds_for_each_mutant() {
+        let with = |ms| sample(&seen(&[(10.0, &[0, 1, 2]), (10.0, &[0]), (ms, &[])]), false);
+        assert_eq!((with(40.0), with(40.5)), (None, Some(vec![0, 1])));
+    }
+
+    #[test]
+    fn otherwise_the_quickest_get_a_quarter_of_a_second_more_and_one_is_always_repeated() {
+        let with =
+            |ms| sample(&seen(&[(ms, &[0]), (900.0, &[0]), (70.0, &[0]), (0.0, &[0])]), false);
+        assert_eq!((with(200.0), with(200.5)), (Some(vec![0, 2]), Some(vec![2])));
+        assert_eq!(sample(&seen(&[(900.0, &[0]), (800.0, &[0])]), false), Some(vec![1]));
+    }
+
+    #[test]
+    fn any_test_may_reach_what_ran_outside_the_tests() {
+        let outside =
+            Observation { covers: vec![0], ..seen(&[(900.0, &[]), (30.0, &[]), (0.0, &[])]) };
+        assert_eq!((sample(&outside, false), sample(&outside, true)), (Some(vec![1]), None));
+        assert_eq!(sample(&seen(&[(900.0, &[]), (30.0, &[]), (0.0, &[0])]), true), None);
+    }
+}

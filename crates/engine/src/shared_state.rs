@@ -48,3 +48,27 @@ impl SharedState {
         tests.all(|test| now.can_compare(*test) && now.changes.get(test) == self.changes.get(test))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn watch(changes: &[(u32, Option<&str>)], reaching: &[u32]) -> Watch {
+        let changes = changes.iter().map(|&(test, digest)| (test, digest.map(String::from)));
+        Watch { changes: changes.collect(), reaching: reaching.into(), early: Vec::new() }
+    }
+
+    #[test]
+    fn each_test_that_reached_the_mutant_has_to_make_its_usual_change() {
+        let usual = SharedState::new(&watch(&[(1, Some("a")), (2, None)], &[]));
+        for (now, covering, is_as_usual) in [
+            (watch(&[(1, Some("a")), (3, Some("b"))], &[1]), [0, 1], true),
+            (watch(&[(1, Some("b"))], &[]), [0, 1], false),
+            (watch(&[], &[]), [0, 1], false),
+            (watch(&[(1, Some("a")), (3, Some("b"))], &[3]), [0, 1], false),
+            (watch(&[(2, None)], &[]), [0, 2], false),
+        ] {
+            assert_eq!(usual.is_as_usual(&now, &covering), is_as_usual, "{now:?}");
+        }
+    }
+}

@@ -45,4 +45,27 @@ mod tests {
         assert!(!with("report.json", r#"["give each its own through INCISOR_WORKER."]"#));
         assert!(with("conftest.py", "db = 'test' + os.environ.get('INCISOR_WORKER', '')"));
     }
+
+    #[test]
+    fn a_comment_of_any_kind_or_a_longer_name_is_no_use() {
+        for line in [
+            "  # INCISOR_WORKER",
+            "a = 1 # INCISOR_WORKER",
+            " * INCISOR_WORKER",
+            "INCISOR_WORKER_ID",
+        ] {
+            assert!(!is_use(line), "{line}");
+        }
+        assert!(is_use("port = 8000 + $INCISOR_WORKER # one each") && is_use("$INCISOR_WORKER"));
+    }
+
+    #[test]
+    fn env_files_count_though_git_ignores_them() {
+        for name in [".env", ".env.local", ".env.test"] {
+            let project = tempfile::tempdir().unwrap();
+            std::fs::write(project.path().join(".gitignore"), ".env*").unwrap();
+            std::fs::write(project.path().join(name), "DB=app$INCISOR_WORKER").unwrap();
+            assert!(tells_workers_apart(project.path()).unwrap(), "{name}");
+        }
+    }
 }

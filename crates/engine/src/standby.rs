@@ -56,7 +56,7 @@ pub(crate) fn wait_for_a_save(
     let job = workers[0].job;
     let (context, Some(standby)) = (job.context, job.context.standby) else { return Ok(()) };
     // A build may hold the old text, and an idle runner must keep no port or service from the owner.
-    let prepared = job.runner.prepared_from().filter(|_| context.policy.keeps_workers_apart());
+    let prepared = job.runner.prepared_from().filter(|_| context.are_workers_apart());
     let prepared = prepared.ok_or(Stop::Interrupted)?;
     let expected = outline.suites.iter().find(|it| job.path_of(it) == standby.expected);
     let expected = expected.or(outline.suites.first()).ok_or(Stop::Interrupted)?;

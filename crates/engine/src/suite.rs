@@ -15,6 +15,9 @@ const FEWEST_HITS_ALLOWED: u64 = 10_000;
 const FEWEST_LAPS_ALLOWED: u64 = 100_000;
 /// On top of a runner's own limit on a test, so that this fails the test first.
 const SWITCHED_SLACK: Duration = Duration::from_secs(1);
+/// A test that takes this many times the slowest one's usual time is probably waiting for nothing.
+const PATIENCE_FACTOR: f64 = 20.0;
+const LEAST_PATIENCE_MS: f64 = 400.0;
 /// It takes this many more hits than usual to slow a test by a time that it could notice.
 const NOTICEABLE_HITS: u64 = 1_000_000;
 /// Savings below this are lost in the cost of asking for a second trial.
@@ -47,6 +50,8 @@ pub(crate) struct Suite {
     /// It fails beside another worker, as over a fixed port.
     pub contested: AtomicBool,
     pub has_flaky_tests: AtomicBool,
+    /// A mutant has been killed by the runner's limit on a test, so others may be.
+    pub has_timed_out: AtomicBool,
     /// It has failed for a while without a mutant, and then passed again for good.
     pub has_had_an_outage: AtomicBool,
     pub diagnoses: AtomicU32,
@@ -153,6 +158,14 @@ impl Suite {
     pub fn lap_limit(&self, switch: Switch) -> Option<u64> {
         let usual = self.busy.as_ref()?.get(&switch).copied().unwrap_or(0);
         Some(usual.saturating_mul(HIT_FACTOR).max(FEWEST_LAPS_ALLOWED))
+    }
+
+    /// The limit on a test in a mutant's first trial, if it is to be shorter than the runner's own.
+    pub fn patience(&self) -> Option<u64> {
+        self.has_timed_out.load(Ordering::Relaxed).then(|| {
+            let limits = self.tests.iter().map(|test| test.ms * PATIENCE_FACTOR);
+            limits.fold(LEAST_PATIENCE_MS, f64::max) as u64
+        })
     }
 
     /// `lately` is what a run without the mutant has just taken.
@@ -262,5 +275,61 @@ mod tests {
     fn a_footprint_tells_sets_apart_but_not_their_order() {
         assert_eq!(footprint(&[1, 2]), footprint(&[2, 1]));
         assert_ne!(footprint(&[1, 2]), footprint(&[0, 3]));
+    }
+
+    #[test]
+    fn a_narrow_trial_has_to_save_more_than_three_milliseconds() {
+        let pays = |whole| suite(1.0, whole, Some(0)).narrowing_pays(&[0], None);
+        assert!(pays(7) && !pays(6) && !pays(5));
+    }
+
+    #[test]
+    fn a_test_costs_its_own_time_and_an_equal_share_of_the_untimed_rest() {
+        // Of 200 ms, 10 are overhead, and 90 or 100 the tests' own.
+        let pays = |first: f64| {
+            let mut suite = suite(10.0, 200, Some(10));
+            suite.tests[0].ms = first;
+            suite.narrowing_pays(&[0], None)
+        };
+        assert!(pays(64.0) && !pays(65.0));
+    }
+
+    #[test]
+    fn a_trial_is_spared_the_time_of_the_other_tests_but_no_more_than_the_suite_took() {
+        assert_eq!(suite(250.0, 2000, None).time_without(Some(&[0, 1, 3])), ms(250));
+        assert_eq!(suite(250.0, 100, None).time_without(Some(&[0])), ms(100));
+        assert_eq!(suite(250.0, 100, None).time_without(None), ms(0));
+    }
+
+    #[test]
+    fn of_tests_with_one_name_the_first_is_found() {
+        let mut suite = Suite::default();
+        suite.set_tests(
+            [7, 8, 8].map(|id| SuiteTest::new(TestId(id), 1.0, true, 0)).into(),
+            Some(&[]),
+        );
+        assert_eq!([7, 8, 9].map(|id| suite.position(TestId(id))), [Some(0), Some(1), None]);
+    }
+
+    #[test]
+    fn the_quickest_test_is_one_of_several_that_runs_and_is_steady() {
+        let quickest = |tests: &[(f64, bool)], steady| {
+            let mut suite = Suite::default();
+            let tests = tests.iter().map(|&(ms, runs)| SuiteTest::new(TestId(0), ms, runs, 0));
+            suite.set_tests(tests.collect(), steady);
+            (suite.quickest_test(), suite.is_steady.into_inner())
+        };
+        let tests = [(4.0, true), (1.0, false), (2.0, true), (3.0, true)];
+        assert_eq!(quickest(&tests, None), (Some(2), true));
+        assert_eq!(quickest(&tests, Some(&[0, 1, 3])), (Some(3), false));
+        assert_eq!((quickest(&tests[..1], None).0, quickest(&tests[..2], None).0), (None, Some(0)));
+    }
+
+    #[test]
+    fn a_switch_that_was_seldom_passed_has_the_least_laps() {
+        let busy = Some([(0, 50_000)].into());
+        let suite = Suite { busy, ..Suite::default() };
+        assert_eq!([0, 1].map(|switch| suite.lap_limit(switch)), [Some(500_000), Some(100_000)]);
+        assert_eq!(suite.runs_within(ms(1)), 1000);
     }
 }

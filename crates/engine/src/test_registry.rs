@@ -105,4 +105,15 @@ mod tests {
         let names: Vec<_> = stored.iter().map(|it| &it.name).collect();
         assert_eq!(names, ["takes [$PASSWORD] (2)", "takes [$PASSWORD]"]);
     }
+
+    #[test]
+    fn a_plain_name_keeps_its_number_and_a_third_with_a_secret_gets_the_next() {
+        let registry =
+            TestRegistry::new(Arc::new(Secrets::new([("PASSWORD".into(), "hunter2".into())])));
+        let ids = ["plain", "hunter2", "HUNTER2", "Hunter2"].map(|name| registry.id("a.js", name));
+        assert_eq!(ids, [0, 1, 2, 3].map(TestId));
+        assert_eq!(registry.name(ids[3]).1, "[$PASSWORD] (3)");
+        let stored = registry.test_files().remove("a.js").unwrap().tests;
+        assert!(stored.iter().map(|test| test.id).eq(ids));
+    }
 }

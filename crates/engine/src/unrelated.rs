@@ -53,3 +53,24 @@ impl UnrelatedTests {
         lock(&self.0).left_out.clone()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn red_files_are_left_out_once_and_only_if_all_are_unrelated() {
+        let tests = UnrelatedTests::default();
+        tests.assume(["a", "b"].map(String::from).into());
+        for (red, are_red, left_out) in
+            [(["a", "c"], false, ""), (["a", "a"], true, "a"), (["a", "b"], true, "b")]
+        {
+            tests.note_red(red.map(String::from).into());
+            assert_eq!(
+                (tests.are_red(), tests.leave_out_the_red().concat()),
+                (are_red, left_out.into())
+            );
+        }
+        assert!(tests.left_out().iter().eq(["a", "b"]));
+    }
+}

@@ -39,3 +39,40 @@ impl Verdicts {
         doubted
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Which of these are taken back, if all were judged after one fight and before the `later` ones.
+    fn revoked(all: &[Verdict], later: &[&str]) -> Vec<Switch> {
+        let mut verdicts = Verdicts::new(0);
+        verdicts.all = all.iter().cloned().map(Some).collect();
+        verdicts.standing = (0..all.len() as Switch).map(|switch| (switch, 1)).collect();
+        verdicts.fights = ["known"].iter().chain(later).map(|&suite| suite.into()).collect();
+        let revoked = verdicts.revoke(|test| test == TestId(1));
+        let is_pending =
+            |it: &Switch| verdicts.all[*it as usize].as_ref().unwrap().status == Status::Pending;
+        assert_eq!(Vec::from_iter((0..all.len() as Switch).filter(is_pending)), revoked);
+        assert_eq!(
+            (&verdicts.revoked, verdicts.standing.len()),
+            (&revoked, all.len() - revoked.len())
+        );
+        revoked
+    }
+
+    #[test]
+    fn a_verdict_goes_with_its_flaky_killer_or_with_a_later_fight_in_its_suite() {
+        let kill = |suite: &str, test, reused| {
+            let mut verdict = Verdict::new(Status::Killed, None);
+            (verdict.suites, verdict.killed_by, verdict.evidence.reused) =
+                (vec![suite.into()], Some(TestId(test)), reused);
+            verdict
+        };
+        let all =
+            [kill("known", 0, false), kill("a", 0, false), kill("a", 0, true), kill("b", 1, true)];
+        assert_eq!(revoked(&all, &[]), [3]);
+        assert_eq!(revoked(&all, &["c", "a"]), [1, 3]);
+        assert_eq!(revoked(&all, &[""]), [0, 1, 3]);
+    }
+}

@@ -7,7 +7,7 @@ use std::sync::{Arc, PoisonError};
 use std::time::Duration;
 
 use incisor_host::{Refusal, Workspace, lock};
-use incisor_model::{Ending, Failure, Judgement, Observation, Status, TestId, judge};
+use incisor_model::{Ending, Failure, Judgement, Observation, TestId, judge};
 use incisor_protocol::{Attempt, Outline, PlainRun, Session, Step, Stop, Trial, telling_line};
 
 use crate::journal::PLAIN_RUNS;
@@ -225,22 +225,8 @@ impl<'a> Worker<'a> {
     }
 
     /// Takes into account what confinement kept the mutant from doing, since the last call.
-    pub fn qualify(&mut self, mut verdict: Verdict) -> Verdict {
-        let refusals = std::mem::take(&mut self.refusals);
-        let Some(refusal) = refusals.iter().rev().max_by_key(|it| it.may_fail_tests) else {
-            return verdict;
-        };
-        let refused = format!("confinement refused {}", refusal.what);
-        if refusal.may_fail_tests && verdict.status.is_detected() {
-            let reason = format!("{refused}, which may be all that made the tests fail");
-            return Verdict {
-                covered_by: verdict.covered_by,
-                ..Verdict::new(Status::RuntimeError, Some(reason))
-            };
-        }
-        verdict.reason =
-            Some(verdict.reason.map_or(refused.clone(), |why| format!("{why} ({refused})")));
-        verdict
+    pub fn qualify(&mut self, verdict: Verdict) -> Verdict {
+        verdict.in_view_of(&std::mem::take(&mut self.refusals))
     }
 
     fn note_reads(&mut self, suite: &str, modules: &[String]) {

@@ -81,6 +81,11 @@ pub trait Runner: Sync {
         Instant::now()
     }
 
+    /// Lets time pass on that clock.
+    fn pause(&self, time: Duration) {
+        std::thread::sleep(time);
+    }
+
     /// Finds the targets that a type checker refuses, where the user or the toolchain asks for one.
     fn ill_typed(
         &self,
@@ -218,6 +223,8 @@ pub struct Trial<'a> {
     pub hit_limit: Option<u64>,
     /// The code is stopped once it has passed the mutant's own switch so often.
     pub lap_limit: Option<u64>,
+    /// In milliseconds. A runner that has a default limit on a test cuts it to this.
+    pub patience: Option<u64>,
     pub time_limit: Duration,
 }
 

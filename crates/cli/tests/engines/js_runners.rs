@@ -164,6 +164,32 @@ fn is_warm_mocha_trial(line: &str) -> bool {
 }
 
 #[test]
+fn a_call_that_is_never_answered_waits_out_the_runners_limit_once_and_a_slow_one_survives() {
+    for (tools, script) in [
+        ("mocha-12", "mocha --timeout 1234"),
+        ("jest-30", "jest --testTimeout 1234"),
+        ("vitest-4", "vitest run --globals --testTimeout 1234"),
+    ] {
+        let fixture = scripted("unanswered", tools, script);
+        if tools == "vitest-4" {
+            fixture.write(
+                "src/answer.js",
+                &fixture.read("src/answer.js").replace("exports.", "export const "),
+            );
+            let test = fixture
+                .read("test/answer.test.js")
+                .replace("const { answer } = require(", "import { answer } from ");
+            fixture.write("test/answer.test.js", &test.replacen(");", ";", 1));
+        }
+        let run = fixture.mutate_on(1, "src/answer.js:2-4");
+        run.is_whole().misses(&["src/answer.js:4"]).hands_over(0);
+        let failures = run.trace.lines().filter(|line| line.contains("Failed: "));
+        let is_full = Vec::from_iter(failures.map(|line| line.contains("1234")));
+        assert_eq!(is_full, [true, true, false, true, false], "{}", run.trace);
+    }
+}
+
+#[test]
 fn servers_sockets_and_threads_that_a_trial_leaves_cost_no_new_process() {
     let run = scripted("mocha/handles", "mocha-10", "mocha --exit").mutate_on(1, "src/app.js:6");
     run.is_whole().misses(&[]).hands_over(0).notices(&[]);

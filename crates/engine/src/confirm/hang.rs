@@ -50,6 +50,6 @@ impl Confirmation<'_, '_> {
 
     /// No other worker can be holding what the tests wait for.
     pub(super) fn is_undisturbed(&self) -> bool {
-        self.care.alone || self.worker.job.context.policy.keeps_workers_apart()
+        self.care.alone || self.worker.job.context.are_workers_apart()
     }
 }

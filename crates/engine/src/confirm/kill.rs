@@ -11,6 +11,15 @@ use crate::suite::footprint;
 use crate::verdict::Trace;
 use crate::worker::Run;
 
+/// What Vitest, Jest and Mocha say when a test passes their limit.
+const TIMED_OUT: [&str; 3] = ["Test timed out in", "Exceeded timeout of", "Timeout of"];
+
+/// The same test has failed in the same words, but for their numbers.
+fn is_alike(one: &Failure, other: &Failure) -> bool {
+    let words = |it: &Failure| it.message.replace(|it: char| it.is_ascii_digit(), "");
+    (&one.file, &one.name, words(one)) == (&other.file, &other.name, words(other))
+}
+
 impl Confirmation<'_, '_> {
     /// Repeats a failure on the fewest tests that show it. `in_order` says that it came from a whole run.
     pub(super) fn confirm(
@@ -19,9 +28,12 @@ impl Confirmation<'_, '_> {
         first: &Run,
         in_order: bool,
     ) -> Step<Option<SuiteResult>> {
-        if self.suite.is_slowed_by(first.seen.hits) {
+        let slowed = || {
             let why = format!("{} failed, but perhaps only as switches are slow", failure.name);
-            return Ok(Some(SuiteResult::Unclear(why)));
+            Ok(Some(SuiteResult::Unclear(why)))
+        };
+        if self.suite.is_slowed_by(first.seen.hits) {
+            return slowed();
         }
         let test = self.worker.test_id(failure);
         let position = self.suite.position(test);
@@ -50,6 +62,12 @@ impl Confirmation<'_, '_> {
             let Some(again) = self.repeat_after_a_control(tests, position, first)? else {
                 continue;
             };
+            if self.was_hurried && !again.seen.failures.iter().any(|it| is_alike(it, failure)) {
+                return Ok(None);
+            }
+            if self.was_hurried && self.suite.is_slowed_by(again.seen.hits) {
+                return slowed();
+            }
             let repeated =
                 again.seen.failures.iter().any(|other| self.worker.test_id(other) == test);
             // Side by side, any of several failing tests may be the one that stops the run.
@@ -69,6 +87,9 @@ impl Confirmation<'_, '_> {
             };
             let message = again.seen.failures.iter().find(|other| self.worker.test_id(other) == by);
             let message = message.map(|failure| failure.message.clone()).unwrap_or_default();
+            if TIMED_OUT.iter().any(|sign| message.contains(sign)) {
+                self.suite.has_timed_out.store(true, Ordering::Relaxed);
+            }
             let trace = tests.filter(|_| position.is_some()).map(|tests| Trace {
                 is_alone: tests.len() == 1,
                 ran: again.seen.ran.map(|ran| [ran, again.seen.covers].concat()),

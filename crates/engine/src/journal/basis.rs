@@ -123,4 +123,39 @@ mod tests {
         assert!(is_named_last("cart adds", "adds") && is_named_last("test_b[1]", "test_b"));
         assert!(!is_named_last("cart adds", "cart"));
     }
+
+    /// The killer is `cart adds`. Calls of bodies 0 and 1 of `a.js` would have been seen, and 0 ran.
+    fn outlives(edit: Edit<'_>, is_alone: bool, is_its_file: bool) -> bool {
+        let bodies = |all: &[u32]| Bodies::from([("a.js".into(), all.iter().copied().collect())]);
+        let basis = Basis { is_alone, probed: None, ran: bodies(&[0]) };
+        basis.outlives(("a.js", &edit), ("cart adds", is_its_file), Some(&bodies(&[0, 1])))
+    }
+
+    fn edit<'a>(bodies: &[u32], removed: &[Option<&'a str>], kept: &[&'a str]) -> Edit<'a> {
+        Edit {
+            bodies: bodies.into(),
+            removed: removed.into(),
+            added: Vec::new(),
+            kept: kept.into(),
+        }
+    }
+
+    #[test]
+    fn a_kill_outlives_edits_only_to_bodies_that_were_seen_not_to_run() {
+        for (bodies, expected) in [(&[1][..], true), (&[0, 1], false), (&[1, 2], false)] {
+            assert_eq!(outlives(edit(bodies, &[], &[]), false, false), expected, "{bodies:?}");
+        }
+    }
+
+    #[test]
+    fn a_kill_outlives_the_removal_only_of_tests_that_are_surely_others() {
+        let other = [Some("empties")];
+        assert!(outlives(edit(&[], &other, &["pays", "adds"]), true, true));
+        assert!(outlives(edit(&[], &other, &[]), true, false));
+        assert!(!outlives(edit(&[], &other, &["cart"]), true, true));
+        assert!(!outlives(edit(&[], &other, &["adds"]), false, true));
+        assert!(!outlives(edit(&[], &[other[0], Some("adds")], &[]), true, false));
+        assert!(!outlives(edit(&[], &[None], &[]), true, false));
+        assert!(!outlives(Edit { added: vec!["pays", "cart"], ..edit(&[], &[], &[]) }, true, true));
+    }
 }

@@ -55,3 +55,36 @@ fn is_own_result(path: &Path) -> bool {
             && fs::File::open(path).and_then(|it| it.take(100).read_to_string(&mut start)).is_ok()
             && start.contains(OWN_REPORT))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_project_is_named_by_its_folder_its_command_and_the_tools_outside_the_tree() {
+        let [here, there, outside] = [(); 3].map(|()| tempfile::tempdir().unwrap());
+        let name = |root: &Path, folder, flag: &str| {
+            let tree = Tree::of_folder(root).unwrap();
+            let own = tree.root().join("run");
+            fs::write(&own, root.as_os_str().as_encoded_bytes()).unwrap();
+            let command = [own.display().to_string(), flag.into()];
+            group(&tree, folder, &command, vec![own, outside.path().into()])
+        };
+        let usual = name(here.path(), "app", "-q");
+        assert_eq!((usual.len(), &usual), (32, &name(there.path(), "app", "-q")));
+        assert_ne!(usual, name(here.path(), "lib", "-q"));
+        assert_ne!(usual, name(here.path(), "app", "-v"));
+        fs::write(outside.path().join("node"), "newer").unwrap();
+        assert_ne!(usual, name(here.path(), "app", "-q"));
+    }
+
+    #[test]
+    fn a_report_is_ours_if_its_first_hundred_bytes_say_so() {
+        let root = tempfile::tempdir().unwrap();
+        let path = root.path().join("report.json");
+        for (end, is_ours) in [(100, true), (101, false)] {
+            fs::write(&path, format!("{:>end$}}}", r#""framework":{"name":"incisor""#)).unwrap();
+            assert_eq!(is_own_result(&path), is_ours);
+        }
+    }
+}

@@ -75,4 +75,47 @@ mod tests {
         );
         assert_eq!(expected(&then, "/a/p".as_ref(), "/b/c/p".as_ref(), "/home/u".as_ref()), now);
     }
+
+    fn moved(stamps: &[(&str, &str)], old: &str, new: &str) -> Vec<String> {
+        let stamps =
+            Stamps::from_iter(stamps.iter().map(|&(path, it)| (path.into(), Some(it.into()))));
+        let now = expected(&stamps, old.as_ref(), new.as_ref(), "/home/u".as_ref());
+        now.into_iter().map(|(path, it)| format!("{path}={}", it.unwrap_or("?".into()))).collect()
+    }
+
+    #[test]
+    fn what_lies_in_the_home_or_is_no_path_stays_though_the_tree_was_there() {
+        assert_eq!(moved(&[("/home/u/.npmrc", "1")], "/home/u/p", "/b/p"), ["/home/u/.npmrc=1"]);
+        assert_eq!(moved(&[("/home/u/.git/x", "1")], "/home/u", "/b"), ["/b/.git/x=1"]);
+        assert_eq!(moved(&[("localhost:80", "1")], "/a/p", "/b/p"), ["localhost:80=1"]);
+    }
+
+    #[test]
+    fn a_way_up_ends_at_the_top_and_a_search_where_the_old_one_went() {
+        assert_eq!(moved(&[("/a/x", "1")], "/a/b/c/p", "/q"), ["/a/x=1", "/x=1"]);
+        assert_eq!(moved(&[("/a/x", ABSENT)], "/a/b/p", "/c/d/p"), ["/a/x=absent", "/c/x=absent"]);
+        let beside = moved(&[("/a/b/x", ABSENT)], "/a/b/p", "/a/c/p");
+        assert_eq!(beside, ["/a/b/x=absent", "/a/c/x=absent"]);
+    }
+
+    #[test]
+    fn a_path_that_would_have_to_hold_two_things_can_be_relied_on_for_neither() {
+        for (other, expected) in [("1", "/b/x=1"), ("2", "/b/x=?")] {
+            assert_eq!(
+                moved(&[("/a/x", "1"), ("/b/x", other)], "/a/p", "/b/p"),
+                ["/a/x=1", expected]
+            );
+        }
+    }
+
+    #[test]
+    fn only_the_journal_of_another_place_is_carried_over() {
+        for (root, paths) in [("/a/p", &["/a/x"][..]), ("/b/p", &["/a/x", "/b/x"])] {
+            let mut contents = Contents::default();
+            contents.header.root = "/a/p".into();
+            contents.groups.entry(String::new()).or_default().outside =
+                [("/a/x".into(), None)].into();
+            assert!(to(root.as_ref(), contents).groups[""].outside.keys().eq(paths));
+        }
+    }
 }

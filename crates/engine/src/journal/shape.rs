@@ -169,3 +169,6 @@ pub(super) fn survey(
     shapes.extend(sources.values().filter_map(own));
     (shapes, sources)
 }
+
+#[cfg(test)]
+mod tests;

@@ -77,4 +77,14 @@ mod tests {
         assert_eq!(counts("GITHUB_BASE_REF", "main"), counts("GITHUB_BASE_REF", ""));
         assert_eq!(counts("OLDPWD", "/"), None);
     }
+
+    #[test]
+    fn a_name_counts_whole_unless_it_ends_in_an_underscore() {
+        let root = tempfile::tempdir().unwrap();
+        std::fs::write(root.path().join("a.sh"), "$GITHUB_RUN $STY $CI $PATH $RUNNER_2").unwrap();
+        let named = named_in(root.path(), &[&"a.sh".to_owned()]);
+        assert_eq!(named, ["GITHUB_RUN", "STY", "RUNNER_2"].map(String::from).into());
+        let value = |name: &str| what_counts((name.into(), "7".into()), &named).unwrap().1;
+        assert_eq!(["GITHUB_RUN", "GITHUB_RUN_ID", "RUNNER_OS"].map(value), ["7", "set", "set"]);
+    }
 }

@@ -9,10 +9,6 @@ use incisor_protocol::Stop;
 use crate::runner::{Script, failure, spend};
 use crate::stage::{ENGINES, Ended, Stage, fast, test, usual};
 
-fn before_any_mutant(run: &Ended) -> usize {
-    run.calls.iter().take_while(|call| call.mutant.is_none()).count()
-}
-
 fn void(run: &Ended) -> &str {
     match &run.stop {
         Some(Stop::Void(why) | Stop::Broken(why) | Stop::NoTests(why)) => why,
@@ -28,7 +24,7 @@ fn a_slow_suite_is_spared_repeats() {
             spend(if call.mutant.is_none() { pause } else { 0 });
         });
         let run = Stage::new(1, 1).run(engine, script);
-        assert_eq!(before_any_mutant(&run), controls);
+        assert_eq!(run.baseline().len(), controls);
         assert_eq!(run.calls.last().unwrap().mutant, Some(0));
     }
 }
@@ -39,12 +35,12 @@ fn a_quick_suite_is_repeated_unless_it_reaches_no_mutant() {
     script.suites.push(vec![test(&[], &[]); 2]);
     let run = fast(script);
     let runs_of = |suite: &str| {
-        let controls = run.calls[..before_any_mutant(&run)].iter();
+        let controls = run.baseline().iter();
         controls.filter(|call| call.suite == suite && call.record).count()
     };
     assert!((3..=5).contains(&runs_of("0.test")), "{run:#?}");
     assert_eq!(run.calls.iter().filter(|call| call.suite == "1.test").count(), 1);
-    assert!(before_any_mutant(&Stage::new(1, 1).run(Engine::Reference, usual())) > 2);
+    assert!(Stage::new(1, 1).run(Engine::Reference, usual()).baseline().len() > 2);
 }
 
 #[test]
@@ -55,7 +51,7 @@ fn the_cost_of_a_small_trial_is_taken_from_the_quickest_test_that_runs() {
             (test.ms, test.passed) = (ms, ms > 0.0);
         }
     }));
-    assert_eq!(run.calls[before_any_mutant(&run) - 1].tests, Some(vec![1]));
+    assert_eq!(run.calls[run.baseline().len() - 1].tests, Some(vec![1]));
 }
 
 #[test]
@@ -169,7 +165,7 @@ fn a_test_that_turns_flaky_loses_the_kills_that_it_has_made() {
 fn every_kill_has_a_control_between_its_two_failures() {
     for engine in ENGINES {
         let run = Stage::new(1, 1).run(engine, usual());
-        let after = run.calls[before_any_mutant(&run)..].iter().filter(|call| !call.record);
+        let after = run.calls[run.baseline().len()..].iter().filter(|call| !call.record);
         assert_eq!(Vec::from_iter(after.map(|call| call.mutant)), [Some(0), None, Some(0)]);
     }
 }
@@ -219,7 +215,119 @@ fn a_failure_before_any_test_is_held_against_a_control_of_one_test() {
     });
     let run = Stage::new(1, 1).run(Engine::Fast, script);
     assert_eq!(run.statuses(), [Killed]);
-    let mut controls = run.calls[before_any_mutant(&run)..].iter().filter(|it| it.mutant.is_none());
+    let mut controls = run.calls[run.baseline().len()..].iter().filter(|it| it.mutant.is_none());
     assert!(controls.clone().count() > 0, "{run:#?}");
     assert!(controls.all(|call| call.tests.as_ref().is_some_and(|it| it.len() == 1)), "{run:#?}");
+}
+
+#[test]
+fn a_small_trial_is_timed_twice_if_it_is_quick_or_the_first_started_a_warm_process() {
+    for (ms, watches, times) in [(49, false, 2), (50, false, 1), (50, true, 2)] {
+        let script = Script { watches, ..usual() }.with(move |_, _| spend(ms - 1));
+        let run = Stage::new(1, 1).run(Engine::Fast, script);
+        assert_eq!(run.baseline().iter().filter(|call| !call.record).count(), times);
+    }
+}
+
+#[test]
+fn a_control_in_which_the_killer_does_not_run_vouches_for_nothing() {
+    let run = Stage::new(1, 1).run(
+        Engine::Fast,
+        usual().with(|call, seen| {
+            if call.mutant.is_none() && call.tests.is_some() && !call.record {
+                seen.passed = Some(0);
+            }
+        }),
+    );
+    assert_eq!((run.statuses(), &run.calls.last().unwrap().tests), (vec![Killed], &None));
+    assert!(run.verdict(0).trace.is_none());
+}
+
+#[test]
+fn another_tests_failure_confirms_no_kill_in_a_part_of_the_suite() {
+    let script = Script { suites: vec![vec![test(&[0], &[]); 2]], ..Script::default() };
+    let run = Stage::new(1, 1).run(
+        Engine::Fast,
+        script.with(|call, seen| {
+            let failing = [1, 0].get(call.repeat).filter(|_| call.mutant.is_some());
+            seen.failures.extend(failing.map(|&test| failure(0, test, "by chance")));
+        }),
+    );
+    assert_eq!(run.statuses(), [Survived]);
+}
+
+#[test]
+fn a_failure_that_does_not_repeat_is_looked_into_unless_the_repeat_was_cut_short() {
+    for (ending, is_looked_into) in
+        [(Ending::Finished, true), (Ending::CutShort("signal 9".into()), false)]
+    {
+        let script = Script { suites: vec![vec![test(&[0], &[])]], ..Script::default() };
+        let run = Stage::new(1, 1).run(
+            Engine::Reference,
+            script.with(move |call, seen| match (call.mutant, call.repeat) {
+                (Some(_), 0) => seen.failures.push(failure(0, 0, "by chance")),
+                (Some(_), 1) => seen.ending = ending.clone(),
+                _ => {}
+            }),
+        );
+        assert_eq!(
+            (run.statuses(), run.story().contains("pause")),
+            (vec![Survived], is_looked_into)
+        );
+    }
+}
+
+#[test]
+fn a_suite_is_looked_into_three_times_and_a_mutant_tried_eight() {
+    let script = Script { suites: vec![vec![test(&[0], &[])]], ..Script::default() };
+    let run = Stage::new(1, 1).run(
+        Engine::Reference,
+        script.with(|call, seen| {
+            seen.failures
+                .extend((call.mutant.is_some() && call.repeat % 2 == 0).then(|| failure(0, 0, "")));
+        }),
+    );
+    assert_eq!((run.story().matches("pause").count(), run.calls_with(Some(0)).len()), (3, 16));
+    let reason = run.verdict(0).reason.as_deref();
+    assert_eq!(reason, Some("test 0 failed, but not reliably because of the mutant"));
+}
+
+#[test]
+fn a_port_that_is_in_use_on_an_idle_machine_is_the_mutants_doing() {
+    let run = Stage::new(1, 1).run(
+        Engine::Reference,
+        usual().with(|_, seen| {
+            seen.failures.iter_mut().for_each(|failure| failure.message = "EADDRINUSE".into());
+        }),
+    );
+    assert_eq!((run.statuses(), run.calls_with(Some(0)).len()), (vec![Killed], 3));
+}
+
+#[test]
+fn a_mutant_that_makes_tests_skip_themselves_survives_after_one_control() {
+    let run = Stage::new(2, 1).run(
+        Engine::Reference,
+        usual().with(|call, seen| {
+            if call.mutant == Some(1) {
+                seen.passed = Some(1);
+            }
+        }),
+    );
+    assert!(
+        run.statuses()[1] == Survived
+            && run.events.ends_with(&["plain m1".into(), "plain --".into()])
+    );
+}
+
+#[test]
+fn a_failing_hook_after_tests_have_passed_needs_a_control_of_them_all() {
+    let script = Script { suites: vec![vec![test(&[0], &[]); 3]], ..Script::default() };
+    let run = Stage::new(1, 1).run(
+        Engine::Fast,
+        script.with(|call, seen| {
+            seen.failures.extend(call.mutant.map(|_| failure(0, 9, "after all")));
+        }),
+    );
+    assert_eq!(run.statuses(), [Killed]);
+    assert!(run.calls[run.baseline().len()..].iter().all(|call| call.tests.is_none()));
 }

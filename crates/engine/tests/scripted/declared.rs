@@ -6,7 +6,7 @@ use incisor_model::Status::{Killed, Survived};
 use incisor_model::{Ending, Engine, Expectation, Kind};
 use incisor_protocol::{LeftOut, Placement};
 
-use crate::runner::Script;
+use crate::runner::{Script, failure};
 use crate::stage::{Ended, Stage, test, usual};
 
 fn stage(expectation: Expectation) -> Stage {
@@ -58,4 +58,37 @@ fn it_is_tried_even_where_the_build_is_said_to_leave_it_out() {
     };
     let run = killed_by("test 0", Script { placement: Some(placement), ..usual() });
     assert_eq!(run.statuses(), [Killed]);
+}
+
+#[test]
+fn another_failure_in_the_second_run_does_not_confirm_the_expected_one() {
+    let run = killed_by(
+        "test 1",
+        usual().with(|call, seen| {
+            seen.failures
+                .extend((call.mutant.is_some() && call.repeat == 0).then(|| failure(0, 1, "once")));
+        }),
+    );
+    assert_eq!(run.statuses(), [Survived]);
+}
+
+#[test]
+fn a_flaky_test_is_passed_over_for_a_steady_one_that_fits_too() {
+    let both = Script { suites: vec![vec![test(&[0], &[0]); 2]], ..Script::default() };
+    let run = killed_by(
+        "test",
+        both.with(|call, seen| {
+            seen.failures.extend(
+                (call.mutant.is_none() && call.repeat % 2 == 1).then(|| failure(0, 0, "by chance")),
+            );
+        }),
+    );
+    assert_eq!(run.killers, [Some("0.test test 1".into())]);
+}
+
+#[test]
+fn one_that_expects_no_failure_in_particular_is_caught_by_a_hang() {
+    let script = Script { endings: vec![(0, Ending::TimeLimit)], ..usual() };
+    let run = stage(Expectation::default()).run(Engine::Reference, script);
+    assert!(run.statuses()[0].is_detected() && run.calls_with(Some(0))[0].bail);
 }

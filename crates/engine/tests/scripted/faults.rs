@@ -1,7 +1,5 @@
 //! Flaky, contended, crashed, slow and stuck runs, on both engines.
 
-use std::time::Duration;
-
 use incisor_model::Status::{CompileError, Killed, Pending, RuntimeError, Survived, Timeout};
 use incisor_model::{Ending, Engine, Observation};
 use incisor_protocol::Stop;
@@ -73,16 +71,17 @@ fn a_mutant_on_which_only_a_flaky_test_ever_fails_is_inconclusive() {
 
 #[test]
 fn a_suite_that_fails_beside_another_worker_runs_alone() {
-    for engine in ENGINES {
+    // On the fast engine, one worker makes the first run.
+    for (engine, meeting) in ENGINES.into_iter().zip([Some(1), Some(0)]) {
         let fault = |call: &Call, seen: &mut Observation| {
             if call.has_company {
                 fail_the_second_test(seen, "the row is gone");
             }
         };
-        let script =
-            Script { fault: Some(Box::new(fault)), pause: Duration::from_millis(30), ..usual() };
+        let script = Script { fault: Some(Box::new(fault)), meeting, ..usual() };
         let run = Stage::new(2, 2).run(engine, script);
         assert_eq!(run.statuses(), [Killed, Survived], "{run:#?}");
+        assert!(run.tells("so it runs alone"));
     }
 }
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use incisor_model::Status::{CompileError, Ignored, Killed, NoCoverage, Survived};
-use incisor_model::{Ending, Engine};
+use incisor_model::{Ending, Engine, Why};
 use incisor_protocol::{LeftOut, Outline, Placement, Stop};
 
 use crate::runner::{Script, failure};
@@ -25,6 +25,7 @@ fn a_sound_suite_hands_nothing_over_and_needs_no_notice() {
     let run = fast(usual());
     assert_eq!((reasons(&run), &run.notices, &run.idle), (vec!["", ""], &vec![], &None));
     assert_eq!([0, 1].map(|it| run.verdict(it).evidence.reached), [Some(true); 2]);
+    assert_eq!([0, 1].map(|it| run.verdict(it).evidence.why), [None, Some(Why::Unknown)]);
     assert_eq!(run.covered_by, [vec!["0.test test 0", "0.test test 1"], vec!["0.test test 1"]]);
     assert_eq!(
         (run.verdict(1).tests_completed, &run.verdict(1).suites[..]),
@@ -172,7 +173,11 @@ fn a_suite_that_reads_the_source_or_fails_when_instrumented_gets_the_plain_edit(
             seen.failures.push(failure(1, 0, "the text differs"));
         }
     });
-    for run in [reads, fails].map(fast) {
+    let fails_later = with_a_second_suite().with(|call, seen| {
+        let is_due = call.suite == "1.test" && call.repeat > 1;
+        seen.failures.extend(is_due.then(|| failure(1, 0, "used up")));
+    });
+    for run in [reads, fails, fails_later].map(fast) {
         assert_eq!(run.statuses(), [Killed, Killed]);
         assert_eq!(reasons(&run), ["", "some tests need the plain edit"]);
         assert!(run.tells("that the others miss: 1.test."));
@@ -197,4 +202,58 @@ fn such_a_suite_runs_among_all_the_others_if_it_fails_by_itself() {
         }
     }));
     assert!(matches!(run.stop, Some(Stop::Void(_))) && run.calls_with(Some(0)).is_empty());
+}
+
+#[test]
+fn a_suite_that_cannot_decide_gives_way_to_one_that_kills_and_a_stall_does_not() {
+    for (ending, engine) in [
+        (Ending::CutShort("signal 9".into()), Engine::Fast),
+        (Ending::TimeLimit, Engine::Reference),
+    ] {
+        let suites = vec![vec![test(&[0], &[])], vec![test(&[0], &[0])]];
+        let run = fast(Script { suites, ..Script::default() }.with(move |call, seen| {
+            if call.suite == "0.test" && call.mutant.is_some() {
+                seen.ending = ending.clone();
+            }
+        }));
+        assert_eq!((run.statuses()[0], run.verdict(0).evidence.engine), (Killed, engine));
+    }
+}
+
+#[test]
+fn all_tests_get_the_plain_edit_if_such_a_suite_names_no_file_and_the_runners_stop_first() {
+    let run = fast(with_a_second_suite().with(|call, seen| {
+        if call.suite == "1.test" {
+            seen.reads_source = true;
+            seen.tests[0].file.clear();
+        }
+    }));
+    assert_eq!(run.statuses(), [Killed, Killed]);
+    assert!(
+        run.calls.iter().all(|call| call.files.is_empty())
+            && run.story().contains("stop, plain --, start")
+    );
+}
+
+#[test]
+fn a_mutant_that_only_such_a_suite_could_reach_is_not_remarked_on() {
+    let suites = vec![vec![test(&[], &[])], vec![test(&[0], &[0])]];
+    let run = fast(
+        Script { suites, ..Script::default() }
+            .with(|call, seen| seen.reads_source = call.suite == "1.test"),
+    );
+    assert!(run.statuses() == [Killed, Survived] && run.notices.len() == 1, "{run:#?}");
+}
+
+#[test]
+fn a_mutant_that_the_plain_edit_cannot_build_is_no_survivor() {
+    let run = fast(outlined(|outline| Outline { shared: true, ..outline }).with(|call, seen| {
+        if call.is_plain && call.mutant.is_some() {
+            seen.ending = Ending::BuildFailed("source.txt: unused".into());
+        }
+    }));
+    assert_eq!(
+        (run.statuses()[1], &run.covered_by[1][..]),
+        (CompileError, &["0.test test 1".into()][..])
+    );
 }

@@ -42,6 +42,36 @@ fn the_time_limits_grow_with_the_slowest_baseline() {
     }
 }
 
+#[test]
+fn after_one_test_has_timed_out_a_mutant_waits_for_the_runners_limit_only_once() {
+    let script = Script { suites: vec![vec![test(&[0, 1], &[])]], ..Script::default() };
+    let run = fast(script.with(|call, seen| {
+        let said = format!("Test timed out in {}ms", call.patience.unwrap_or(5000));
+        seen.failures.extend(call.mutant.map(|_| failure(0, 0, &said)));
+    }));
+    let limits = |mutant| Vec::from_iter(run.calls_with(mutant).iter().map(|it| it.patience));
+    assert_eq!(run.statuses(), [Killed, Killed]);
+    assert_eq!([limits(Some(0)), limits(Some(1))], [[None, None], [Some(1000), None]]);
+    assert!(limits(None).iter().all(Option::is_none));
+    assert_eq!(run.verdict(1).reason.as_deref(), Some("Test timed out in 5000ms"));
+}
+
+#[test]
+fn a_mutant_that_only_passes_the_shorter_limit_survives_even_if_its_test_then_fails_by_chance() {
+    for fails_once in [false, true] {
+        let script = Script { suites: vec![vec![test(&[0, 1], &[])]], ..Script::default() };
+        let run = fast(script.with(move |call, seen| {
+            if call.mutant == Some(0) || call.patience.is_some() {
+                seen.failures.push(failure(0, 0, "Test timed out in 1ms"));
+            } else if fails_once && (call.mutant, call.repeat) == (Some(1), 1) {
+                seen.failures.push(failure(0, 0, "by chance"));
+            }
+        }));
+        assert_eq!(run.statuses(), [Killed, Survived]);
+        assert!(run.calls_with(Some(1)).iter().all(|call| !call.fresh || call.repeat == 0));
+    }
+}
+
 /// A suite that is long enough for a part of it to be worth running.
 fn long(special: &[(usize, Test)]) -> Script {
     let mut tests = vec![Test::default(); 20];

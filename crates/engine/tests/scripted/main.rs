@@ -1,23 +1,27 @@
 //! The engine and the journal, on a runner that follows a script and starts no process.
 
 mod controls;
+mod copies;
 mod declared;
-mod edits;
 mod faults;
 mod hand_over;
+mod health;
 mod infection;
-mod journal;
+mod kills;
 mod limits;
 mod matrix;
 mod outages;
 mod property;
+mod reasons;
 mod repeats;
 mod reporting;
-mod reuse;
 mod runner;
 mod shared_state;
 mod stage;
+mod standby;
 mod test_count;
 mod timeouts;
 mod transcripts;
 mod unrelated;
+mod with_journal;
+mod workers;

@@ -81,3 +81,38 @@ fn a_mutant_without_a_verdict_excuses_its_tests() {
     }));
     assert_eq!(run.idle, Some(vec![]));
 }
+
+#[test]
+fn a_flaky_test_is_no_further_killer_and_each_suite_has_its_say() {
+    let suites = vec![vec![test(&[0], &[0]); 2], vec![test(&[], &[]), test(&[0], &[0])]];
+    let run = matrix(Script { suites, ..Script::default() }.with(|call, seen| {
+        let is_due = call.suite == "0.test"
+            && call.mutant.is_none()
+            && (2..12).contains(&call.repeat)
+            && call.repeat % 2 == 0;
+        seen.failures.extend(is_due.then(|| failure(0, 1, "by chance")));
+    }));
+    assert_eq!(
+        (&run.flaky[..], run.verdict(0).other_killers.len()),
+        (&["0.test test 1".into()][..], 1)
+    );
+    assert_eq!(run.idle, Some(vec![]));
+}
+
+#[test]
+fn a_pass_counts_only_for_the_test_that_the_baseline_had_in_that_place() {
+    let run = matrix(script(&[test(&[0], &[0]), test(&[0], &[])]).with(|call, seen| {
+        if call.mutant.is_some() && call.record {
+            seen.tests[1].name = "another".into();
+        }
+    }));
+    assert_eq!(run.idle, Some(vec![]));
+}
+
+#[test]
+fn a_test_that_has_killed_is_not_tried_alone_again() {
+    let tests = [test(&[0, 1], &[0])];
+    let run =
+        matrix(Script { endings: vec![(1, Ending::HitLimit)], endless: vec![1], ..script(&tests) });
+    assert!(run.calls_with(Some(1)).iter().all(|call| call.tests.is_none()));
+}

@@ -9,7 +9,7 @@ use incisor_model::Status::{Killed, NoCoverage, Survived};
 use incisor_model::{Ending, Engine, Observation};
 use incisor_protocol::Stop;
 
-use crate::runner::{Script, failure};
+use crate::runner::{Script, failure, wait_until};
 use crate::stage::{ENGINES, Stage, test};
 
 /// One test kills the last of three mutants. From the first mutant on, so many runs meet `effect`.
@@ -142,9 +142,4 @@ fn a_control_between_two_hangs_of_a_neighbour_vouches_for_nothing() {
         _ => {}
     });
     assert_eq!(Stage::new(2, 2).run(Engine::Reference, script).statuses(), [Survived; 2]);
-}
-
-fn wait_until(is_done: impl Fn() -> bool) {
-    let waits = (0..5_000).take_while(|_| !is_done());
-    waits.for_each(|_| sleep(Duration::from_millis(1)));
 }

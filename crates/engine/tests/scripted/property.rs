@@ -3,9 +3,9 @@
 use fastrand::Rng;
 use incisor_model::{Ending, Engine, Status, Switch};
 
-use crate::edits;
 use crate::runner::{Script, Test};
 use crate::stage::{ENGINES, Stage};
+use crate::with_journal::edits;
 
 const SCRIPTS: u64 = 60;
 const MUTANTS: u32 = 8;
@@ -33,7 +33,15 @@ fn script(seed: u64) -> Script {
     let endings = stuck.map(|switch| (switch, random.choice(&endings).unwrap().clone())).collect();
     let unplaced = some_of(random, &all, 1);
     let endless = some_of(random, &all, 5);
-    Script { suites, endings, endless, unplaced, watches: random.bool(), ..Script::default() }
+    Script {
+        suites,
+        endings,
+        endless,
+        unplaced,
+        watches: random.bool(),
+        needs_a_count: random.bool(),
+        ..Script::default()
+    }
 }
 
 fn implied(script: &Script, switch: Switch, engine: Engine) -> Status {
@@ -113,7 +121,7 @@ fn after_random_edits_the_verdicts_are_those_of_a_fresh_run() {
             stage.keeps_journal = true;
             let run = stage.run(Engine::Fast, edits::script(all));
             assert_eq!(run.statuses(), fresh, "seed {seed}, step {step}");
-            kept += edits::reused(&run).iter().filter(|it| **it).count();
+            kept += run.reused().iter().filter(|it| **it).count();
             undone += last
                 .iter()
                 .zip(&fresh)

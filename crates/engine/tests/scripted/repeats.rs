@@ -1,10 +1,9 @@
 //! Which tests are repeated before any mutant is tried, and which only when they kill.
 
-use std::collections::HashSet;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
-use incisor_model::Status::{Killed, Survived, Timeout};
-use incisor_model::{Ending, Engine};
+use incisor_model::Engine;
+use incisor_model::Status::{Killed, Survived};
 
 use crate::runner::{Script, Test, failure};
 use crate::stage::{Ended, Stage, fast, test, usual};
@@ -72,32 +71,38 @@ fn a_test_that_was_not_repeated_kills_only_after_passing_several_times() {
 }
 
 #[test]
-fn workers_that_are_kept_apart_share_one_plain_baseline_and_wait_out_hangs_side_by_side() {
-    let mut stage = Stage::new(5, 2);
-    stage.options.confine = true;
-    let endings = (0..4).map(|switch| (switch, Ending::TimeLimit)).collect();
-    let suites = vec![vec![test(&[0, 1, 2, 3], &[])]];
-    let script = Script { suites, endings, unplaced: vec![4], ..Script::default() };
-    let run = stage.run(
-        Engine::Fast,
-        script.with(|call, _| {
-            let is_a_wait = call.is_plain && call.mutant.is_some();
-            std::thread::sleep(std::time::Duration::from_millis(50) * is_a_wait.into());
-        }),
-    );
-    assert_eq!(run.statuses(), [Timeout, Timeout, Timeout, Timeout, Survived]);
-    let switched = run.calls.iter().filter(|call| !call.is_plain);
-    let copies = HashSet::<_>::from_iter(switched.map(|call| &call.copy)).len();
-    assert_eq!(copies == 1, run.were_workers_apart, "a few mutants need one worker");
-    let plain = || run.calls.iter().filter(|call| call.is_plain);
-    let hung = plain().filter(|call| call.mutant.is_some_and(|it| it < 4));
-    let copies = HashSet::<_>::from_iter(hung.map(|call| &call.copy)).len();
-    let baselines = plain().take_while(|call| call.mutant.is_none()).count();
-    assert_eq!((copies > 2, baselines == 1), (run.were_workers_apart, run.were_workers_apart));
-}
-
-#[test]
 fn a_runner_says_once_why_a_project_is_slow() {
     let run = fast(usual().with(|_, seen| seen.slow_path = Some("It keeps a socket.".into())));
     assert_eq!(run.notices, ["It keeps a socket."]);
+}
+
+#[test]
+fn the_whole_suite_is_repeated_only_if_the_sample_fails_by_itself_too() {
+    for (last_failure, whole_runs) in [(2, 1), (3, 5)] {
+        let script =
+            Script { suites: vec![vec![test(&[0], &[]), Test::default()]], ..Script::default() };
+        let run = Stage::new(1, 1).run(
+            Engine::Fast,
+            script.with(move |call, seen| {
+                let is_due = call.mutant.is_none() && (2..=last_failure).contains(&call.repeat);
+                seen.failures.extend(is_due.then(|| failure(0, 0, "")));
+            }),
+        );
+        assert_eq!(
+            run.calls.iter().filter(|call| call.record && call.tests.is_none()).count(),
+            whole_runs
+        );
+    }
+}
+
+#[test]
+fn code_that_runs_outside_the_tests_only_at_first_is_reached_all_the_same() {
+    let run = Stage::new(3, 1).run(
+        Engine::Fast,
+        usual().with(|call, seen| {
+            seen.covers.extend((call.record && call.repeat == 0).then_some(2));
+            seen.reached = Some(true);
+        }),
+    );
+    assert_eq!(run.covered_by[2], ["0.test (imports, hooks and child processes)"]);
 }

@@ -7,7 +7,9 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use incisor_host::{Workspace, lock};
-use incisor_model::{Ending, Failure, LoopState, Observation, Switch, TestRun, WarmRun, Watch};
+use incisor_model::{
+    Clue, Ending, Failure, LoopState, Observation, Switch, TestRun, WarmRun, Watch,
+};
 use incisor_protocol::{
     Attempt, Capabilities, Dependencies, LeftOut, Outline, Placement, PlainRun, Runner, Session,
     Step, Target, Trial,
@@ -15,6 +17,8 @@ use incisor_protocol::{
 
 /// It has a `0` for each mutant, which that mutant turns into a `1`.
 pub const SOURCE: &str = "source.txt";
+/// Of runs and starts. An engine that goes on for ever then fails its test.
+const MOST_EVENTS: usize = 1000;
 
 thread_local! {
     /// Each worker has a clock of its own, which only the script moves.
@@ -24,6 +28,12 @@ thread_local! {
 /// Lets the present run take this much longer, without waiting.
 pub fn spend(ms: u64) {
     NOW.set(NOW.get() + Duration::from_millis(ms));
+}
+
+/// For another worker to get to some point. It gives up after five seconds.
+pub fn wait_until(is_done: impl Fn() -> bool) {
+    let waits = (0..5_000).take_while(|_| !is_done());
+    waits.for_each(|_| std::thread::sleep(Duration::from_millis(1)));
 }
 
 #[derive(Clone, Debug, Default)]
@@ -64,6 +74,7 @@ pub struct Call {
     pub fresh: bool,
     pub hit_limit: Option<u64>,
     pub lap_limit: Option<u64>,
+    pub patience: Option<u64>,
 }
 
 type Fault = dyn Fn(&Call, &mut Observation) + Send + Sync;
@@ -86,8 +97,23 @@ pub struct Script {
     pub starts: AtomicUsize,
     /// Changes what a run has seen.
     pub fault: Option<Box<Fault>>,
-    /// Each run really waits this long, so that two workers' runs overlap.
-    pub pause: Duration,
+    /// The run of this number and the next wait for each other, so that two workers make them.
+    pub meeting: Option<usize>,
+    /// It does not account for its tests, so a plain run has to count them.
+    pub needs_a_count: bool,
+    pub arrivals: AtomicUsize,
+    pub clues: Vec<(Switch, Clue)>,
+    pub capabilities: Option<Capabilities>,
+    pub account: Option<&'static str>,
+    /// The files that were read to prepare the tests.
+    pub prepared_from: Vec<String>,
+    /// Is given the root in the copy, at each start and each warming up.
+    pub set_up: Option<fn(&Path)>,
+    pub warm_up: Option<fn(&Path)>,
+    /// All that the runner is asked to do, in order.
+    pub events: Mutex<Vec<String>>,
+    /// Of each plain run: its limit on the build, and whether the user named its files.
+    pub plain_terms: Mutex<Vec<(Duration, bool)>>,
     /// What each test of a whole run spends, so that running fewer pays.
     pub ms_per_test: u64,
     /// It reports changes to shared state, and has a warm process.
@@ -112,6 +138,12 @@ pub fn failure(suite: usize, test: usize, message: &str) -> Failure {
 impl Script {
     pub fn with(self, fault: impl Fn(&Call, &mut Observation) + Send + Sync + 'static) -> Self {
         Self { fault: Some(Box::new(fault)), ..self }
+    }
+
+    fn note(&self, event: String) {
+        let mut events = lock(&self.events);
+        events.push(event);
+        assert!(events.len() < MOST_EVENTS || std::thread::panicking(), "the run does not end");
     }
 
     fn suites_in(&self, copy: &Path) -> impl Iterator<Item = usize> {
@@ -179,9 +211,15 @@ impl Script {
     ) -> Observation {
         let (is_plain, fresh) = (trial.suite.is_empty(), history.is_empty());
         let others = self.running.fetch_add(1, Ordering::SeqCst);
-        std::thread::sleep(self.pause);
+        let arrival = self.arrivals.fetch_add(1, Ordering::SeqCst);
+        if self.meeting == Some(arrival) {
+            wait_until(|| self.arrivals.load(Ordering::SeqCst) > arrival + 1);
+        }
+        let mutant = trial.mutant.map_or("--".into(), |it| format!("m{it}"));
+        self.note(if is_plain { format!("plain {mutant}") } else { mutant });
         spend(1);
-        let has_company = others + self.running.fetch_sub(1, Ordering::SeqCst) > 1;
+        let has_company = others + self.running.fetch_sub(1, Ordering::SeqCst) > 1
+            || self.meeting == Some(arrival);
         let mut seen =
             Observation { passed: Some(0), reached: Some(false), fresh, ..Observation::default() };
         let is_chosen = |name: String| match files {
@@ -223,6 +261,7 @@ impl Script {
             fresh,
             hit_limit,
             lap_limit,
+            patience: trial.patience,
         };
         self.fault.iter().for_each(|fault| fault(&call, &mut seen));
         lock(&self.calls).push(call);
@@ -232,7 +271,25 @@ impl Script {
 
 impl Runner for Scripted {
     fn capabilities(&self) -> Capabilities {
-        Capabilities::INTERPRETED
+        self.script.capabilities.unwrap_or(Capabilities::INTERPRETED)
+    }
+
+    fn account(&self) -> Option<String> {
+        self.script.account.map(String::from)
+    }
+
+    fn prepared_from(&self) -> Option<Vec<String>> {
+        Some(self.script.prepared_from.clone())
+    }
+
+    fn narrow(&self, _: &Workspace, files: &[PathBuf]) -> Step<()> {
+        let files = Vec::from_iter(files.iter().map(|it| it.strip_prefix(&self.root).unwrap()));
+        self.script.note(format!("narrow to {files:?}"));
+        Ok(())
+    }
+
+    fn pause(&self, time: Duration) {
+        self.script.note(format!("pause {time:?}"));
     }
 
     fn dependencies(&self) -> Dependencies {
@@ -245,6 +302,7 @@ impl Runner for Scripted {
 
     fn run_plain(&self, copy: &Workspace, run: &PlainRun<'_>) -> Step<Observation> {
         let source = std::fs::read_to_string(copy.on_disk(&self.root.join(SOURCE))).unwrap();
+        lock(&self.script.plain_terms).push((run.build_limit, run.are_named));
         let trial = Trial {
             mutant: source.find('1').map(|at| at as Switch),
             bail: run.bail,
@@ -262,7 +320,7 @@ impl Runner for Scripted {
             return Ok(placement());
         }
         let unplaced = self.script.unplaced.iter().map(|&it| (it, "no place".into())).collect();
-        Ok(Ok(Placement { unplaced, ..Placement::default() }))
+        Ok(Ok(Placement { unplaced, clues: self.script.clues.clone(), ..Placement::default() }))
     }
 
     fn left_out(&self, _: &dyn Fn() -> Step<Workspace>, _: &[Target<'_>]) -> Step<Vec<LeftOut>> {
@@ -289,6 +347,8 @@ impl Runner for Scripted {
 
     fn start(&self, copy: &Workspace) -> Step<Attempt<(Box<dyn Session>, Outline)>> {
         let on_disk = copy.on_disk(&self.root);
+        self.script.note("start".into());
+        self.script.set_up.inspect(|set_up| set_up(&on_disk));
         let suites = self.script.suites_in(&on_disk).map(|suite| format!("{suite}.test")).collect();
         let process = Process {
             script: Arc::clone(&self.script),
@@ -297,7 +357,8 @@ impl Runner for Scripted {
             history: Vec::new(),
             is_alive: true,
         };
-        let outline = Outline { suites, ..Outline::default() };
+        let outline =
+            Outline { suites, is_accounted_for: !self.script.needs_a_count, ..Outline::default() };
         let outline = match &self.script.start {
             Some(start) => start(self.script.starts.fetch_add(1, Ordering::SeqCst), outline),
             None => Ok(outline),
@@ -315,7 +376,18 @@ struct Process {
     is_alive: bool,
 }
 
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.script.note("stop".into());
+    }
+}
+
 impl Session for Process {
+    fn warm_up(&mut self, suite: &str, _: Duration) {
+        self.script.note(format!("warm up {suite}"));
+        self.script.warm_up.inspect(|warm_up| warm_up(&self.on_disk));
+    }
+
     fn run(&mut self, trial: &Trial<'_>) -> Step<Observation> {
         assert!(self.is_alive, "a trial went to a process that had ended");
         assert!(!trial.fresh || self.history.is_empty(), "a fresh trial went to a used process");

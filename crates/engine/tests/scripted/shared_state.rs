@@ -113,3 +113,65 @@ fn a_likely_killer_that_the_warm_process_cannot_take_runs_before_the_witnesses()
     assert_eq!(run.statuses(), [Killed]);
     assert_eq!(trials(&run), ["[5]", "[5]"]);
 }
+
+#[test]
+fn the_witnesses_still_run_if_the_likely_killer_passes() {
+    let likely = Test { covers: vec![0], ..changing(Some("b")) };
+    assert_eq!(trials(&run(script(&[(1, changing(Some("a"))), (5, likely)]))), ["[5]", "[1, 5]"]);
+}
+
+#[test]
+fn a_test_that_has_twice_left_traces_in_the_warm_process_is_not_sent_there_again() {
+    let script = script(&[(5, covering(&[0, 1, 2]))]).with(|call, seen| {
+        seen.warm.iter_mut().for_each(|warm| warm.left_traces = call.mutant.is_some());
+    });
+    let run = Stage::new(3, 1).run(Engine::Fast, script);
+    assert_eq!(trials(&run), ["warm [5]", "[5]", "warm [5]", "[5]", "[5]"]);
+}
+
+#[test]
+fn a_warm_failure_is_not_believed_of_a_test_that_fails_or_leaves_traces_when_run_twice() {
+    let faults: [fn(&mut Observation); 2] = [
+        |seen| seen.failures.push(failure(0, 5, "it has run before")),
+        |seen| seen.warm.iter_mut().for_each(|warm| warm.left_traces = true),
+    ];
+    for fault in faults {
+        let killer = Test { kills: vec![0], ..covering(&[0]) };
+        let run = run(script(&[(5, killer)]).with(move |call, seen| {
+            if call.tests == Some(vec![5, 5]) {
+                fault(seen);
+            }
+        }));
+        assert_eq!(
+            (run.statuses(), trials(&run).join(", ")),
+            (vec![Killed], "warm [5], [5], [5]".into())
+        );
+    }
+}
+
+#[test]
+fn code_that_builds_the_shared_state_is_not_tried_in_the_warm_process() {
+    let run = run(script(&[(5, covering(&[0]))]).with(|_, seen| {
+        seen.watch.iter_mut().for_each(|watch| watch.early = vec![0]);
+    }));
+    assert_eq!(trials(&run), ["[5]"]);
+}
+
+#[test]
+fn a_suite_that_needs_a_new_process_each_time_has_no_warm_trial_and_no_witnesses() {
+    let run = run(script(&[(5, covering(&[0]))]).with(|call, seen| {
+        seen.failures.extend((!call.history.is_empty()).then(|| failure(0, 5, "used")));
+    }));
+    assert_eq!(trials(&run), ["[5]", "all"]);
+}
+
+#[test]
+fn the_usual_state_is_taken_only_from_a_run_that_passed() {
+    let run = run(script(&[(5, covering(&[0]))]).with(|call, seen| {
+        if call.mutant.is_none() && call.repeat == 0 {
+            seen.failures.push(failure(0, 0, "once"));
+            seen.watch.iter_mut().for_each(|watch| watch.changes = vec![(5, None)]);
+        }
+    }));
+    assert_eq!(trials(&run), ["warm [5]", "[5]"]);
+}

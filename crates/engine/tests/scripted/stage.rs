@@ -1,22 +1,31 @@
 //! A project of one file, and whole runs of the engine on it.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use incisor_engine::{Clock, Division, Job, Journal, Options, Progress, RunContext, Verdict};
+use incisor_engine::{
+    Clock, Division, Job, Journal, Options, Progress, RunContext, Standby, Verdict,
+};
 use incisor_host::{Read, Tree, lock};
 use incisor_model::{
-    Body, Engine, Kind, LineIndex, Mutant, Mutation, Parts, Span, Status, TestText, Timings,
+    Body, Confinement, Engine, Kind, LineIndex, Mutant, Mutation, Parts, Span, Status, TestText,
+    Timings,
 };
 use incisor_protocol::{SourceFile, Stop, Target};
+use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::runner::{Call, SOURCE, Script, Scripted, Test};
 
 pub const ENGINES: [Engine; 2] = [Engine::Fast, Engine::Reference];
-/// Also what the engine waits for an outage to pass.
 pub const SLACK: Duration = Duration::from_millis(20);
+
+thread_local! {
+    /// The projects are tiny, so handing work on their files to other threads would take most of the time.
+    static POOL: ThreadPool = ThreadPoolBuilder::new().num_threads(1).use_current_thread().build().unwrap();
+}
 
 pub struct Stage {
     dir: tempfile::TempDir,
@@ -24,7 +33,13 @@ pub struct Stage {
     /// The project's, from the root.
     pub folder: &'static str,
     pub options: Options,
+    /// In place of `options`, where the project sets limits of its own.
+    pub own_options: Option<Options>,
+    /// As namespaces would.
+    pub keeps_workers_apart: bool,
     pub keeps_journal: bool,
+    /// No earlier verdict is wanted.
+    pub is_fresh: bool,
     /// What the tests read outside the tree.
     pub outside: Vec<Read>,
     /// The test files that seem unable to reach the mutants.
@@ -47,7 +62,14 @@ pub struct Ended {
     /// What the user is told meanwhile, a line each.
     pub progress: Vec<String>,
     pub timings: Timings,
-    pub were_workers_apart: bool,
+    pub confinement: Confinement,
+    /// What the runner was asked to do, as in `start`, `m0`, `plain --` and `stop`.
+    pub events: Vec<String>,
+    /// Of each plain run: its limit on the build, and whether the user named its files.
+    pub plain_terms: Vec<(Duration, bool)>,
+    /// What the listener was told, as `m0 Killed`.
+    pub heard: Vec<String>,
+    pub opened: HashSet<String>,
 }
 
 impl Ended {
@@ -62,6 +84,22 @@ impl Ended {
     /// The runs with this mutant, or with none.
     pub fn calls_with(&self, mutant: Option<u32>) -> Vec<&Call> {
         self.calls.iter().filter(|call| call.mutant == mutant).collect()
+    }
+
+    /// The runs before the first with a mutant.
+    pub fn baseline(&self) -> &[Call] {
+        self.calls.split(|call| call.mutant.is_some()).next().unwrap()
+    }
+
+    /// The events, with each stretch of equal ones given once.
+    pub fn story(&self) -> String {
+        let mut events = self.events.clone();
+        events.dedup();
+        events.join(", ")
+    }
+
+    pub fn reused(&self) -> Vec<bool> {
+        self.verdicts.iter().flatten().map(|it| it.evidence.reused).collect()
     }
 
     /// Whether any test ran with a mutant.
@@ -81,6 +119,11 @@ pub fn usual() -> Script {
         suites: vec![vec![killing, Test { covers: vec![0, 1], ..Test::default() }]],
         ..Script::default()
     }
+}
+
+/// The same, with tests that a plain run has to count.
+pub fn uncounted() -> Script {
+    Script { needs_a_count: true, ..usual() }
 }
 
 /// A test that reaches these mutants, and kills those.
@@ -111,6 +154,7 @@ fn parts(_: &str, text: &str, is_of_tests: bool) -> Option<Parts> {
 
 impl Stage {
     pub fn new(mutants: u32, jobs: usize) -> Self {
+        POOL.with(|_| {});
         let text = "0".repeat(mutants as usize);
         let mutant = |at| {
             let span = Span::new(at, at + 1);
@@ -149,7 +193,10 @@ impl Stage {
             file,
             options,
             folder: "",
+            own_options: None,
+            keeps_workers_apart: false,
             keeps_journal: false,
+            is_fresh: false,
             outside: Vec::new(),
             unrelated: Vec::new(),
             closing: |_| {},
@@ -160,6 +207,11 @@ impl Stage {
 
     pub fn path(&self, name: &str) -> PathBuf {
         self.dir.path().canonicalize().unwrap().join(name).components().collect()
+    }
+
+    /// With two workers that cannot meet.
+    pub fn apart(mutants: u32) -> Self {
+        Self { keeps_workers_apart: true, ..Self::new(mutants, 2) }
     }
 
     pub fn write(&self, name: &str, text: &str) {
@@ -173,6 +225,10 @@ impl Stage {
     }
 
     pub fn run(&self, engine: Engine, script: Script) -> Ended {
+        self.run_with(engine, script, None)
+    }
+
+    pub fn run_with(&self, engine: Engine, script: Script, standby: Option<&Standby<'_>>) -> Ended {
         let (root, clock) = (self.path(""), Clock::start());
         let runner = Scripted { script: Arc::new(script), root: root.clone() };
         let tree = Tree::of_folder(&root).unwrap();
@@ -186,21 +242,43 @@ impl Stage {
                 Progress::Judged { status } => format!("judged {status:?}"),
             });
         };
-        let context =
+        let heard = Mutex::new(Vec::new());
+        let listener = |target: &Target<'_>, verdict: &Verdict| {
+            let mut heard = lock(&heard);
+            heard.push(format!("{} {:?}", target.mutant.id, verdict.status));
+            assert!(heard.len() < 10 * targets.len(), "the judging does not end");
+        };
+        let mut context =
             RunContext::new(&root, &self.options, &tree, &clock, &targets, &tell).unwrap();
+        context.standby = standby;
+        if self.keeps_workers_apart {
+            context.keeps_workers_apart = |_| true;
+        }
         context.unrelated.assume(self.unrelated.iter().cloned().collect());
-        let journal = self.keeps_journal.then(|| {
-            let files = std::slice::from_ref(&self.file);
-            let division = Division { test_files: &["0.test".into()], parts };
-            let now = tree.snapshot().unwrap();
-            Journal::open(&context, &now, files, &division, &self.options.timeout, false).unwrap()
-        });
+        let journal = self
+            .keeps_journal
+            .then(|| {
+                let files = std::slice::from_ref(&self.file);
+                let division = Division { test_files: &["0.test".into()], parts };
+                let now = tree.snapshot().unwrap();
+                Journal::open(
+                    &context,
+                    &now,
+                    files,
+                    &division,
+                    &self.options.timeout,
+                    self.is_fresh,
+                )
+            })
+            .flatten();
         let cache = journal.as_ref().map(|journal| journal.project("", &runner, &context.tests));
         cache.iter().for_each(|cache| cache.recall_flaky());
         cache.iter().for_each(|cache| cache.note_outside(self.outside.clone()));
         let attempt = |work: &dyn Fn(&Job<'_>) -> Result<(), Stop>| {
-            let job =
-                Job::new(&context, self.folder, &runner, &targets).with_journal(cache.as_ref());
+            let job = Job::new(&context, self.folder, &runner, &targets)
+                .with_journal(cache.as_ref())
+                .with_listener(&listener)
+                .with_options(self.own_options.as_ref().unwrap_or(&self.options));
             let stop = work(&job).err();
             (job.into_verdicts(), stop)
         };
@@ -208,6 +286,7 @@ impl Stage {
         if stop.is_none() && verdicts.iter().any(Option::is_none) {
             (verdicts, stop) = attempt(&|job| job.run(engine));
         }
+        cache.iter().for_each(|cache| cache.close(&context, &runner));
         journal.iter().for_each(self.closing);
         let name = |test| {
             let (file, name) = context.tests.name(test);
@@ -219,7 +298,11 @@ impl Stage {
             covered_by: verdicts.iter().flatten().map(covering).collect(),
             progress: lock(&progress).clone(),
             timings: clock.timings(),
-            were_workers_apart: context.policy.keeps_workers_apart(),
+            confinement: context.confinement(),
+            events: lock(&runner.script.events).clone(),
+            plain_terms: lock(&runner.script.plain_terms).clone(),
+            heard: lock(&heard).clone(),
+            opened: lock(&context.opened).clone(),
             killers: verdicts.iter().map(|it| it.as_ref()?.killed_by.map(name)).collect(),
             flaky: context.tests.flaky().into_iter().map(name).collect(),
             notices: context.notices(),

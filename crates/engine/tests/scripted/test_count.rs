@@ -5,11 +5,11 @@ use incisor_model::Status::{Killed, NoCoverage, Survived};
 use incisor_protocol::{Outline, Stop};
 
 use crate::runner::{Script, failure};
-use crate::stage::{Stage, fast, test, usual};
+use crate::stage::{Stage, fast, test, uncounted};
 
 /// Only a second suite kills the second mutant, and `change` says what the fast engine makes of it.
 fn with_outline(change: fn(Outline) -> Outline) -> Script {
-    let mut script = Script { start: Some(Box::new(move |_, it| Ok(change(it)))), ..usual() };
+    let mut script = Script { start: Some(Box::new(move |_, it| Ok(change(it)))), ..uncounted() };
     script.suites.push(vec![test(&[1, 2], &[1])]);
     script
 }
@@ -33,7 +33,7 @@ fn a_missing_test_sends_every_mutant_to_the_reference_engine() {
 
 #[test]
 fn kills_by_a_test_that_a_plain_run_lacks_do_not_stand() {
-    let run = fast(usual().with(|call, seen| {
+    let run = fast(uncounted().with(|call, seen| {
         if call.is_plain {
             (seen.passed, seen.failures) = (Some(1), Vec::new());
         }
@@ -60,10 +60,25 @@ fn tests_that_a_runner_says_it_leaves_to_plain_runs_are_not_missing() {
 
 #[test]
 fn the_plain_run_is_made_once_and_only_for_an_unnoticed_mutant() {
-    assert!(Stage::new(1, 1).run(Engine::Fast, usual()).calls.iter().all(|call| !call.is_plain));
-    let run = fast(Script { unplaced: vec![0], ..usual() });
+    assert!(
+        Stage::new(1, 1).run(Engine::Fast, uncounted()).calls.iter().all(|call| !call.is_plain)
+    );
+    let run = fast(Script { unplaced: vec![0], ..uncounted() });
     assert_eq!(run.calls.last().unwrap().mutant, Some(0));
-    let red =
-        usual().with(|call, seen| seen.failures.extend(call.is_plain.then(|| failure(0, 0, ""))));
+    let red = uncounted()
+        .with(|call, seen| seen.failures.extend(call.is_plain.then(|| failure(0, 0, ""))));
     assert!(matches!(fast(red).stop, Some(Stop::Void(_))));
+}
+
+#[test]
+fn a_flaky_test_counts_whether_it_passes_or_fails() {
+    let run = fast(uncounted().with(|call, seen| {
+        if call.is_plain || (call.mutant.is_none() && call.repeat == 1) || call.repeat == 3 {
+            (seen.passed, seen.failures) = (Some(1), vec![failure(0, 1, "by chance")]);
+        }
+    }));
+    assert_eq!(
+        (&run.flaky[..], run.verdict(1).evidence.engine),
+        (&["0.test test 1".into()][..], Engine::Fast)
+    );
 }

@@ -116,3 +116,21 @@ fn a_kill_from_outside_decides_nothing_and_is_not_kept() {
         assert_eq!(stage.run(engine, reaped(2)).statuses(), [Killed, Survived]);
     }
 }
+
+#[test]
+fn a_hang_is_believed_only_if_its_control_took_less_than_half_the_limit() {
+    // The limit is 24 ms at first.
+    for (control, trials) in [(11, 2), (12, 3)] {
+        let script = Script { endings: vec![(0, Ending::TimeLimit)], ..usual() };
+        let script =
+            script.with(move |call, _| spend(if call.repeat > 11 { control - 1 } else { 0 }));
+        let mut stage = Stage::new(1, 1);
+        stage.options.timeout = Duration::from_millis(21);
+        let run = stage.run(Engine::Fast, script);
+        assert_eq!(
+            (run.statuses(), run.calls_with(Some(0)).len()),
+            (vec![Timeout], trials),
+            "{run:#?}"
+        );
+    }
+}

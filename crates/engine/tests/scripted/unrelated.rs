@@ -110,3 +110,29 @@ fn a_run_that_broke_off_excuses_no_test() {
     });
     assert!(is_refused(&stage(1).run(Engine::Reference, script)));
 }
+
+#[test]
+fn the_runners_start_anew_if_one_fails_after_mutants_have_run() {
+    for fails in [false, true] {
+        let script = script(Test::default()).with(move |call, seen| {
+            let is_due = fails && call.suite == "1.test" && !call.history.is_empty();
+            seen.failures.extend(is_due.then(|| failure(1, 0, "refused")));
+        });
+        let run = stage(2).run(Engine::Fast, script);
+        assert_eq!(
+            (run.statuses(), run.story().contains("stop, start")),
+            (vec![Killed, Survived], fails)
+        );
+        assert!(run.progress.concat().contains("Running the other tests"));
+    }
+}
+
+#[test]
+fn they_run_first_if_a_related_suite_needs_the_plain_edit() {
+    let mut script =
+        script(Test::default()).with(|call, seen| seen.reads_source = call.suite == "2.test");
+    script.suites.push(vec![Test::default()]);
+    let stage = stage(1);
+    stage.write("2.test", "");
+    assert!(stage.run(Engine::Fast, script).baseline().iter().any(|call| call.suite == "1.test"));
+}

@@ -137,3 +137,30 @@ fn an_area_is_missing_if_neither_the_project_nor_the_report_has_a_file_in_it() {
     let short = Summary { has_short_paths: true, ..Summary::default() };
     assert_eq!(floors.missing(&files, Some(&short)), ["src/**"]);
 }
+
+#[test]
+fn a_diff_with_nothing_to_judge_passes_the_floors_unless_they_are_strict() {
+    let empty = Summary { is_diff: true, scope: Some("changed lines".into()), ..summary("") };
+    assert_eq!(gate(&empty, false), "0 nothing to measure: no changed line has a mutant");
+    assert_eq!(gate(&empty, true), "3 the report covers only changed lines");
+}
+
+#[test]
+fn floors_can_be_held_against_a_finished_report_of_the_whole_or_of_a_diff() {
+    for (mutants, is_a_part, is_diff, can_hold) in [
+        ("a=Killed", false, false, true),
+        ("a=Killed", true, false, false),
+        ("a=Killed", true, true, true),
+        ("", true, true, true),
+        ("a=Killed a=Pending", false, false, false),
+        ("a=Killed a=Pending", true, true, false),
+    ] {
+        let summary = Summary { scope: is_a_part.then(String::new), is_diff, ..summary(mutants) };
+        assert_eq!(summary.can_hold_floors(), can_hold, "{summary:?}");
+    }
+}
+
+#[test]
+fn a_fingerprint_is_written_as_the_start_of_its_blake3_digest() {
+    assert_eq!(Fingerprint::of("").to_string(), "af1349b9f5f9a1a6");
+}

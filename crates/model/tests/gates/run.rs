@@ -14,6 +14,7 @@ fn report(mutants: &str, facts: Value) -> Report {
             "mutatorName": if has("revert") { REVERT_OPERATOR } else { "Other" },
             "kind": if has("declared") { "declared" } else { "standard" },
             "accepted": has("accepted").then_some("known"),
+            "equivalent": has("equivalent").then(|| json!({"reason": "the same", "status": "Survived"})),
         })
     };
     let mutants: Vec<_> = mutants.split_whitespace().map(mutant).collect();
@@ -131,4 +132,15 @@ fn either_a_name_or_a_message_makes_a_declared_mutant_expect_a_failure() {
     assert!(Expectation { killed_by: text(), ..none() }.expects_a_failure());
     assert!(Expectation { fails_with: text(), ..none() }.expects_a_failure());
     assert!(!none().expects_a_failure());
+}
+
+#[test]
+fn a_run_with_no_score_passes_if_no_survivor_was_left_or_the_rest_are_equivalent() {
+    let survivors = || json!({"selection": "survivors"});
+    assert_eq!(gate("", survivors()), "0 nothing to measure: no mutant went unnoticed last time");
+    assert_eq!(gate("CompileError", survivors()), "3 no mutant could be scored");
+    assert_eq!(
+        gate("Ignored+equivalent Ignored", json!({})),
+        "0 no mutant went unnoticed but equivalent ones"
+    );
 }

@@ -13,6 +13,7 @@
  * @property {boolean} warm Only for a shim that has reported a watch.
  * @property {number | null} hitLimit
  * @property {number | null} lapLimit For the mutant's own switch.
+ * @property {number | null} patience The most for the runner's default limit on a test, in ms.
  * @property {{ secs: number, nanos: number }} timeLimit incisor ends the process after it.
  *
  * @typedef {{ file: string, name: string, message: string }} Failure
@@ -111,4 +112,9 @@ export function line(message) {
 /** @param {any} error Anything that was thrown. */
 export function describeError(error) {
   return String(error?.message ?? error).slice(0, 2000);
+}
+
+/** @param {Trial} trial @param {number} usual In milliseconds, and 0 for none. */
+export function limitOnATest({ patience }, usual) {
+  return patience ? Math.min(patience, usual) : usual;
 }

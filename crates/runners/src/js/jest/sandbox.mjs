@@ -1,6 +1,7 @@
 // One trial's part in the environment that Jest makes for it: the probe, the choice of tests, bailing.
 
 import { Probe } from "../probe.mjs";
+import { limitOnATest } from "../protocol.mjs";
 
 const RETRY_TIMES = Symbol.for("RETRY_TIMES");
 
@@ -50,6 +51,7 @@ export class Sandbox {
   #observe({ name, test }, state, realm) {
     const ledger = this.#ledger;
     if (name === "run_start") {
+      state.testTimeout = limitOnATest(ledger.trial, state.testTimeout);
       const describe = (/** @type {any} */ it) => ({ file: this.#file, name: nameOf(it) });
       for (const other of ledger.list(testsOf(state.rootDescribeBlock), describe)) other.mode = "skip";
     } else if (name === "test_started") {

@@ -6,6 +6,7 @@ import { Globals } from "../globals.mjs";
 import { Ledger } from "../ledger.mjs";
 import { Leftovers, drained } from "../leftovers.mjs";
 import { Probe } from "../probe.mjs";
+import { limitOnATest } from "../protocol.mjs";
 import { Imports } from "../reload/imports.mjs";
 import { Modules } from "../reload/modules.mjs";
 import { nextTrial, send } from "../wire.mjs";
@@ -71,7 +72,10 @@ async function runTrial(mocha, load) {
       resolve(runner);
     });
     runner.on("start", () => prune(mocha.suite, ledger.list(testsOf(mocha.suite), describe)));
-    runner.on("test", (/** @type {any} */ test) => ledger.begin(test.retriedTest() ?? test));
+    runner.on("test", (/** @type {any} */ test) => {
+      if (trial.patience) test.timeout(limitOnATest(trial, test.timeout()));
+      ledger.begin(test.retriedTest() ?? test);
+    });
     runner.on("test end", (/** @type {any} */ test) => {
       ledger.end(test.retriedTest?.() ?? test, test.state === "passed");
       if (probe.runaway) runner.abort();

@@ -2,7 +2,7 @@
 
 import { slowPathOf } from "../leftovers.mjs";
 import { Probe } from "../probe.mjs";
-import { describeError } from "../protocol.mjs";
+import { describeError, limitOnATest } from "../protocol.mjs";
 import { runNext } from "./repeat.mjs";
 import { failuresOf, hasPassed, nameOf, testsOf } from "./tasks.mjs";
 import { Worker } from "./worker.mjs";
@@ -19,6 +19,8 @@ export function runnerOf(VitestRunner, vi) {
     /** @type {Map<unknown, Set<number>>} By test. */
     #covers = new Map();
     #bailed = false;
+    /** @type {number | undefined} */
+    #testTimeout;
 
     /** @param {string[]} paths */
     async onBeforeCollect(paths) {
@@ -27,6 +29,9 @@ export function runnerOf(VitestRunner, vi) {
       this.#bailed = false;
       this.#covers.clear();
       this.#probe = new Probe(this.#trial);
+      // Each test takes its limit when it is collected.
+      this.#testTimeout ??= this.config.testTimeout;
+      this.config.testTimeout = limitOnATest(this.#trial, Number(this.#testTimeout));
       await super.onBeforeCollect?.(paths);
     }
 

@@ -26,6 +26,7 @@ class Trial(TypedDict):
     warm: bool
     hitLimit: int | None
     lapLimit: int | None
+    patience: int | None
     timeLimit: dict[str, int]
 
 

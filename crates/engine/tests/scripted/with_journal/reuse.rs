@@ -31,10 +31,6 @@ fn two_suites() -> Script {
     script.with(|call, seen| seen.modules = vec![format!("{}.js", call.suite)])
 }
 
-fn reused(run: &Ended) -> Vec<bool> {
-    run.verdicts.iter().flatten().map(|it| it.evidence.reused).collect()
-}
-
 /// Which verdicts of `usual` a second run takes over, with that run.
 fn again(stage: &mut Stage, change: impl FnOnce(&mut Stage)) -> Ended {
     stage.run(Engine::Fast, usual());
@@ -55,7 +51,7 @@ fn a_change_to_one_suite_keeps_the_verdicts_of_the_others() {
     ] {
         stage.write(file, "changed");
         let run = stage.run(Engine::Fast, two_suites());
-        assert_eq!((reused(&run), run.statuses()), (expected.into(), first.statuses()), "{file}");
+        assert_eq!((run.reused(), run.statuses()), (expected.into(), first.statuses()), "{file}");
         assert_eq!((&run.killers, &run.covered_by), (&first.killers, &first.covered_by));
         assert_eq!(run.has_tried_mutants(), file != "notes.md");
         let (now, then) = (run.verdict(2), first.verdict(2));
@@ -72,7 +68,7 @@ fn a_kept_verdict_goes_if_other_suites_reach_its_mutant_now() {
     script.suites[0][0] = test(&[2, 3], &[]);
     script.suites.push(vec![test(&[0, 1], &[1])]);
     let run = stage.run(Engine::Fast, script);
-    assert_eq!(reused(&run), [false, false, true, false]);
+    assert_eq!(run.reused(), [false, false, true, false]);
     assert_eq!(run.statuses()[..2], [Survived, Killed]);
 }
 
@@ -89,11 +85,11 @@ fn a_kept_verdict_goes_if_its_suite_has_more_tests_now() {
 #[test]
 fn nothing_is_kept_past_a_new_test_file_or_a_build_whose_reads_are_unknown() {
     let run = again(&mut stage(2), |stage| stage.write("new.test.js", ""));
-    assert_eq!(reused(&run), [false; 2]);
+    assert_eq!(run.reused(), [false; 2]);
     let mut built = stage(2);
     built.options.has_build = true;
-    assert_eq!(reused(&again(&mut built, |stage| stage.write("notes.md", "x"))), [false; 2]);
-    assert_eq!(reused(&again(&mut built, |_| {})), [true; 2]);
+    assert_eq!(again(&mut built, |stage| stage.write("notes.md", "x")).reused(), [false; 2]);
+    assert_eq!(again(&mut built, |_| {}).reused(), [true; 2]);
 }
 
 #[test]
@@ -107,7 +103,7 @@ fn a_projects_own_results_are_no_change() {
         ("data.json", "{}", false),
     ] {
         stage.write(name, text);
-        assert_eq!(reused(&stage.run(Engine::Fast, usual())), [is_own; 2], "{name}");
+        assert_eq!(stage.run(Engine::Fast, usual()).reused(), [is_own; 2], "{name}");
     }
 }
 
@@ -122,11 +118,11 @@ fn a_flaky_test_is_remembered_until_any_file_changes() {
     stage.run(Engine::Fast, script);
     for _ in 0..2 {
         let run = stage.run(Engine::Fast, usual());
-        assert_eq!((reused(&run), run.flaky), (vec![true; 2], vec!["0.test test 1".into()]));
+        assert_eq!((run.reused(), run.flaky), (vec![true; 2], vec!["0.test test 1".into()]));
     }
     stage.write("notes.md", "mended");
     let run = stage.run(Engine::Fast, usual());
-    assert_eq!((reused(&run), run.flaky), (vec![false; 2], vec![]));
+    assert_eq!((run.reused(), run.flaky), (vec![false; 2], vec![]));
 }
 
 #[test]
@@ -146,9 +142,9 @@ fn a_gap_in_the_measurement_is_found_anew_each_time() {
 fn a_void_run_or_an_edit_during_a_run_leaves_nothing_to_reuse() {
     let mut stage = stage(2);
     stage.closing = |journal| journal.discard();
-    assert_eq!(reused(&again(&mut stage, |_| {})), [false; 2]);
+    assert_eq!(again(&mut stage, |_| {}).reused(), [false; 2]);
     stage.closing = |journal| journal.distrust(&["source.txt".into()]);
-    assert_eq!(reused(&again(&mut stage, |_| {})), [false; 2]);
+    assert_eq!(again(&mut stage, |_| {}).reused(), [false; 2]);
 }
 
 #[test]

@@ -27,15 +27,11 @@ fn three() -> Vec<Test> {
     vec![Test { detours: vec![(0, 2)], ..test(&[0], &[0]) }, test(&[1], &[1]), test(&[2], &[2])]
 }
 
-pub fn reused(run: &Ended) -> Vec<bool> {
-    run.verdicts.iter().flatten().map(|it| it.evidence.reused).collect()
-}
-
 fn after(edit: impl FnOnce(&mut Stage), first: Script, second: Script) -> Vec<bool> {
     let mut stage = stage(3);
     stage.run(Engine::Fast, first);
     edit(&mut stage);
-    reused(&stage.run(Engine::Fast, second))
+    stage.run(Engine::Fast, second).reused()
 }
 
 #[test]
@@ -61,9 +57,9 @@ fn any_killer_could_be_a_test_that_has_no_title() {
     stage.write(TESTS, &format!("{THREE}test : one\n"));
     stage.run(Engine::Fast, script(three()));
     stage.write(TESTS, &format!("{THREE}test : other\n"));
-    assert_eq!(reused(&stage.run(Engine::Fast, script(three()))), [false; 3]);
+    assert_eq!(stage.run(Engine::Fast, script(three())).reused(), [false; 3]);
     stage.edit_body(1);
-    assert_eq!(reused(&stage.run(Engine::Fast, script(three()))), [true, false, true]);
+    assert_eq!(stage.run(Engine::Fast, script(three())).reused(), [true, false, true]);
 }
 
 #[test]
@@ -140,10 +136,10 @@ fn a_killer_that_its_runner_names_otherwise_could_be_any_test_of_its_file() {
     stage.write(TESTS, &spelled);
     stage.run(Engine::Fast, script(three()));
     stage.write(TESTS, &spelled.replace("zero: a", "zero: changed"));
-    assert_eq!(reused(&stage.run(Engine::Fast, script(three()))), [false, true, true]);
+    assert_eq!(stage.run(Engine::Fast, script(three())).reused(), [false, true, true]);
     stage.closing = |journal| journal.distrust(&["notes.md".into(), "node_modules/a.js".into()]);
     stage.run(Engine::Fast, script(three()));
-    assert_eq!(reused(&stage.run(Engine::Fast, script(three()))), [false; 3]);
+    assert_eq!(stage.run(Engine::Fast, script(three())).reused(), [false; 3]);
 }
 
 #[test]
@@ -162,5 +158,24 @@ fn what_a_kill_rests_on_outlives_runs_in_which_nothing_is_judged() {
         stage.run(Engine::Fast, script(three()));
     }
     stage.edit_body(1);
-    assert_eq!(reused(&stage.run(Engine::Fast, script(three()))), [true, false, true]);
+    assert_eq!(stage.run(Engine::Fast, script(three())).reused(), [true, false, true]);
+}
+
+#[test]
+fn a_kill_has_to_outlive_the_edit_to_each_file() {
+    let edit = |stage: &mut Stage| {
+        stage.write(TESTS, &THREE.replace("1: b", "1: changed"));
+        stage.edit_body(0);
+    };
+    assert_eq!(after(edit, script(three()), script(three())), [false, false, true]);
+}
+
+#[test]
+fn a_kill_stands_likewise_if_it_was_made_before_the_unrelated_tests_ran() {
+    let mut stage = stage(3);
+    stage.unrelated = vec!["1.test".into()];
+    let both = || Script { suites: vec![three(), vec![Test::default()]], ..script(Vec::new()) };
+    stage.run(Engine::Fast, both());
+    stage.edit_body(1);
+    assert_eq!(stage.run(Engine::Fast, both()).reused(), [true, false, true]);
 }
