@@ -4,6 +4,7 @@ mod argument;
 mod configured;
 mod declared;
 mod generated;
+mod guards;
 mod left_out;
 mod listing;
 mod revert;
@@ -30,6 +31,7 @@ use crate::{Settings, imports};
 use argument::{Lines, PathArgument};
 pub use configured::ConfiguredScope;
 pub use declared::Declaration;
+use guards::Guards;
 pub(crate) use listing::unjudged;
 use since::Diff;
 
@@ -130,7 +132,7 @@ pub fn source_paths(root: &Path, settings: &Settings) -> Result<BTreeSet<String>
     Ok(selected.chain(settings.declared.iter().map(|it| &*it.file)).map(String::from).collect())
 }
 
-/// Plans the mutants of these files, and reads no others. Those that are gone have none.
+/// Plans the mutants of these files, whatever their roles. Those that are gone have none.
 pub fn plan_files<'p>(
     root: &Path,
     paths: impl IntoIterator<Item = &'p str>,
@@ -198,9 +200,12 @@ impl Plan {
         diff: Option<&Diff<'_>>,
         settings: &Settings,
     ) {
+        let paths: Vec<_> = selected.keys().copied().collect();
+        let guards = Guards::find(&self.root, &paths, settings);
+        let guards = guards.map_err(|why| self.unmeasured.push(why)).unwrap_or_default();
         let results: Vec<_> = selected
             .par_iter()
-            .map(|(path, lines)| read(&self.root, path, lines, diff, settings))
+            .map(|(path, lines)| read(&self.root, path, lines, diff, &guards, settings))
             .collect();
         for (path, result) in selected.into_keys().zip(results) {
             match result {
@@ -255,10 +260,11 @@ fn read(
     path: &str,
     lines: &Lines,
     diff: Option<&Diff<'_>>,
+    guards: &Guards,
     settings: &Settings,
 ) -> std::result::Result<SourceFile, String> {
     let text = read_source(root, path)?;
-    let mut mutants = generated::mutants(path, &text, settings).map_err(|error| {
+    let mut mutants = generated::mutants(path, &text, guards, settings).map_err(|error| {
         format!("does not parse at {}: {}", place(&text, error.offset as usize), error.message)
     })?;
     if let Some(diff) = diff {

@@ -30,6 +30,8 @@ pub struct Settings {
     /// Try every test on every mutant that it covers.
     pub matrix: bool,
     pub syntax: incisor_syntax::Options,
+    /// The folder of the project's own detectors, where it may describe libraries.
+    pub detectors: String,
     /// `None` to detect it.
     pub runner: Option<RunnerKind>,
     pub command: Option<String>,
@@ -195,6 +197,7 @@ impl Default for Settings {
             reverts: Vec::new(),
             matrix: false,
             syntax: incisor_syntax::Options::default(),
+            detectors: "detectors".into(),
             runner: None,
             command: None,
             build: None,

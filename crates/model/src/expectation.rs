@@ -68,6 +68,10 @@ mod tests {
             )
         };
         assert!(expected("not ok 1 - empty secret\nshould be false"));
+        assert!(!expected("not ok 1 - empty secret\nSyntaxError"));
+        for passed in ["  ok 1 - empty secret", "✓ empty secret", "test empty secret ... ok"] {
+            assert!(!expected(&format!("{passed}\nshould be false")), "{passed}");
+        }
         assert!(!expected("ok 1 - empty secret\nnot ok 2 - other\nshould be false"));
     }
 }

@@ -122,12 +122,25 @@ pub struct Finding {
     /// How control reaches the defect, from the entry point on.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub path: Vec<Step>,
+    /// As in `CWE-78`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cwe: Option<String>,
+    /// How untrusted data reaches the defect, from its source on.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub flow: Vec<Step>,
     /// A candidate on which the model gave no verdict.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub unverified: bool,
     /// Stays the same when lines move.
     #[serde(default)]
     pub fingerprint: String,
+}
+
+impl Finding {
+    /// The way to the defect, of data or else of control.
+    pub fn steps(&self) -> &[Step] {
+        if self.flow.is_empty() { &self.path } else { &self.flow }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

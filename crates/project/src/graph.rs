@@ -1,8 +1,10 @@
 //! Which file each import means, and where each imported name is defined.
 
 mod definitions;
+mod ignored;
 mod lookup;
 mod manifests;
+mod offered;
 mod python;
 mod script;
 #[cfg(test)]
@@ -14,7 +16,7 @@ use incisor_model::LineIndex;
 use incisor_syntax::outline::Module;
 
 use crate::Files;
-use crate::path::{ancestors, join};
+use crate::path::{ancestors, join, name, parent};
 
 pub use definitions::Unresolved;
 
@@ -42,7 +44,7 @@ pub enum Imported<'s> {
     File(&'s str),
     /// A Python package without `__init__.py`.
     Folder(&'s str),
-    /// Somebody else's code, or an asset.
+    /// Somebody else's code, an asset, or a file that git ignores.
     Foreign,
     /// It looks like the project's own code, but is not there.
     Missing,
@@ -52,9 +54,10 @@ impl<'s> Graph<'s> {
     /// `aliases` pairs a prefix of specifiers with a folder.
     pub fn new(files: &'s Files, aliases: &[(String, String)]) -> Self {
         let file = |path| File { path, module: OnceLock::new(), targets: OnceLock::new() };
+        let is_code = |path: &&str| Module::is_possible(path) || is_node_command(files, path);
         Self {
             files,
-            modules: files.all().filter(|path| Module::is_possible(path)).map(file).collect(),
+            modules: files.all().filter(is_code).map(file).collect(),
             script: script::Resolver::new(files, aliases),
             python: python::Resolver::new(files, aliases),
         }
@@ -86,6 +89,12 @@ impl<'s> Graph<'s> {
         self.script.entry_points()
     }
 
+    /// The folder of the package that holds a file, and the source file that importing it loads.
+    pub(crate) fn main_file<'p>(&'p self, path: &'p str) -> Option<(&'p str, &'s str)> {
+        let (folder, _) = self.script.manifests().packages(path).next()?;
+        Some((folder, self.script.in_package(folder, "")?))
+    }
+
     /// Whether a tsconfig sends the compiler's output there, and apart from the source.
     pub(crate) fn is_in_out_dir(&self, path: &str) -> bool {
         self.script.manifests().is_in_out_dir(path)
@@ -112,6 +121,11 @@ impl<'s> Graph<'s> {
         self.modules[file as usize].path
     }
 
+    /// Empty if it cannot be read.
+    pub fn text(&self, file: FileId) -> &'s str {
+        self.files.text(self.path(file)).unwrap_or_default()
+    }
+
     /// The outline, or why there is none.
     pub fn module(&self, file: FileId) -> Result<&Module, &str> {
         let File { path, module, .. } = &self.modules[file as usize];
@@ -134,7 +148,8 @@ impl<'s> Graph<'s> {
         self.modules[file as usize].targets.get_or_init(resolve)
     }
 
-    fn resolve(&self, file: FileId, specifier: &str) -> Imported<'s> {
+    /// What `specifier` would mean in an import of that file.
+    pub fn resolve(&self, file: FileId, specifier: &str) -> Imported<'s> {
         if self.module(file).is_ok_and(|module| module.is_python) {
             self.python.resolve(self.path(file), specifier)
         } else {
@@ -182,13 +197,25 @@ impl<'s> Graph<'s> {
             };
             file == importer || self.module(file).is_ok_and(|it| !has(it))
         };
-        let is_absent = match package {
-            Imported::File(path) => {
-                path.ends_with("__init__.py") && self.id(path).is_some_and(lacks_name)
-            }
-            Imported::Folder(_) => true,
-            Imported::Foreign | Imported::Missing => false,
+        let (folder, is_absent) = match package {
+            Imported::File(path) => (
+                parent(path),
+                path.ends_with("__init__.py") && self.id(path).is_some_and(lacks_name),
+            ),
+            Imported::Folder(path) => (path, true),
+            Imported::Foreign | Imported::Missing => return false,
         };
-        is_absent && !name.starts_with("__") && self.submodule(package, name).is_none()
+        is_absent
+            && !name.starts_with("__")
+            && self.submodule(package, name).is_none()
+            && !self.python.is_ignored(folder, name)
     }
+}
+
+/// A package's commands often have no extension.
+fn is_node_command(files: &Files, path: &str) -> bool {
+    let runs_node = |line: &str| line.starts_with("#!") && line.trim_end().ends_with("node");
+    name(parent(path)) == "bin"
+        && !name(path).contains('.')
+        && files.text(path).is_ok_and(|text| text.lines().next().is_some_and(runs_node))
 }

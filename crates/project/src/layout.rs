@@ -1,5 +1,6 @@
 //! What each file of a project is for: first by its name and text, then by who imports it.
 
+mod helpers;
 pub(crate) mod names;
 #[cfg(test)]
 mod tests;
@@ -10,6 +11,8 @@ use std::rc::Rc;
 
 use crate::path::{ancestors, join, split};
 use crate::{Ecosystem, Files, Graph};
+
+const CELL_LABEL: &str = "canonical.json";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Role {
@@ -27,6 +30,8 @@ pub enum Role {
     /// Made by a build, from source that is here too.
     Built,
     Vendored,
+    /// Code only once a server has filled it in.
+    Template,
     /// Examples, documentation and benchmarks.
     Example,
 }
@@ -48,6 +53,7 @@ impl Role {
             Self::Generated => "generated",
             Self::Built => "of build output",
             Self::Vendored => "vendored",
+            Self::Template => "of templates",
             Self::Example => "of examples and benchmarks",
         }
     }
@@ -71,7 +77,10 @@ pub struct Layout<'a> {
     holders: HashMap<&'a str, Vec<&'a str>>,
     /// By folder, what the configs of JavaScript runners list as test files.
     test_patterns: RefCell<HashMap<String, Rc<[String]>>>,
+    /// The folders that are cells of a corpus.
+    cells: HashSet<&'a str>,
     importers: OnceCell<Importers<'a>>,
+    launched: OnceCell<helpers::Launched<'a>>,
 }
 
 /// Of the files whose role depends on it, those that the application and the tests reach.
@@ -91,9 +100,11 @@ impl<'a> Layout<'a> {
                 tops.insert(folder);
             }
         }
-        let (graph, test_patterns, importers) =
-            (Graph::new(files, &[]), RefCell::default(), OnceCell::new());
-        Self { files, graph, tops, holders, test_patterns, importers }
+        let labelled = holders.get(CELL_LABEL).into_iter().flatten().copied();
+        let cells = labelled.filter(|folder| is_cell(files, folder)).collect();
+        let (graph, (test_patterns, importers, launched)) =
+            (Graph::new(files, &[]), Default::default());
+        Self { files, graph, tops, holders, test_patterns, cells, importers, launched }
     }
 
     /// For a file of any kind, code or not.
@@ -208,4 +219,12 @@ impl<'a> Layout<'a> {
         }
         reached
     }
+}
+
+/// Other tools have files of that name. A cell's gives its class and its band.
+fn is_cell(files: &Files, folder: &str) -> bool {
+    let text = files.text(&join(folder, CELL_LABEL)).unwrap_or_default();
+    let label: serde_json::Value = serde_json::from_str(text).unwrap_or_default();
+    label["class"].is_string()
+        && serde_json::from_value::<incisor_model::Band>(label["band"].clone()).is_ok()
 }

@@ -39,3 +39,15 @@ pub fn code_blocks(path: &str, text: &str) -> Result<Vec<(Dialect, Span)>, Parse
         Language::Rust => rust::parse::file(text).map(|_| vec![(Dialect::Rust, whole)]),
     })
 }
+
+/// TypeScript that does the same at the same offsets, with nothing but names for types. `None` for
+/// another language, and for text that does not parse.
+pub fn with_plain_types(dialect: Dialect, text: &str) -> Option<String> {
+    let like = match dialect {
+        Dialect::TypeScript => ".ts",
+        Dialect::Tsx => ".tsx",
+        Dialect::JavaScript | Dialect::Python | Dialect::Rust => return None,
+    };
+    let blank = || js::plain_types::with_plain_types(text, js::parse::dialect_of(like));
+    nesting::with_room_for(text, blank).ok()
+}

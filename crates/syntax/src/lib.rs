@@ -24,7 +24,7 @@ mod words;
 
 use incisor_model::{Clue, Mutation, Switch};
 
-pub use code::{Dialect, code_blocks};
+pub use code::{Dialect, code_blocks, with_plain_types};
 pub use context::{Context, Role, contexts};
 pub use edit::Edit;
 pub use endless::{endless_loop, endless_state};
@@ -32,7 +32,7 @@ pub use language::Language;
 pub use literal::exported_literal;
 pub use parts::parts;
 pub use rewrite::{Rewritten, rewrites};
-pub use security::SecurityMutation;
+pub use security::{FlowGuard, Removal, SecurityMutation};
 pub use words::words;
 
 #[derive(Clone, Debug, Default)]
@@ -87,14 +87,15 @@ pub fn mutations(path: &str, text: &str, options: &Options) -> Result<Vec<Mutati
     Ok(proposals.into_mutations(text, options))
 }
 
-/// As [`mutations`], for the operators that take away a security guarantee.
+/// As [`mutations`], for the operators that take away a security guarantee, and for `guards`.
 pub fn security_mutations(
     path: &str,
     text: &str,
     options: &Options,
+    guards: &[FlowGuard],
 ) -> Result<Vec<SecurityMutation>, ParseError> {
     let language = language_of(path)?;
-    nesting::with_room_for(text, || security::mutations(language, path, text, options))
+    nesting::with_room_for(text, || security::mutations(language, path, text, options, guards))
 }
 
 /// Puts each mutation behind its switch, and has each loop that a mutant could make endless count

@@ -43,7 +43,7 @@ impl Family {
         let (text, options) = (format!("{before}{code}{after}"), Options::default());
         let mut all = mutations(&self.file, &text, &options)
             .unwrap_or_else(|error| panic!("{code}: {error:?}"));
-        let security = security_mutations(&self.file, &text, &options).unwrap();
+        let security = security_mutations(&self.file, &text, &options, &[]).unwrap();
         all.extend(security.into_iter().map(|found| found.mutation));
         let edits = all.iter().filter_map(|mutation| {
             let edited = mutation.span.splice(&text, &mutation.replacement);

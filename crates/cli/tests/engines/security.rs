@@ -19,10 +19,10 @@ fn javascript_tests_miss_an_escape_and_an_entry_of_a_deny_list() {
 }
 
 #[test]
-fn python_tests_miss_an_escape_and_the_owner_in_a_query() {
+fn python_tests_miss_an_escape_and_the_owner_and_the_binding_in_a_query() {
     let mut fixture = Fixture::new("security/pytest");
     fixture.env.push(("VIRTUAL_ENV", toolchain("pytest/9").into()));
-    misses(&fixture, &["notes.py:13", "notes.py:14"]);
+    misses(&fixture, &["notes.py:13", "notes.py:13", "notes.py:14"]);
 }
 
 #[test]

@@ -108,3 +108,33 @@ fn a_file_that_cannot_be_understood_is_named_with_the_place() {
     assert!(plan.unmeasured[0].reason.starts_with("does not parse at 2:7"), "{plan:?}");
     assert_eq!(plan.unmeasured[1].reason, "starts as UTF-16, but is not");
 }
+
+#[test]
+fn a_guard_that_stops_a_flow_from_another_file_gets_a_mutant_that_says_so() {
+    let store = "const fs = require('fs');
+const plain = (text) => /^\\w+$/.test(text);
+exports.load = (name) => {
+  const fine = plain(name);
+  return fine ? fs.readFileSync(name) : '';
+};
+";
+    for text in [store.to_owned(), format!("\u{feff}{}", store.replace('\n', "\r\n"))] {
+        let project = Project::with("");
+        project.write("store.js", &text);
+        project.write(
+            "app.js",
+            "exports.get = (req, res) => require('./store').load(req.query.file);",
+        );
+        let plan = project.plan("", "store.js").unwrap();
+        let explained = plan.mutants().filter_map(|(_, mutant)| {
+            let expectation = mutant.expectation.as_ref()?;
+            let edit = (&text[mutant.mutation.span.range()], &*mutant.mutation.replacement);
+            let words =
+                expectation.description.as_deref().filter(|it| it.starts_with("Without"))?;
+            Some((edit, expectation.class.as_deref()?, words))
+        });
+        let words =
+            "Without this check `req.query.file` reaches `readFileSync`, and no test notices";
+        assert_eq!(explained.collect::<Vec<_>>(), [(("fine", "true"), "CWE-22", words)]);
+    }
+}

@@ -118,6 +118,7 @@ fn guess(layout: &Layout<'_>, path: &str) -> Guess {
             unless_imported(Role::Test)
         }
         (Some(role @ (Role::Generated | Role::Built)), _) => Guess::Sure(role),
+        _ if is_template(layout, path) => Guess::Sure(Role::Template),
         _ if is_built(layout, path, stem) => Guess::Sure(Role::Built),
         (_, Some(Guess::UnlessImported(Role::Generated, _))) => Guess::Sure(Role::Generated),
         (_, Some(likely)) => likely,
@@ -223,16 +224,45 @@ fn is_generated(text: &str) -> bool {
     names::says_generated(text) || text.len() > MINIFIED_LINE * text.lines().count()
 }
 
+/// One of Django or Jinja that has a script's extension, and is no script as it stands.
+fn is_template(layout: &Layout<'_>, path: &str) -> bool {
+    path.ends_with(".js")
+        && path.split('/').any(|folder| folder == "templates")
+        && ["{%", "{{"].iter().any(|tag| layout.text(path).contains(tag))
+        && layout.graph.outline(path).is_none()
+}
+
+fn is_compiled(layout: &Layout<'_>, path: &str) -> bool {
+    let last_line = layout.text(path).trim_end().lines().next_back().unwrap_or_default();
+    last_line.starts_with("//# sourceMappingURL=") || layout.graph.is_in_out_dir(path)
+}
+
+/// A package as it is published often has only what the compiler wrote, which is then its source.
+fn lacks_sources(layout: &Layout<'_>, path: &str) -> bool {
+    layout.graph.main_file(path).is_some_and(|(package, main)| {
+        let has_folder = |name| layout.files.root().join(package).join(name).is_dir();
+        is_compiled(layout, main) && !has_folder("src") && !has_folder("source")
+    })
+}
+
 fn is_built(layout: &Layout<'_>, path: &str, name: &str) -> bool {
     let Some((stem, "js" | "mjs" | "cjs" | "jsx")) = path.rsplit_once('.') else { return false };
     let text = layout.text(path);
-    let last_line = text.trim_end().lines().next_back().unwrap_or_default();
     name.ends_with("-min")
         || name.ends_with("-bundle")
-        || last_line.starts_with("//# sourceMappingURL=")
         || text.len() >= BUNDLE.0.max(BUNDLE.1 * text.lines().count())
-        || layout.graph.is_in_out_dir(path)
+        || is_chunk(text)
+        || is_compiled(layout, path) && !lacks_sources(layout, path)
         || has_original(layout, stem)
+}
+
+/// A piece of a bundle, however small, by how Rollup's or webpack's output starts.
+fn is_chunk(text: &str) -> bool {
+    let first = text.lines().next().unwrap_or_default();
+    ["}from\"./", "import\"./"].iter().any(|import| first.contains(import))
+        || first.starts_with("/******/")
+        || first.starts_with('(')
+            && (first.contains("webpackJsonp") || first.contains("webpackChunk"))
 }
 
 /// Whether the same module is there as TypeScript beside it, or in its package's `src`.

@@ -90,6 +90,7 @@ fn guess(layout: &Layout<'_>, path: &str) -> Guess {
         }
         _ => match folder.split('/').chain([&*stem]).find(|it| among(SUSPECT_NAMES, it)) {
             Some(word) => Guess::Suspect(word.into()),
+            None if TEST_CASE.is_match(text) => Guess::Suspect(import_word(path)),
             None => Guess::Sure(Role::Source),
         },
     }

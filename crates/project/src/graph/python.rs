@@ -3,12 +3,14 @@
 use std::collections::BTreeMap;
 
 use super::Imported;
+use super::ignored::Ignored;
 use super::lookup::{Listing, aliased};
 use crate::Files;
 use crate::path::{ancestors, join, parent};
 
 pub struct Resolver<'s> {
     listing: Listing<'s>,
+    ignored: Ignored<'s>,
     aliases: Vec<(String, String)>,
     /// The folders that hold each top-level package, and each module directly under a `src`.
     homes: BTreeMap<&'s str, Vec<&'s str>>,
@@ -28,7 +30,7 @@ impl<'s> Resolver<'s> {
                 known.extend(Some(home).filter(|home| known.last() != Some(home)));
             }
         }
-        Self { listing, aliases: aliases.to_vec(), homes }
+        Self { listing, ignored: Ignored::new(files), aliases: aliases.to_vec(), homes }
     }
 
     pub fn resolve(&self, from: &str, name: &str) -> Imported<'s> {
@@ -36,12 +38,10 @@ impl<'s> Resolver<'s> {
         let path = rest.replace('.', "/");
         if rest.len() < name.len() {
             let folder = ancestors(from).nth(name.len() - rest.len() - 1);
-            return folder
-                .and_then(|folder| self.inside(folder, &path))
-                .unwrap_or(Imported::Missing);
+            return folder.map_or(Imported::Missing, |folder| self.expected(folder, &path));
         }
         if let Some(path) = aliased(&self.aliases, name, '.') {
-            return self.inside("", &path).unwrap_or(Imported::Missing);
+            return self.expected("", &path);
         }
         let top = rest.split('.').next().unwrap_or(rest);
         let nearby = ancestors(from).filter(|it| it.is_empty() || !is_package(&self.listing, it));
@@ -60,9 +60,22 @@ impl<'s> Resolver<'s> {
         };
         match found.first() {
             Some(folder @ Imported::Folder(_)) => *folder,
+            None if roots.iter().any(|root| self.is_ignored(root, &path)) => Imported::Foreign,
             None if roots.iter().any(is_own) => Imported::Missing,
             _ => Imported::Foreign,
         }
+    }
+
+    /// A module that can only be the project's own.
+    fn expected(&self, folder: &str, path: &str) -> Imported<'s> {
+        self.inside(folder, path).unwrap_or_else(|| {
+            if self.is_ignored(folder, path) { Imported::Foreign } else { Imported::Missing }
+        })
+    }
+
+    pub fn is_ignored(&self, folder: &str, path: &str) -> bool {
+        let place = join(folder, path);
+        [".py", "/__init__.py"].iter().any(|end| self.ignored.covers(&format!("{place}{end}")))
     }
 
     /// The module at `path` under `folder`, which is that folder's own if `path` is empty.

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use serde_json::Value;
 
 use super::Imported;
+use super::ignored::Ignored;
 use super::lookup::{Listing, aliased};
 use super::manifests::{Manifests, best_match, split_package, strings};
 use crate::Files;
@@ -23,6 +24,7 @@ const ASSETS: [&str; 31] = [
 pub struct Resolver<'s> {
     files: &'s Files,
     listing: Listing<'s>,
+    ignored: Ignored<'s>,
     aliases: Vec<(String, String)>,
     manifests: OnceLock<Manifests<'s>>,
 }
@@ -30,7 +32,8 @@ pub struct Resolver<'s> {
 impl<'s> Resolver<'s> {
     pub fn new(files: &'s Files, aliases: &[(String, String)]) -> Self {
         let listing = Listing::new(files, |_| true);
-        Self { files, listing, aliases: aliases.to_vec(), manifests: OnceLock::new() }
+        let ignored = Ignored::new(files);
+        Self { files, listing, ignored, aliases: aliases.to_vec(), manifests: OnceLock::new() }
     }
 
     pub fn manifests(&self) -> &Manifests<'s> {
@@ -77,6 +80,9 @@ impl<'s> Resolver<'s> {
             if let Some(file) = places.iter().find_map(|place| self.source(place)) {
                 return Imported::File(file);
             }
+            if pattern != "*" && places.iter().any(|place| self.is_ignored(place)) {
+                return Imported::Foreign;
+            }
         }
         let linked = dependency.and_then(|(folder, version)| {
             Some(join(folder, version.strip_prefix("file:").or(version.strip_prefix("link:"))?))
@@ -84,7 +90,12 @@ impl<'s> Resolver<'s> {
         if let Some(folder) = self.manifests().named(name, from).or(linked.as_deref())
             && self.manifests().package(folder).is_some()
         {
-            return self.in_package(folder, inside).map_or(Imported::Missing, Imported::File);
+            let main = self.manifests().package(folder).and_then(|it| it["main"].as_str());
+            // A package that a tool writes, such as a database's client, has no source to find.
+            let is_written = self.listing.folder(&join(folder, "src")).is_none()
+                && main.is_some_and(|main| self.is_ignored(&join(folder, main)));
+            let absent = if is_written { Imported::Foreign } else { Imported::Missing };
+            return self.in_package(folder, inside).map_or(absent, Imported::File);
         }
         match dependency {
             Some((_, version)) if version.starts_with("workspace:") => Imported::Missing,
@@ -109,7 +120,10 @@ impl<'s> Resolver<'s> {
             return if is_own { Imported::Missing } else { Imported::Foreign };
         };
         let is_alias = first.is_empty() || first == "@" || first.starts_with(['~', '#']);
-        if first == "$lib" {
+        if first.is_empty() && rest.ends_with(".js") {
+            // An address that a browser loads.
+            Imported::Foreign
+        } else if first == "$lib" {
             self.first(&[join(home, &format!("src/lib/{rest}"))])
         } else if is_promised || is_alias || first == "src" {
             Imported::Missing
@@ -128,12 +142,23 @@ impl<'s> Resolver<'s> {
         };
         match places.iter().find_map(|place| self.source(place)) {
             Some(file) => Imported::File(file),
-            None if places.iter().any(is_there) => Imported::Foreign,
+            None if places.iter().any(|it| is_there(it) || self.is_ignored(it)) => {
+                Imported::Foreign
+            }
             None => Imported::Missing,
         }
     }
 
-    fn in_package(&self, folder: &str, inside: &str) -> Option<&'s str> {
+    fn is_ignored(&self, place: &str) -> bool {
+        // Where all JavaScript is the compiler's, a missing module's source would be listed.
+        let is_compiled = self.ignored.covers("any.js");
+        let stem = place.strip_suffix(".js").unwrap_or(place);
+        let ends = ["", ".ts", "/index.ts", ".js", "/index.js"];
+        let mut ends = ends.iter().filter(|end| !(is_compiled && end.ends_with(".js")));
+        ends.any(|end| self.ignored.covers(&format!("{stem}{end}")))
+    }
+
+    pub fn in_package(&self, folder: &str, inside: &str) -> Option<&'s str> {
         let package = self.manifests().package(folder)?;
         let key = if inside.is_empty() { ".".into() } else { format!("./{inside}") };
         let exports = &package["exports"];

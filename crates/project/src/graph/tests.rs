@@ -98,3 +98,37 @@ fn a_range_of_lines_brings_what_it_uses_from_its_own_file() {
         assert_eq!([5, 1].map(|line| graph.enclosing("a.py", line).unwrap()), ["C.f", "A"]);
     });
 }
+
+#[test]
+fn an_import_of_what_git_ignores_is_not_missing() {
+    let missing = |text: &str| {
+        with_project(text, |files| {
+            let graph = Graph::new(files, &[]);
+            let all = graph.ids().flat_map(|file| graph.unresolved(file));
+            all.map(|import| import.specifier).collect::<Vec<_>>()
+        })
+    };
+    let script = r#"=== src/a.ts
+import '../build/handler.js'; import './words/all'; import '@/made/client'; import './gone'
+=== .gitignore
+/build
+*.js
+=== src/.gitignore
+words/
+made
+=== tsconfig.json
+{"compilerOptions": {"paths": {"@/*": ["src/*"]}}}"#;
+    assert_eq!(missing(script), ["./gone"]);
+    let python = "=== p/a.py
+from .local import *
+from . import secret, kept
+import p.made.api
+=== p/__init__.py
+=== .gitignore
+p/local.py
+secret.py
+made/
+k*.py
+!kept.py";
+    assert_eq!(missing(python), [".kept"]);
+}

@@ -41,6 +41,8 @@ const LIKELY_AT_THE_TOP: &Names = &[
          benchmarks fuzz",
     ),
 ];
+/// As in `tests_e2e` and `integration-tests`.
+const KINDS_OF_TESTS: &str = "e2e unit integration functional acceptance smoke regression";
 /// As in `compose.test.yml`.
 const MARKS: &Names = &[
     (Role::Test, "test spec test-d e2e e2e-spec cy"),
@@ -60,6 +62,13 @@ pub fn among(list: &str, name: &str) -> bool {
 
 pub fn role_of(names: &Names, name: &str) -> Option<Role> {
     names.iter().find(|(_, list)| among(list, name)).map(|(role, _)| *role)
+}
+
+fn is_kind_of_tests(folder: &str) -> bool {
+    let is_pair = |noun, kind| among("test tests", noun) && among(KINDS_OF_TESTS, kind);
+    folder
+        .split_once(['-', '_'])
+        .is_some_and(|(one, other)| is_pair(one, other) || is_pair(other, one))
 }
 
 pub fn of_any_file(layout: &Layout<'_>, path: &str) -> Option<Guess> {
@@ -85,13 +94,14 @@ pub fn of_folders(layout: &Layout<'_>, path: &str, more: &Names, top: &Names) ->
             .or(at_top(CERTAIN_AT_THE_TOP).filter(|it| *it != Role::Built || !has("__init__.py")))
             .or((name == "vendor" && is_served || has("pyvenv.cfg")).then_some(Role::Vendored))
             // A cell of a corpus holds its defect on purpose.
-            .or(has("canonical.json").then_some(Role::TestSupport));
+            .or(layout.cells.contains(folder).then_some(Role::TestSupport));
         if let Some(role) = certain {
             return Some(Guess::Sure(role));
         }
         // Django finds an app by its name in the settings, with no import.
         if !has("apps.py") {
             let role = (role_of(LIKELY, name).or(role_of(more, name)))
+                .or(is_kind_of_tests(name).then_some(Role::AmongTests))
                 .or(at_top(LIKELY_AT_THE_TOP).or(at_top(top)))
                 .or((name.starts_with('.') && layout.is_top(parent)).then_some(Role::Tooling));
             let guess = role.map(|role| (role, name.trim_start_matches('.')));

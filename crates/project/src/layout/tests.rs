@@ -59,10 +59,11 @@ fn what_looks_like_support_is_left_out_only_if_tests_alone_import_it() {
         "=== src/a.test.js\nimport './a'; import './mocks/api'; import './render'; import './mocks/shared'
 === src/a.js\nimport './mocks/shared'
 === src/render.js\nimport '@testing-library/react'
-=== test_a.py\nimport shop.factories\ndef test_a(): pass",
+=== shop/base.py\nclass Base(TestCase):\n  def setUp(self): pass
+=== test_a.py\nimport shop.factories, shop.base\ndef test_a(): pass",
         &[
             (Role::Source, "src/a.js src/mocks/shared.js src/mocks/unused.js shop/fakes.py"),
-            (Role::TestSupport, "src/mocks/api.js src/render.js shop/factories.py"),
+            (Role::TestSupport, "src/mocks/api.js src/render.js shop/factories.py shop/base.py"),
         ],
     );
 }
@@ -122,5 +123,97 @@ fn an_ecosystem_is_in_use_if_it_has_a_manifest_or_a_test_of_the_projects_own() {
         let layout = Layout::new(files);
         assert_eq!(Ecosystem::ALL.map(|it| layout.uses(it)), [false, true, true]);
         assert_eq!(layout.installations(Ecosystem::Python), [("api", "uv")]);
+    });
+}
+
+#[test]
+fn a_folder_is_a_cell_only_if_its_label_is_one() {
+    assert_roles(
+        r#"=== corpus/a/canonical.json
+{"class": "S4", "band": "deterministic"}
+=== src/seo/canonical.json
+{"/old": "/new"}
+"#,
+        &[(Role::TestSupport, "corpus/a/vuln.js"), (Role::Source, "src/seo/links.js")],
+    );
+}
+
+#[test]
+fn kinds_of_tests_and_small_pieces_of_bundles_are_no_source() {
+    assert_roles(
+        "=== static/page-B7Ri4N39.js\nimport{a as e}from\"./main-CA4.js\";e();
+=== static/page.dev.js\n(window[\"webpackJsonp\"] = []).push([])
+=== app/tests_e2e/base.py\nfrom app.tests.helpers import user
+=== app/__init__.py\n",
+        &[
+            (Role::Built, "static/page-B7Ri4N39.js static/page.dev.js"),
+            (Role::AmongTests, "app/tests_e2e/base.py app/tests/helpers.py smoke-tests/a.js"),
+            (Role::Source, "src/test-runner/a.js"),
+        ],
+    );
+}
+
+#[test]
+fn a_script_is_a_helper_unless_a_deployment_runs_it() {
+    let helpers = "scripts/run-e2e.ts scripts/lint.py .github/matrix.ts .github/deploy.yml \
+        .gitlab-ci.yml playwright.config.ts src/test-db-credentials.ts";
+    let product = "src/a.js src/scripts/b.js scripts/shared.js scripts/check-db.js scripts/db.js \
+        scripts/worker.py scripts/cli.js scripts/page.js scripts/create-admin.js next.config.js";
+    let mut text = r#"=== package.json
+{"bin": "scripts/cli.js", "scripts": {"e2e": "tsx scripts/run-e2e.ts",
+ "check": "node scripts/check-db.js", "go": "npm run check && node src/a.js"}}
+=== Dockerfile
+RUN python scripts/lint.py
+CMD ["npm", "run", "go"]
+=== Procfile
+worker: python scripts/worker.py
+=== index.html
+<script src="scripts/page.js"></script>
+=== src/a.js
+import '../scripts/shared.js'; import './test-db-credentials'
+=== scripts/check-db.js
+import './db.js'"#
+        .to_owned();
+    for path in helpers.split_whitespace().chain(product.split_whitespace()) {
+        if !text.contains(&format!("=== {path}\n")) {
+            text += &format!("\n=== {path}\n");
+        }
+    }
+    with_project(&text, |files| {
+        let layout = Layout::new(files);
+        let found: HashSet<_> = files.all().filter(|path| layout.is_helper(path)).collect();
+        assert_eq!(found, helpers.split_whitespace().collect());
+    });
+}
+
+#[test]
+fn a_script_among_templates_is_one_only_if_its_tags_keep_it_from_parsing() {
+    assert_roles(
+        "=== templates/a.js\n{% if user %}go(){% endif %}
+=== templates/b.js\ngo('{{ name }}')
+=== templates/c.js\ngo(
+=== src/d.js\n{% if user %}\n",
+        &[
+            (Role::Template, "templates/a.js"),
+            (Role::Source, "templates/b.js templates/c.js src/d.js"),
+        ],
+    );
+}
+
+#[test]
+fn compiled_files_are_the_source_of_a_package_that_has_no_other() {
+    let text = r#"=== published/package.json
+{"main": "lib/index.js"}
+=== published/lib/index.js
+//# sourceMappingURL=index.js.map
+=== app/package.json
+{"main": "index.js"}
+=== app/index.js
+=== app/lib/copied.js
+//# sourceMappingURL=copied.js.map"#;
+    with_project(text, |files| {
+        let roles =
+            ["published/lib/index.js", "app/lib/copied.js"].map(|it| Layout::new(files).role(it));
+        assert_eq!(roles, [Role::Source, Role::Built]);
     });
 }

@@ -1,5 +1,7 @@
 //! A syntax tree with only the distinctions that hold in any language.
 
+use std::cell::OnceCell;
+use std::collections::HashMap;
 use std::iter::successors;
 
 use incisor_model::Span;
@@ -80,11 +82,15 @@ pub struct Tree<'a> {
     entries: Vec<Entry>,
     /// While the tree is being built: the node that new ones go under.
     open: usize,
+    /// The dotted path that each imported name stands for.
+    pub imports: HashMap<String, String>,
+    by_label: OnceCell<HashMap<String, Vec<usize>>>,
 }
 
 impl<'a> Tree<'a> {
     pub fn new(language: Language, text: &'a str, options: &'a Options) -> Self {
-        Self { language, text, options, entries: Vec::new(), open: 0 }
+        let (imports, by_label) = Default::default();
+        Self { language, text, options, entries: Vec::new(), open: 0, imports, by_label }
     }
 
     /// Starts a node, which takes all new ones as children until it is closed.
@@ -123,6 +129,18 @@ impl<'a> Tree<'a> {
 
     pub fn root(&'a self) -> Node<'a> {
         Node { tree: self, at: 0 }
+    }
+
+    /// The names, members, bindings, pairs and functions with this label, in source order.
+    pub fn labelled(&'a self, label: &str) -> impl Iterator<Item = Node<'a>> + use<'a> {
+        let index = self.by_label.get_or_init(|| {
+            let mut index: HashMap<_, Vec<_>> = HashMap::new();
+            for node in self.root().subtree().filter(|node| !node.name().is_empty()) {
+                index.entry(node.label().to_owned()).or_default().push(node.at);
+            }
+            index
+        });
+        index.get(label).into_iter().flatten().map(move |&at| Node { tree: self, at })
     }
 }
 

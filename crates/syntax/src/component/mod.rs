@@ -35,6 +35,18 @@ pub(crate) fn propose(
     Ok(all)
 }
 
+/// The expressions of `v-html="…"` and `{@html …}`.
+pub(crate) fn raw_html(language: Language, text: &str) -> Result<Vec<Span>, ParseError> {
+    let is_vue = language == Language::Vue;
+    let marks: &[&str] = if is_vue { &["v-html=\"", "v-html='"] } else { &["{@html "] };
+    if !marks.iter().any(|mark| text.contains(mark)) {
+        return Ok(Vec::new());
+    }
+    let is_marked = |span: &Span| marks.iter().any(|it| text[..span.start as usize].ends_with(it));
+    let all = expressions::find(is_vue, text)?.expressions;
+    Ok(all.into_iter().map(|it| it.span).filter(is_marked).collect())
+}
+
 /// Moves all that was found in a piece of code, so that what was at `from` is at `to`.
 fn shift(found: &mut Proposals, from: u32, to: u32) {
     for proposal in &mut found.proposals {

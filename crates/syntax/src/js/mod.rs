@@ -10,6 +10,7 @@ pub(crate) mod left_alone;
 mod operators;
 pub(crate) mod parse;
 mod placers;
+pub(crate) mod plain_types;
 mod seams;
 mod template;
 pub(crate) mod tree;

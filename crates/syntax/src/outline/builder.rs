@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use incisor_model::LineIndex;
+use incisor_model::{LineIndex, Span};
 
 use super::{
     Binding, BindingId, Entry, Function, FunctionId, Import, Lines, Module, Node, NodeId, Store,
@@ -28,8 +28,16 @@ pub struct Builder<'t> {
 pub struct Place {
     /// The writes of the open branches.
     writes: Vec<(BindingId, usize)>,
-    /// Each open loop's labels, for `break` and for `continue`.
-    pub loops: Vec<(u32, u32)>,
+    pub loops: Vec<OpenLoop>,
+}
+
+#[derive(Default, Clone, Copy)]
+pub struct OpenLoop {
+    /// The label for `break`.
+    pub end: u32,
+    /// The label for `continue`.
+    pub next: u32,
+    first: NodeId,
 }
 
 impl<'t> Builder<'t> {
@@ -68,7 +76,26 @@ impl<'t> Builder<'t> {
 
     pub fn add(&mut self, node: Node) -> NodeId {
         self.module.nodes.push((node, self.line));
+        self.module.spans.push(Span::new(0, 0));
         self.next() - 1
+    }
+
+    pub fn locate(&mut self, node: NodeId, start: u32, end: u32) {
+        self.module.spans[node as usize] = Span::new(start, end);
+    }
+
+    pub fn text(&mut self, text: &str) -> NodeId {
+        self.add(Node::Text(text.into()))
+    }
+
+    /// A chain of `+` is one node.
+    pub fn join(&mut self, left: NodeId, right: NodeId) -> Node {
+        let mut parts = match &mut self.module.nodes[left as usize].0 {
+            Node::Join(parts) => mem::take(parts),
+            _ => vec![left],
+        };
+        parts.push(right);
+        Node::Join(parts)
     }
 
     pub fn nothing(&mut self) -> NodeId {
@@ -138,25 +165,48 @@ impl<'t> Builder<'t> {
         }
     }
 
-    pub fn write(&mut self, binding: BindingId, value: NodeId) {
+    pub fn write(&mut self, binding: BindingId, value: NodeId) -> NodeId {
+        self.record(binding, value, false);
+        self.add(Node::Write { binding, value })
+    }
+
+    /// A definition that holds from here on.
+    pub fn introduce(&mut self, binding: BindingId, value: NodeId) {
+        self.record(binding, value, true);
+    }
+
+    fn record(&mut self, binding: BindingId, value: NodeId, is_definition: bool) {
         let is_in_loop = !self.place.loops.is_empty();
         let (function, from, until) = (self.function, self.next(), NodeId::MAX);
         let writes = &mut self.module.bindings[binding as usize].writes;
         self.place.writes.push((binding, writes.len()));
-        writes.push(Write { value, function, from, until, is_in_loop });
+        writes.push(Write { value, function, from, until, is_in_loop, is_definition });
         self.define(binding);
     }
 
-    /// A write that holds from the start.
+    /// A definition that holds from the start.
     pub fn hoist(&mut self, binding: BindingId, value: NodeId) {
         let (function, until) = (self.function, NodeId::MAX);
-        let write = Write { value, function, from: 0, until, is_in_loop: false };
+        let write =
+            Write { value, function, from: 0, until, is_in_loop: false, is_definition: true };
         self.module.bindings[binding as usize].writes.push(write);
         self.define(binding);
     }
 
-    /// Records an assignment to a member or an item. Returns what else that runs.
+    /// An assignment to a member or an item, and what finding the target runs.
     pub fn store(&mut self, target: NodeId, value: NodeId) -> NodeId {
+        let is_reference = matches!(self.module.node(value), Node::Name(_) | Node::Member { .. });
+        let is_lost = is_reference && !matches!(self.module.node(target), Node::Member { .. });
+        let store = self.update(target, value);
+        let runs = if is_lost { self.hand_over(vec![target, value]) } else { target };
+        self.add(Node::Block(vec![store, runs]))
+    }
+
+    /// Gives a new value to a variable, member or item that has just been read.
+    pub fn update(&mut self, target: NodeId, value: NodeId) -> NodeId {
+        if let Node::Name(binding) = self.module.node(target) {
+            return self.write(*binding, value);
+        }
         let mut root = target;
         while let Node::Member { object, .. } | Node::Index { object, .. } = self.module.node(root)
         {
@@ -168,10 +218,8 @@ impl<'t> Builder<'t> {
         if let Node::Member { object, name } = &self.module.nodes[target as usize].0 {
             let store = Store { object: *object, value, function: self.function };
             self.module.stores.entry(name.clone()).or_default().push(store);
-            return target;
         }
-        let is_reference = matches!(self.module.node(value), Node::Name(_) | Node::Member { .. });
-        if is_reference { self.hand_over(vec![target, value]) } else { target }
+        self.add(Node::Store { target, value })
     }
 
     /// Starts code that may be skipped. The result goes to [`Self::close_branch`].
@@ -191,23 +239,22 @@ impl<'t> Builder<'t> {
         self.labels
     }
 
-    pub fn loops(&mut self) -> &mut Vec<(u32, u32)> {
+    pub fn loops(&mut self) -> &mut Vec<OpenLoop> {
         &mut self.place.loops
     }
 
-    pub fn open_loop(&mut self) -> (u32, u32) {
-        let labels = (self.label(), self.label());
-        self.place.loops.push(labels);
-        labels
+    pub fn open_loop(&mut self) -> OpenLoop {
+        let open = OpenLoop { end: self.label(), next: self.label(), first: self.next() };
+        self.place.loops.push(open);
+        open
     }
 
     /// `step` runs after each round, and `otherwise` once `test` fails.
     pub fn close_loop(&mut self, [test, body, step, otherwise]: [NodeId; 4]) -> NodeId {
-        let (end, next) = self.place.loops.pop().unwrap_or_default();
-        let round =
-            vec![self.add(Node::Labelled { label: next, body }), step, self.add(Node::Stop)];
-        let then = self.add(Node::Block(round));
-        let body = self.add(Node::If { test, then, otherwise });
+        let OpenLoop { end, next, first } = self.place.loops.pop().unwrap_or_default();
+        let body = self.add(Node::Labelled { label: next, body });
+        let round = self.add(Node::Block(vec![body, step]));
+        let body = self.add(Node::Loop { first, test, round, otherwise });
         self.add(Node::Labelled { label: end, body })
     }
 

@@ -7,9 +7,11 @@ mod python;
 
 use std::collections::BTreeMap;
 
+use incisor_model::Span;
+
 use crate::{Language, ParseError, nesting};
 
-pub use node::{Entry, Key, Node};
+pub use node::{Entry, Key, Node, Relation};
 
 /// Places in the lists of a [`Module`].
 pub type NodeId = u32;
@@ -24,6 +26,8 @@ pub struct Module {
     pub is_python: bool,
     /// In the order of evaluation, each with its line.
     pub nodes: Vec<(Node, u32)>,
+    /// Where each node is in the text. Empty for one that stands for no expression.
+    pub spans: Vec<Span>,
     pub bindings: Vec<Binding>,
     /// The first is the module's own code. A function comes before those inside it.
     pub functions: Vec<Function>,
@@ -61,6 +65,8 @@ pub struct Write {
     pub from: NodeId,
     pub until: NodeId,
     pub is_in_loop: bool,
+    /// It comes from an import, a function or a class, and has no [`Node::Write`].
+    pub is_definition: bool,
 }
 
 #[derive(Debug, Default)]
@@ -82,11 +88,14 @@ pub struct Function {
     pub is_declared_boolean: bool,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Parameter {
     pub binding: BindingId,
     pub default: Option<NodeId>,
     pub is_rest: bool,
+    /// Python's `**kwargs`.
+    pub takes_keywords: bool,
+    pub decorators: Vec<NodeId>,
 }
 
 #[derive(Debug, Default)]
@@ -155,6 +164,10 @@ impl Module {
 
     pub fn line(&self, id: NodeId) -> u32 {
         self.nodes[id as usize].1
+    }
+
+    pub fn span(&self, id: NodeId) -> Option<Span> {
+        Some(self.spans[id as usize]).filter(|span| span.start < span.end)
     }
 
     pub fn binding(&self, id: BindingId) -> &Binding {

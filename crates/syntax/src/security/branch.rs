@@ -1,5 +1,7 @@
 //! Whether a branch turns the caller away, and so whether an `if` is a guard clause.
 
+use incisor_model::among;
+
 use super::concern::{Concern, Words, spelled_out};
 use super::vocabulary::{REFUSALS, REPLAY, TICKETS, USES};
 use crate::common::tree::{Node, Shape};
@@ -123,6 +125,93 @@ pub fn clause(node: Node) -> Option<Clause> {
     }?;
     let is_cache = node.item().to_lowercase().contains("cache");
     (!is_cache).then_some(Clause { condition, lenient, concern })
+}
+
+/// What becomes of the value of a test.
+pub enum Outcome<'a> {
+    /// With this value, the caller is turned away.
+    Stops(bool, Response),
+    /// Only with this value is a branch without an alternative taken.
+    Opens(bool),
+    /// This function answers with it.
+    Answers(Node<'a>),
+    Unknown,
+}
+
+pub fn outcome(test: Node) -> Outcome {
+    let (mut top, mut is_same) = (test, true);
+    for _ in 0..16 {
+        let parent = top.parent();
+        let collector = |holder: Node<'_>| {
+            holder.taker().is_some_and(|it| among("some any every all find", it.label()))
+        };
+        top = match parent.shape() {
+            Shape::Not => {
+                is_same = !is_same;
+                parent
+            }
+            Shape::And | Shape::Or | Shape::Await => parent,
+            Shape::If if parent.child(0) == Some(top) => return of_branches(parent, is_same),
+            Shape::Call
+                if among("assert ensure invariant", parent.label())
+                    && parent.argument(0) == Some(top) =>
+            {
+                return Outcome::Stops(!is_same, Response::Refuses);
+            }
+            Shape::Return if collector(top.scope()) => top.scope().parent(),
+            Shape::Other | Shape::Function if collector(parent) => parent.parent(),
+            Shape::Return | Shape::Function => return Outcome::Answers(top.scope()),
+            Shape::Binding => match parent.later_uses().next() {
+                Some(place) => place,
+                None => break,
+            },
+            _ => break,
+        };
+    }
+    Outcome::Unknown
+}
+
+fn of_branches(choice: Node, when: bool) -> Outcome {
+    let of = |branch: Node| {
+        // `res.sendStatus(404)` may have more after it.
+        let reports = branch.is(Shape::Block)
+            && branch.children().len() <= 4
+            && branch.children().any(|it| {
+                response(it) == Response::Refuses
+                    || (it.is(Shape::Statement) && Words::within(it).has("401, 403, 404"))
+            });
+        if reports { Response::Refuses } else { response(branch) }
+    };
+    let Some(then) = choice.child(1) else { return Outcome::Unknown };
+    let returns = ending(then).is_some_and(|it| it.is(Shape::Return));
+    let next = || choice.parent().children().skip_while(|&it| it != choice).nth(1);
+    let other = choice.child(2).or_else(|| next().filter(|_| returns));
+    match (of(then), other.map(of)) {
+        (Response::Refuses, _) => Outcome::Stops(when, Response::Refuses),
+        (_, Some(Response::Refuses)) => Outcome::Stops(!when, Response::Refuses),
+        (Response::Leaves, _) => Outcome::Stops(when, Response::Leaves),
+        _ if choice.child(2).is_none() => Outcome::Opens(when),
+        _ => Outcome::Unknown,
+    }
+}
+
+impl Node<'_> {
+    /// The value of this test that ends in an error, or in a no.
+    pub fn refusing_value(self) -> Option<bool> {
+        match outcome(self) {
+            Outcome::Stops(value, Response::Refuses) => Some(value),
+            _ => None,
+        }
+    }
+
+    /// Whether this test, with the given value, keeps something from being done.
+    pub fn stops_at(self, hostile: bool) -> bool {
+        match outcome(self) {
+            Outcome::Stops(value, _) => value == hostile,
+            Outcome::Answers(_) => true,
+            _ => false,
+        }
+    }
 }
 
 fn returns_a_value(function: Node) -> bool {

@@ -16,6 +16,12 @@ pub struct Concern {
     pub values: &'static str,
 }
 
+impl Concern {
+    pub fn pair(&self) -> (u16, &'static str) {
+        (self.cwe, self.promise)
+    }
+}
+
 /// Past these sizes, text is data and code is more than a condition or a message.
 const LONGEST_TEXT: usize = 200;
 const MOST_NODES: usize = 200;

@@ -3,7 +3,7 @@
 use super::concern::{Concern, Words};
 use super::vocabulary::{
     AUTHORISATION, BAD_NEWS, CHECKS, CHECKS_ALONE, CONTAINMENT, INNOCENT, INPUT, NOT_SANITISING,
-    PATHS, QUESTIONS, SANITISERS, SIGNATURE,
+    PATHS, QUESTIONS, SANITISERS, SIGNATURE, WITHHOLDS,
 };
 use crate::common::tree::{Node, Shape};
 
@@ -17,7 +17,13 @@ impl<'a> Node<'a> {
     pub fn title(self) -> String {
         let is_chained =
             self.receiver().is_some_and(|it| !it.is(Shape::Name) && !it.is(Shape::Member));
-        if self.is(Shape::Function) || is_chained { self.label().to_owned() } else { self.path() }
+        if self.is(Shape::Function) || is_chained {
+            self.label().to_owned()
+        } else if matches!(self.label(), "" | "default") {
+            self.verb().to_owned()
+        } else {
+            self.path()
+        }
     }
 
     fn is_among(self, names: &[String]) -> bool {
@@ -72,7 +78,10 @@ impl<'a> Node<'a> {
                     .has("timing safe, compare digest, constant time, safe compare, secure compare")
             })
         };
-        concern.filter(|_| !words.has(INNOCENT) && !words.ends_with("error, exception, warning"))
+        let withholds = words.starts_with("should") && words.has(WITHHOLDS);
+        concern.filter(|_| {
+            !withholds && !words.has(INNOCENT) && !words.ends_with("error, exception, warning")
+        })
     }
 
     /// The answer with which a guard lets a caller through.

@@ -166,12 +166,16 @@ pub const BAD_NEWS: &str = "expired, revoked, blocked, banned, denied, forbidden
     malicious, invalid, insecure, untrusted, private, internal, loopback, local, localhost, disallowed, used, \
     blacklist*, blocklist*, denylist*, pollut*, traversal, limited, exceeded, locked, anonymous, cross, \
     unauthorized, unauthenticated, replay*, tampered, not, outside, xss, injection";
+/// A yes from such a question takes something away from the caller, as in `should_strip_auth`.
+pub const WITHHOLDS: &str = "strip, drop, remove, redact";
 pub const REFUSALS: &str = "err, error, exception, abort, deny, denied, reject*, refuse*, fail*, forbid*, \
     unauthorized, unauthorised, invalid, redirect, throw, exit, blank, bad request, not found, \
     400, 401, 403, 404, 413, 429";
 pub const DENY_LISTS: &str = "block list, deny list, black list, blocklist*, blacklist*, denylist*, blocked, \
-    denied, banned, forbidden, disallowed, unsafe, dangerous, sensitive, private ip*, private range*, \
-    private network*, private host*, invalid protocol*";
+    denied, banned, forbidden, disallowed";
+/// A list of these is refused, unless its name says that they are let through.
+pub const HAZARDS: &str = "unsafe, dangerous, sensitive, private ip*, private range*, private network*, \
+    private host*, invalid protocol*";
 pub const ALLOW_LISTS: &str = "allow*, whitelist*, trusted, safe, permitted";
 
 /// The phrase in a sanitiser's name, its CWE, and what it promises.
@@ -211,7 +215,7 @@ pub const SANITISERS: [(&str, u16, &str); 7] = [
 ];
 /// With one of these, a name speaks of sanitising and does none.
 pub const NOT_SANITISING: &str = "is, has, should, needs, create, make, get, set, new, parse escape, read, scan, \
-    consume, handle, on, key, sequence, error, options, sanitizer, sanitiser, with, test";
+    consume, handle, on, key, sequence, error, options, sanitizer, sanitiser, with, test, check for, auto escape";
 
 /// Columns and keys that tie a row to those who may see it.
 pub const SCOPES: &str = "owner, tenant, user id, userid, org id, organization id, organisation id, account id, \

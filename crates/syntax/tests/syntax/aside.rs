@@ -123,7 +123,8 @@ load("real").trackPageEvent("seen"); // some
     check("a.vue", "<template>\n<p>{{ $t('key') }}</p> ignored\n</template>", &options);
 
     let is_ignored = |options: &Options| {
-        let found = security_mutations("a.js", "logger.info(escapeHtml(a));", options).unwrap();
+        let found =
+            security_mutations("a.js", "logger.info(escapeHtml(a));", options, &[]).unwrap();
         found[0].mutation.ignored.is_some()
     };
     assert!(is_ignored(&listing(&["logger.*"])) && !is_ignored(&options));

@@ -30,7 +30,7 @@ fn samples(files: &[&str]) -> Vec<String> {
 fn check(path: &str, text: &str) -> bool {
     let options = Options::default();
     drop((Module::parse(path, text), rewrites(path, text, &[])));
-    let secure = security_mutations(path, text, &options).unwrap_or_default();
+    let secure = security_mutations(path, text, &options, &[]).unwrap_or_default();
     let Ok(mut found) = mutations(path, text, &options) else { return false };
     found.extend(secure.into_iter().map(|it| it.mutation));
     let lines = LineIndex::new(text);

@@ -150,7 +150,8 @@ mod tests {
             text += &format!("{line}\n");
             next += 1;
         }
-        let mutants = generated::mutants(path, &text, &Settings::default()).unwrap();
+        let mutants =
+            generated::mutants(path, &text, &Default::default(), &Settings::default()).unwrap();
         let chosen = mutants.iter().zip(taken(path, &text, &mutants, &changed)).filter(|it| it.1);
         let lines =
             chosen.map(|(it, _)| format!("{}-{}", it.location.start.line, it.location.end.line));

@@ -52,6 +52,7 @@ impl Lowering<'_, '_, '_> {
         if let (K::ChainExpression(_), Some(inner)) = (node.kind(), node.child(0)) {
             node = inner.unwrapped();
         }
+        self.tree.imports.extend(super::imports::of_js(node));
         if !is_decorator(node)
             && (left_alone::is_left_alone(node) || self.script.framework.leaves_alone(node))
         {

@@ -1,5 +1,6 @@
 //! Builds the common tree from each language's own.
 
+mod imports;
 pub mod js;
 pub mod python;
 pub mod rust;

@@ -43,6 +43,7 @@ impl Lowering<'_, '_> {
         if is_left_alone(node) || matches!(node.kind(), K::Identifier(_)) {
             return;
         }
+        self.tree.imports.extend(super::imports::of_python(node));
         if matches!(node.kind(), K::Arguments(_)) {
             return node.children().for_each(|it| self.node(it));
         }

@@ -46,8 +46,8 @@ impl Reader<'_> {
             }
             let Some(init) = &it.init else { continue };
             let value = self.named(it.id.get_identifier_name().map_or("", |it| it.as_str()), init);
-            runs.push(self.out.add(Node::Assign(value)));
             self.bind(&it.id, value, &mut runs);
+            runs.push(self.out.add(Node::Assign(value)));
         }
         self.out.add(Node::Block(runs))
     }
@@ -71,11 +71,15 @@ impl Reader<'_> {
         self.out.add(Node::Block(runs))
     }
 
-    /// The class that a type names, if it names one.
+    /// The class that a type names, if it names one. A number or a boolean is a `Global`.
     fn annotation(&mut self, it: Option<&TSTypeAnnotation>) -> Option<NodeId> {
         let it = &it?.type_annotation;
         self.parts(|this| this.visit_ts_type(it));
         let choices = match it {
+            TSType::TSNumberKeyword(_) => return Some(self.out.add(Node::Global("Number".into()))),
+            TSType::TSBooleanKeyword(_) => {
+                return Some(self.out.add(Node::Global("Boolean".into())));
+            }
             TSType::TSUnionType(union) => &union.types,
             _ => std::slice::from_ref(it),
         };
@@ -143,17 +147,20 @@ impl Reader<'_> {
             let binding = self.parameter(&it.pattern, &mut runs);
             self.out.module.bindings[binding as usize].annotation =
                 self.annotation(it.type_annotation.as_deref());
-            self.out.current().parameters.push(Parameter { binding, default, is_rest: false });
+            let decorators = self.decorators(&it.decorators);
+            let parameter = Parameter { binding, default, decorators, ..Parameter::default() };
+            self.out.current().parameters.push(parameter);
             if let Some(name) = it.pattern.get_identifier_name().filter(|_| it.has_modifier()) {
                 let this = self.this();
                 let (field, value) =
                     (self.out.member(this, &name), self.out.add(Node::Name(binding)));
-                self.out.store(field, value);
+                runs.push(self.out.update(field, value));
             }
         }
         if let Some(it) = &all.rest {
             let binding = self.parameter(&it.rest.argument, &mut runs);
-            self.out.current().parameters.push(Parameter { binding, default: None, is_rest: true });
+            let parameter = Parameter { binding, is_rest: true, ..Parameter::default() };
+            self.out.current().parameters.push(parameter);
         }
         runs
     }

@@ -3,14 +3,14 @@
 use oxc_ast::ast::{
     Argument, ArrayExpressionElement, BinaryExpression, CallExpression, ChainElement, Expression,
     IdentifierReference, LogicalExpression, MemberExpression, ObjectPropertyKind, PropertyKey,
-    PropertyKind,
+    PropertyKind, TemplateLiteral, UnaryExpression,
 };
 use oxc_ast_visit::{Visit, walk};
 use oxc_span::GetSpan;
 use oxc_syntax::operator::{BinaryOperator, LogicalOperator, UnaryOperator};
 
 use super::Reader;
-use crate::outline::{Entry, Key, Node, NodeId};
+use crate::outline::{Entry, Key, Node, NodeId, Relation};
 
 /// Finds the expressions and names inside whatever has no rule of its own, types included.
 impl<'a> Visit<'a> for Reader<'_> {
@@ -36,6 +36,7 @@ impl Reader<'_> {
         let line = self.out.move_to(it.span().start);
         let node = self.bare_expression(it);
         self.out.line = line;
+        self.out.locate(node, it.span().start, it.span().end);
         node
     }
 
@@ -58,6 +59,11 @@ impl Reader<'_> {
             E::TemplateLiteral(it) if it.expressions.is_empty() => {
                 Node::Text(it.single_quasi().map_or("", |text| text.as_str()).into())
             }
+            E::TemplateLiteral(it) => self.template(it),
+            E::RegExpLiteral(it) => Node::Pattern {
+                source: it.regex.pattern.text.as_str().into(),
+                flags: it.regex.flags.to_string().into(),
+            },
             E::Identifier(it) => return self.name(it),
             E::ThisExpression(_) => return self.this(),
             E::Super(_) => return self.base(),
@@ -106,11 +112,9 @@ impl Reader<'_> {
             E::SequenceExpression(it) => {
                 Node::Block(it.expressions.iter().map(|it| self.expression(it)).collect())
             }
-            E::UnaryExpression(it) if it.operator == UnaryOperator::LogicalNot => {
-                Node::Not(self.expression(&it.argument))
-            }
-            E::UnaryExpression(it) if it.operator == UnaryOperator::Void => {
-                Node::Block(vec![self.expression(&it.argument), self.out.nothing()])
+            E::UnaryExpression(it) => self.unary(it),
+            E::YieldExpression(it) => {
+                Node::Yield(self.expression_or(it.argument.as_ref(), Node::Nothing))
             }
             E::JSXElement(_) | E::JSXFragment(_) => {
                 let parts = self.parts(|this| walk::walk_expression(this, it));
@@ -121,17 +125,47 @@ impl Reader<'_> {
         self.out.add(node)
     }
 
+    fn template(&mut self, it: &TemplateLiteral) -> Node {
+        let mut parts = Vec::new();
+        for (at, quasi) in it.quasis.iter().enumerate() {
+            let text = quasi.value.cooked.as_ref().map_or("", |text| text.as_str());
+            parts.extend((!text.is_empty()).then(|| self.out.text(text)));
+            parts.extend(it.expressions.get(at).map(|it| self.expression(it)));
+        }
+        Node::Join(parts)
+    }
+
+    fn unary(&mut self, it: &UnaryExpression) -> Node {
+        let operand = self.expression(&it.argument);
+        match (it.operator, self.out.module.node(operand)) {
+            (UnaryOperator::LogicalNot, _) => Node::Not(operand),
+            (UnaryOperator::Void, _) => Node::Block(vec![operand, self.out.nothing()]),
+            (UnaryOperator::Typeof, _) => Node::TypeOf(operand),
+            (UnaryOperator::UnaryNegation, Node::Number(value)) => Node::Number(-value),
+            // `~text.indexOf(part)` asks whether it was found.
+            (UnaryOperator::BitwiseNot, Node::Call { .. }) => {
+                Node::Comparison(Relation::AtLeast, vec![operand, self.out.add(Node::Number(0.0))])
+            }
+            _ => Node::Other(vec![operand]),
+        }
+    }
+
     fn binary(&mut self, it: &BinaryExpression) -> Node {
         use BinaryOperator as B;
         let (left, right) = (self.expression(&it.left), self.expression(&it.right));
+        let compare = |relation| Node::Comparison(relation, vec![left, right]);
         match it.operator {
             B::Equality | B::StrictEquality => Node::Equal(left, right),
             B::Inequality | B::StrictInequality => {
                 Node::Not(self.out.add(Node::Equal(left, right)))
             }
-            operator if operator.is_compare() || operator.is_relational() => {
-                Node::Comparison(vec![left, right])
-            }
+            B::LessThan => compare(Relation::Less),
+            B::LessEqualThan => compare(Relation::AtMost),
+            B::GreaterThan => compare(Relation::Greater),
+            B::GreaterEqualThan => compare(Relation::AtLeast),
+            B::In => compare(Relation::In),
+            B::Instanceof => compare(Relation::Other),
+            B::Addition => self.out.join(left, right),
             _ => Node::Other(vec![left, right]),
         }
     }

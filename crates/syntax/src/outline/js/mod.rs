@@ -6,6 +6,7 @@ mod modules;
 mod patterns;
 mod statements;
 
+use incisor_model::Span;
 use oxc_allocator::Allocator;
 use oxc_ast::ast::{BindingIdentifier, IdentifierReference};
 use oxc_semantic::{Scoping, SemanticBuilder};
@@ -13,7 +14,7 @@ use oxc_span::{GetSpan, SourceType};
 
 use super::builder::Builder;
 use super::{BindingId, FunctionId, Module, Node, NodeId};
-use crate::component::blocks;
+use crate::component::{blocks, raw_html};
 use crate::js::parse;
 use crate::{Language, ParseError};
 
@@ -39,17 +40,24 @@ pub fn of_file(path: &str, text: &str) -> Result<Module, ParseError> {
     outline(text, parse::dialect_of(path))
 }
 
-/// The script blocks, read as one script with everything else blanked.
+/// The script blocks, read as one script with everything else blanked. What the template shows as
+/// raw HTML stays, as the argument of a call to `$html`.
 pub fn of_component(language: Language, text: &str) -> Result<Module, ParseError> {
-    let blank = |part: &str| -> String {
-        part.bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }).collect()
+    let blocks = blocks::find(language, text)?;
+    let typed = blocks.iter().map(|block| block.dialect).rfind(|it| it.is_typescript());
+    let dialect = typed.unwrap_or(SourceType::jsx().with_module(true));
+    let mut parts: Vec<_> = blocks.iter().map(|block| (block.span, ";", ";")).collect();
+    let is_code = |span: &Span| {
+        parse::check_syntax(&format!("$html({})", &text[span.range()]), dialect).is_ok()
     };
-    let (mut script, mut dialect) = (String::new(), SourceType::jsx().with_module(true));
-    for block in blocks::find(language, text)? {
-        script += &blank(&text[script.len()..block.span.start as usize]);
-        script += &text[block.span.range()];
-        script.push(';');
-        dialect = if block.dialect.is_typescript() { block.dialect } else { dialect };
+    let shown = raw_html(language, text)?.into_iter().filter(is_code);
+    parts.extend(shown.map(|span| (span, ";$html(", ")")));
+    parts.sort_by_key(|(span, ..)| span.start);
+    let mut script = String::new();
+    for (span, before, after) in parts {
+        let blank = &text.as_bytes()[script.len()..span.start as usize - before.len()];
+        script.extend(blank.iter().map(|byte| if *byte == b'\n' { '\n' } else { ' ' }));
+        script.extend([before, &text[span.range()], after]);
     }
     outline(&script, dialect)
 }

@@ -4,18 +4,19 @@ use oxc_ast::ast::{
     AssignmentExpression, AssignmentTarget, AssignmentTargetMaybeDefault, AssignmentTargetProperty,
     BindingPattern, Expression, IdentifierReference, PropertyKey, SimpleAssignmentTarget,
 };
+use oxc_syntax::operator::AssignmentOperator;
 
 use super::Reader;
 use super::expressions::key_name;
 use crate::outline::{Node, NodeId};
 
 impl Reader<'_> {
-    /// Declares the names of a pattern. Adds to `runs` the defaults that it may evaluate.
+    /// Declares the names of a pattern. Adds its defaults and its writes to `runs`.
     pub(super) fn bind(&mut self, it: &BindingPattern, value: NodeId, runs: &mut Vec<NodeId>) {
         match it {
             BindingPattern::BindingIdentifier(name) => {
                 let binding = self.declare(name);
-                self.out.write(binding, value);
+                runs.push(self.out.write(binding, value));
             }
             BindingPattern::ObjectPattern(it) => {
                 for property in &it.properties {
@@ -52,21 +53,42 @@ impl Reader<'_> {
     }
 
     pub(super) fn assignment(&mut self, it: &AssignmentExpression) -> NodeId {
-        let mark = self.out.open_branch();
-        let mut value = self.named(it.left.get_identifier_name().unwrap_or_default(), &it.right);
-        if !it.operator.is_assign() && !it.operator.is_logical() {
-            value = self.out.add(Node::Other(vec![value]));
+        let name = it.left.get_identifier_name().unwrap_or_default();
+        let Some(simple) =
+            it.left.as_simple_assignment_target().filter(|_| !it.operator.is_assign())
+        else {
+            let (value, mut runs) = (self.named(name, &it.right), Vec::new());
+            self.assign(&it.left, value, &mut runs);
+            runs.push(self.out.add(Node::Assign(value)));
+            return self.out.add(Node::Block(runs));
+        };
+        let (target, mark) = (self.target(simple), self.out.open_branch());
+        let right = self.named(name, &it.right);
+        let value = match it.operator {
+            AssignmentOperator::Addition => self.out.add(Node::Join(vec![target, right])),
+            operator if operator.is_logical() => right,
+            _ => self.out.add(Node::Other(vec![target, right])),
+        };
+        if value != right {
+            self.out.locate(value, it.span.start, it.span.end);
         }
-        let mut runs = Vec::new();
-        self.assign(&it.left, value, &mut runs);
-        runs.push(self.out.add(Node::Assign(value)));
+        self.export_to(target, value);
+        let runs = vec![self.out.update(target, value), self.out.add(Node::Assign(value))];
         let block = self.out.add(Node::Block(runs));
         if !it.operator.is_logical() {
             return block;
         }
         self.out.close_branch(mark);
-        let kept = self.out.unknown();
-        self.out.add(Node::Any(vec![block, kept]))
+        self.out.add(Node::Any(vec![block, target]))
+    }
+
+    /// Reads what is about to be assigned to.
+    fn target(&mut self, it: &SimpleAssignmentTarget) -> NodeId {
+        match (it, it.as_member_expression(), it.get_expression()) {
+            (SimpleAssignmentTarget::AssignmentTargetIdentifier(name), ..) => self.name(name),
+            (_, Some(member), _) => self.member(member),
+            (_, _, inner) => self.expression_or(inner, Node::Nothing),
+        }
     }
 
     pub(super) fn assign(&mut self, it: &AssignmentTarget, value: NodeId, runs: &mut Vec<NodeId>) {
@@ -86,7 +108,7 @@ impl Reader<'_> {
                             if let Some(default) = &it.init {
                                 part = self.or_default(part, default, runs);
                             }
-                            self.assign_name(&it.binding, part);
+                            runs.push(self.assign_name(&it.binding, part));
                         }
                         AssignmentTargetProperty::AssignmentTargetPropertyProperty(it) => {
                             let part = self.part(value, &it.name);
@@ -114,13 +136,14 @@ impl Reader<'_> {
         }
     }
 
-    fn assign_name(&mut self, name: &IdentifierReference, value: NodeId) {
-        if let Some(binding) = self.binding_of(name) {
-            self.out.write(binding, value);
+    fn assign_name(&mut self, name: &IdentifierReference, value: NodeId) -> NodeId {
+        match self.binding_of(name) {
+            Some(binding) => self.out.write(binding, value),
+            None => self.out.unknown(),
         }
     }
 
-    /// Returns what finding the target runs.
+    /// Returns the write, with what finding the target runs.
     pub(super) fn assign_simply(&mut self, it: &SimpleAssignmentTarget, value: NodeId) -> NodeId {
         let inner = it.get_expression().map(Expression::get_inner_expression);
         if let Some(member) =
@@ -128,16 +151,15 @@ impl Reader<'_> {
         {
             let target = self.member(member);
             return if self.export_to(target, value) {
-                self.out.nothing()
+                self.out.add(Node::Store { target, value })
             } else {
                 self.out.store(target, value)
             };
         }
-        if let SimpleAssignmentTarget::AssignmentTargetIdentifier(name) = it {
-            self.assign_name(name, value);
-        } else if let Some(Expression::Identifier(name)) = inner {
-            self.assign_name(name, value);
+        match (it, inner) {
+            (SimpleAssignmentTarget::AssignmentTargetIdentifier(name), _)
+            | (_, Some(Expression::Identifier(name))) => self.assign_name(name, value),
+            _ => self.out.unknown(),
         }
-        self.out.unknown()
     }
 }

@@ -83,7 +83,7 @@ impl Reader<'_> {
         self.out.add(node)
     }
 
-    fn expression_or(&mut self, it: Option<&Expression>, absent: Node) -> NodeId {
+    pub(super) fn expression_or(&mut self, it: Option<&Expression>, absent: Node) -> NodeId {
         match it {
             Some(it) => self.expression(it),
             None => self.out.add(absent),
@@ -103,8 +103,8 @@ impl Reader<'_> {
     /// `read` gives the test, the body and what runs after each round.
     fn repeat(&mut self, read: impl FnOnce(&mut Self) -> [NodeId; 3]) -> NodeId {
         self.branch(|this| {
-            let (end, next) = this.out.open_loop();
-            this.exits.push((String::new(), end, Some(next)));
+            let open = this.out.open_loop();
+            this.exits.push((String::new(), open.end, Some(open.next)));
             let [test, body, step] = read(this);
             this.exits.pop();
             let otherwise = this.out.nothing();
@@ -134,7 +134,8 @@ impl Reader<'_> {
     ) -> Node {
         let all = self.expression(right);
         let rounds = self.repeat(|this| {
-            let item = if takes_items { this.out.item_of(all) } else { this.out.unknown() };
+            let item =
+                if takes_items { this.out.item_of(all) } else { this.out.add(Node::KeyOf(all)) };
             let mut runs = Vec::new();
             match left {
                 ForStatementLeft::VariableDeclaration(it) => {
@@ -164,7 +165,7 @@ impl Reader<'_> {
                 || it.cases[at - 1].consequent.last().is_some_and(Statement::is_jump_statement);
             let test = test.map(|test| match picks_truth && is_alone {
                 true => test,
-                false => self.out.add(Node::Other(vec![test])),
+                false => self.out.add(Node::Case { subject, value: test }),
             });
             cases.push((test, self.out.add(Node::Block(body))));
         }

@@ -9,8 +9,8 @@ use super::Reader;
 use super::scope::Kind;
 use crate::outline::{Binds, Class, Member, Module, Node, NodeId, Parameter};
 
-/// A parameter's name, annotation and default, and whether it takes the rest.
-type Slot<'a> = (&'a str, Option<NodeId>, Option<NodeId>, bool);
+/// A parameter's name and annotation, and the parameter itself, still without its variable.
+type Slot<'a> = (&'a str, Option<NodeId>, Parameter);
 
 impl Reader<'_> {
     pub(super) fn annotation(&mut self, it: &Expr) -> NodeId {
@@ -25,26 +25,29 @@ impl Reader<'_> {
         let read = |it: ruff_python_ast::AnyParameterRef<'a>| {
             let annotation = it.annotation().map(|it| self.annotation(it));
             let default = it.default().map(|it| self.expression(it));
-            let is_rest =
-                all.and_then(|all| all.vararg.as_ref()).is_some_and(|rest| rest.name == *it.name());
-            (it.name().as_str(), annotation, default, is_rest)
+            let [is_rest, takes_keywords] = all.map_or([false; 2], |all| {
+                [&all.vararg, &all.kwarg]
+                    .map(|rest| rest.iter().any(|rest| rest.name == *it.name()))
+            });
+            let parameter = Parameter { default, is_rest, takes_keywords, ..Parameter::default() };
+            (it.name().as_str(), annotation, parameter)
         };
         all.into_iter().flat_map(Parameters::iter).map(read).collect()
     }
 
-    fn open_body(&mut self, slots: &[Slot], body: &[Stmt]) {
+    fn open_body(&mut self, slots: Vec<Slot>, body: &[Stmt]) {
         self.open_scope(Kind::Function, body);
-        for &(name, annotation, default, is_rest) in slots {
+        for (name, annotation, parameter) in slots {
             let binding = self.local(name);
             self.out.module.bindings[binding as usize].annotation = annotation;
-            self.out.current().parameters.push(Parameter { binding, default, is_rest });
+            self.out.current().parameters.push(Parameter { binding, ..parameter });
         }
     }
 
     pub(super) fn lambda(&mut self, it: &ExprLambda) -> NodeId {
         let slots = self.slots(it.parameters.as_deref());
         let outer = self.out.open_function(None, self.lines(it), false);
-        self.open_body(&slots, &[]);
+        self.open_body(slots, &[]);
         let value = self.expression(&it.body);
         let body = vec![self.out.give_back(value)];
         self.close_scope();
@@ -54,7 +57,7 @@ impl Reader<'_> {
     pub(super) fn function(&mut self, it: &StmtFunctionDef) -> NodeId {
         let decorators = self.decorators(&it.decorator_list);
         let mut slots = self.slots(Some(&it.parameters));
-        let mut runs: Vec<_> = slots.iter().filter_map(|slot| slot.2).collect();
+        let mut runs: Vec<_> = slots.iter().filter_map(|slot| slot.2.default).collect();
         let gives = it.returns.as_ref().map(|it| self.annotation(it));
         let class = self.scopes.last().and_then(|scope| match scope.kind {
             Kind::Class(class) => Some(class),
@@ -72,9 +75,10 @@ impl Reader<'_> {
         let outer = self.out.open_function(Some(&it.name), self.lines(it), it.is_async);
         self.out.current().is_declared_boolean =
             gives.is_some_and(|it| self.out.module.last_name(it) == Some("bool"));
-        self.open_body(&slots, &it.body);
+        let first = slots.first().map_or("", |slot| slot.0);
+        self.open_body(slots, &it.body);
         let method = self.method;
-        self.method = class.map(|class| (class, self.local(slots[0].0))).or(method);
+        self.method = class.map(|class| (class, self.local(first))).or(method);
         let body = self.statements(&it.body);
         self.method = method;
         self.close_scope();
@@ -117,18 +121,18 @@ impl Reader<'_> {
                 _ => Node::Decorated { decorator, target: value },
             });
         }
-        self.write(name, value);
+        self.introduce(name, value);
         value
     }
 
     pub(super) fn import(&mut self, it: &Alias) -> NodeId {
         let module = self.out.import(&it.name, self.is_for_types);
         match (&it.asname, it.name.split_once('.')) {
-            (Some(name), _) => self.write(name, module),
-            (None, None) => self.write(&it.name, module),
+            (Some(name), _) => self.introduce(name, module),
+            (None, None) => self.introduce(&it.name, module),
             (None, Some((top, _))) => {
                 let package = self.out.import(top, self.is_for_types);
-                self.write(top, package);
+                self.introduce(top, package);
             }
         }
         module
@@ -145,7 +149,7 @@ impl Reader<'_> {
             }
             self.out.module.imports[at].names.push(alias.name.to_string());
             let value = self.out.member(module, &alias.name);
-            self.write(alias.asname.as_ref().unwrap_or(&alias.name), value);
+            self.introduce(alias.asname.as_ref().unwrap_or(&alias.name), value);
         }
         module
     }

@@ -2,13 +2,14 @@
 
 use ruff_python_ast::visitor::{self, Visitor};
 use ruff_python_ast::{
-    BoolOp, CmpOp, Comprehension, DictItem, Expr, ExprCall, ExprCompare, Number, Operator, UnaryOp,
+    BoolOp, CmpOp, Comprehension, DictItem, Expr, ExprCall, ExprCompare, ExprFString, FStringPart,
+    InterpolatedStringElement, Number, Operator, UnaryOp,
 };
 use ruff_text_size::Ranged;
 
 use super::Reader;
 use super::scope::Kind;
-use crate::outline::{Entry, Key, Node, NodeId};
+use crate::outline::{Entry, Key, Node, NodeId, Relation};
 
 /// Finds the expressions inside whatever has no rule of its own.
 impl<'a> Visitor<'a> for Reader<'_> {
@@ -23,6 +24,7 @@ impl Reader<'_> {
         let line = self.out.move_to(it.start().into());
         let node = self.bare_expression(it);
         self.out.line = line;
+        self.out.locate(node, it.start().into(), it.end().into());
         node
     }
 
@@ -31,6 +33,8 @@ impl Reader<'_> {
             Expr::NoneLiteral(_) => Node::Nothing,
             Expr::BooleanLiteral(it) => Node::Bool(it.value),
             Expr::StringLiteral(it) => Node::Text(it.value.to_str().into()),
+            Expr::BytesLiteral(it) => Node::Text(it.value.bytes().map(char::from).collect()),
+            Expr::FString(it) => self.template(it),
             Expr::NumberLiteral(it) => match &it.value {
                 Number::Int(value) => Node::Number(value.as_u16().map_or(f64::MAX, f64::from)),
                 _ => Node::Other(Vec::new()),
@@ -53,6 +57,19 @@ impl Reader<'_> {
             Expr::BinOp(it) if it.op == Operator::BitOr && it.right.is_none_literal_expr() => {
                 return self.expression(&it.left);
             }
+            Expr::UnaryOp(it) if it.op == UnaryOp::USub => {
+                let operand = self.expression(&it.operand);
+                match self.out.module.node(operand) {
+                    Node::Number(value) => Node::Number(-value),
+                    _ => Node::Other(vec![operand]),
+                }
+            }
+            Expr::BinOp(it) => {
+                let (left, right) = (self.expression(&it.left), self.expression(&it.right));
+                self.operation(left, it.op, right)
+            }
+            Expr::Yield(it) if let Some(value) = &it.value => Node::Yield(self.expression(value)),
+            Expr::YieldFrom(it) => Node::Yield(self.expression(&it.value)),
             Expr::BoolOp(it) => {
                 let join = if it.op == BoolOp::And { Node::And } else { Node::Or };
                 let first = self.expression(&it.values[0]);
@@ -70,9 +87,10 @@ impl Reader<'_> {
                 otherwise: self.branch(|this| this.expression(&it.orelse)),
             },
             Expr::Named(it) => {
-                let value = self.expression(&it.value);
-                self.assign(&it.target, value, &mut Vec::new());
-                Node::Assign(value)
+                let (value, mut runs) = (self.expression(&it.value), Vec::new());
+                self.assign(&it.target, value, &mut runs);
+                runs.push(self.out.add(Node::Assign(value)));
+                Node::Block(runs)
             }
             Expr::Dict(it) => Node::Object(it.items.iter().map(|it| self.item(it)).collect()),
             Expr::List(it) => Node::List(self.entries(&it.elts)),
@@ -91,6 +109,34 @@ impl Reader<'_> {
         self.out.add(node)
     }
 
+    fn template(&mut self, it: &ExprFString) -> Node {
+        let mut parts = Vec::new();
+        for part in &it.value {
+            match part {
+                FStringPart::Literal(text) => parts.push(self.out.text(text)),
+                FStringPart::FString(part) => {
+                    parts.extend(part.elements.iter().map(|element| match element {
+                        InterpolatedStringElement::Literal(text) => self.out.text(text),
+                        InterpolatedStringElement::Interpolation(it) => {
+                            self.expression(&it.expression)
+                        }
+                    }));
+                }
+            }
+        }
+        Node::Join(parts)
+    }
+
+    pub(super) fn operation(&mut self, left: NodeId, operator: Operator, right: NodeId) -> Node {
+        match operator {
+            Operator::Add => self.out.join(left, right),
+            Operator::Mod => Node::Format([left, right]),
+            // As `pathlib` has it. Numbers carry nothing that is followed.
+            Operator::Div => Node::Join(vec![left, self.out.text("/"), right]),
+            _ => Node::Other(vec![left, right]),
+        }
+    }
+
     fn comparison(&mut self, it: &ExprCompare) -> Node {
         let parts = [&*it.left].into_iter().chain(&it.comparators);
         let parts: Vec<_> = parts.map(|it| self.expression(it)).collect();
@@ -99,7 +145,13 @@ impl Reader<'_> {
             [CmpOp::NotEq | CmpOp::IsNot] => {
                 Node::Not(self.out.add(Node::Equal(parts[0], parts[1])))
             }
-            _ => Node::Comparison(parts),
+            [CmpOp::NotIn] => Node::Not(self.out.add(Node::Comparison(Relation::In, parts))),
+            [CmpOp::In] => Node::Comparison(Relation::In, parts),
+            [CmpOp::Lt] => Node::Comparison(Relation::Less, parts),
+            [CmpOp::LtE] => Node::Comparison(Relation::AtMost, parts),
+            [CmpOp::Gt] => Node::Comparison(Relation::Greater, parts),
+            [CmpOp::GtE] => Node::Comparison(Relation::AtLeast, parts),
+            _ => Node::Comparison(Relation::Other, parts),
         }
     }
 
@@ -165,7 +217,7 @@ impl Reader<'_> {
             tests.into_iter().rfold(round, |then, test| self.out.add(Node::And(test, then)));
         self.close_scope();
         self.out.close_branch(mark);
-        Node::Other(vec![first, rounds])
+        Node::Collect { runs: vec![first, rounds], item: round, is_map: key.is_some() }
     }
 
     /// Gives the names of a target variables of the innermost scope.
@@ -178,10 +230,13 @@ impl Reader<'_> {
         }
     }
 
-    /// Adds to `runs` what finding the target runs.
+    /// Adds to `runs` the writes, with what finding their targets runs.
     pub(super) fn assign(&mut self, target: &Expr, value: NodeId, runs: &mut Vec<NodeId>) {
         let parts = match target {
-            Expr::Name(it) => return self.write(&it.id, value),
+            Expr::Name(it) => {
+                let binding = self.variable(&it.id);
+                return runs.push(self.out.write(binding, value));
+            }
             Expr::Starred(it) => return self.assign(&it.value, value, runs),
             Expr::Tuple(it) => &it.elts,
             Expr::List(it) => &it.elts,

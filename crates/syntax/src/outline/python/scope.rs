@@ -62,9 +62,14 @@ impl Reader<'_> {
         self.out.add(binding.map_or_else(|| Node::Global(name.into()), Node::Name))
     }
 
-    pub(super) fn write(&mut self, name: &str, value: NodeId) {
-        let binding = self.binding_of(name, false).unwrap_or_else(|| self.local(name));
-        self.out.write(binding, value);
+    /// The variable that a write to this name means.
+    pub(super) fn variable(&mut self, name: &str) -> BindingId {
+        self.binding_of(name, false).unwrap_or_else(|| self.local(name))
+    }
+
+    pub(super) fn introduce(&mut self, name: &str, value: NodeId) {
+        let binding = self.variable(name);
+        self.out.introduce(binding, value);
     }
 }
 

@@ -54,14 +54,14 @@ impl Reader<'_> {
                 it.value.as_ref().map_or(Node::Nothing, |value| self.assignment(target, value))
             }
             Stmt::AugAssign(it) => {
-                let parts = vec![self.expression(&it.value)];
-                let value = self.out.add(Node::Other(parts));
-                let mut runs = vec![value];
+                let (target, right) = (self.expression(&it.target), self.expression(&it.value));
+                let value = self.operation(target, it.op, right);
+                let value = self.out.add(value);
+                self.out.locate(value, it.start().into(), it.end().into());
                 if it.target.as_name_expr().is_some_and(|name| name.id == "__all__") {
                     self.out.module.listed = None;
                 }
-                self.assign(&it.target, value, &mut runs);
-                Node::Block(runs)
+                Node::Block(vec![self.out.update(target, value), value])
             }
             Stmt::Delete(it) => {
                 Node::Other(it.targets.iter().map(|it| self.expression(it)).collect())
@@ -84,9 +84,11 @@ impl Reader<'_> {
                 let test = self.out.unknown();
                 Node::Block(vec![all, self.close_loop(test, body, &it.orelse)])
             }
-            Stmt::Break(_) => self.out.loops().last().map_or(Node::Nothing, |it| Node::Leave(it.0)),
+            Stmt::Break(_) => {
+                self.out.loops().last().map_or(Node::Nothing, |it| Node::Leave(it.end))
+            }
             Stmt::Continue(_) => {
-                self.out.loops().last().map_or(Node::Nothing, |it| Node::Leave(it.1))
+                self.out.loops().last().map_or(Node::Nothing, |it| Node::Leave(it.next))
             }
             Stmt::With(it) => self.with(it),
             Stmt::Match(it) => self.cases(it),
@@ -98,8 +100,9 @@ impl Reader<'_> {
 
     fn assignment(&mut self, targets: &[Expr], value: &Expr) -> Node {
         let value = self.expression(value);
-        let mut runs = vec![self.out.add(Node::Assign(value))];
+        let (mut runs, assigned) = (Vec::new(), self.out.add(Node::Assign(value)));
         targets.iter().for_each(|target| self.assign(target, value, &mut runs));
+        runs.push(assigned);
         let module = &self.out.module;
         if let ([Expr::Name(name)], Node::List(items)) = (targets, module.node(value))
             && name.id == "__all__"

@@ -5,7 +5,7 @@ use crate::common::tree::{Node, Shape};
 use crate::security::branch;
 use crate::security::concern::{Concern, Words, spelled_out};
 use crate::security::splice::Change;
-use crate::security::vocabulary::{ALLOW_LISTS, DENY_LISTS, PATHS};
+use crate::security::vocabulary::{ALLOW_LISTS, DENY_LISTS, HAZARDS, PATHS, REQUESTS};
 
 const INCOMPLETE_LIST: u16 = 184;
 /// A longer list is data, for which nobody writes a test per entry.
@@ -14,6 +14,33 @@ pub const MOST_ENTRIES: usize = 40;
 pub fn dropped(change: Change, entry: &str, concern: Option<&Concern>) -> Finding {
     let cwe = concern.map_or(INCOMPLETE_LIST, |it| it.cwe);
     Finding::new(ENTRY, change, cwe, format!("the entry {entry} is refused"))
+}
+
+/// Whether a list of this name holds what is refused. `ALLOWED_UNSAFE_TAGS` does not.
+pub fn denies(name: &Words) -> bool {
+    name.has(DENY_LISTS) || (name.has(HAZARDS) && !allows(name) && !name.has("case sensitive"))
+}
+
+fn allows(name: &Words) -> bool {
+    name.has(ALLOW_LISTS) && !name.has("not, non, un, never")
+}
+
+/// Private addresses are listed as often to trust them, or to route to them, as to refuse them.
+fn keeps_requests_out(list: Node) -> bool {
+    let is_data = |it: &Node| !matches!(it.shape(), Shape::Block | Shape::Function | Shape::Item);
+    let holders: Vec<_> = list.ancestors().take_while(is_data).collect();
+    let names = holders.iter().fold(Words::of(""), |all, holder| all.and(&holder.words()));
+    let uses = holders
+        .iter()
+        .filter(|it| it.is(Shape::Binding))
+        .flat_map(|it| list.tree.labelled(it.label()));
+    let places = uses.filter_map(|place| place.ancestors().find(|it| it.is(Shape::Call)));
+    let around = places.fold(names.clone(), |all, call| all.and(&Words::within(call)));
+    let is_asked = list.function().is_some_and(|it| it.guard().is_some());
+    !around.has("trust*, proxy, proxies, allow*, whitelist*")
+        && (is_asked
+            || names.has("private, internal, reserved, local, bogon*, metadata, ssrf")
+            || list.text().contains("169.254.169.254"))
 }
 
 pub fn list(node: Node) -> Vec<Finding> {
@@ -35,7 +62,10 @@ pub fn list(node: Node) -> Vec<Finding> {
     // A list with ".." in it is more often the parts of a path.
     let concern =
         spelled_out(node).filter(|it| it.cwe != PATHS.cwe || node.parent().is(Shape::Compare));
-    if is_target || !(name.has(DENY_LISTS) || (concern.is_some() && !name.has(ALLOW_LISTS))) {
+    let is_of_attacks = |concern: &Concern| {
+        !name.has(ALLOW_LISTS) && (concern.cwe != REQUESTS.cwe || keeps_requests_out(node))
+    };
+    if is_target || !(denies(&name) || concern.is_some_and(is_of_attacks)) {
         return vec![];
     }
     node.children().map(|entry| dropped(entry.unlisted(), &entry.quoted(), concern)).collect()
@@ -62,7 +92,8 @@ pub fn is_chain(node: Node) -> bool {
     let is_whole = matches!(joint, Shape::And | Shape::Or) && !node.parent().is(joint);
     is_whole
         && node.terms(joint).into_iter().all(|it| entry(it, joint).is_some())
-        && (spelled_out(node).is_some()
+        // With `./` among them, the question is whether a path is relative.
+ && (spelled_out(node).is_some() && !node.subtree().any(|it| it.content() == Some("./"))
             || branch::clause(node.parent()).is_some_and(|it| it.lenient == (joint == Shape::And)))
 }
 

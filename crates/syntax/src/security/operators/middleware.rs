@@ -4,16 +4,34 @@ use super::{DECORATOR, Finding, MIDDLEWARE};
 use crate::Language;
 use crate::common::tree::{Node, Shape};
 use crate::security::concern::{Concern, Words};
-use crate::security::vocabulary::{INNOCENT, ORIGINS};
+use crate::security::dangers::HEADERS;
+use crate::security::vocabulary::{AUTHENTICATION, INNOCENT, ORIGINS};
 
 const ROUTES: &str = "get, post, put, patch, delete, del, all, head, options, ws, route";
 const MOUNTS: &str = "use, layer, route layer, wrap, add middleware, add hook, register, before request, attach, \
     use global guards";
 const STACKS: &str = "middleware, middlewares, guards, pre handler, pre validation, on request, before enter, \
-    can activate, permission classes, authentication classes, throttle classes, decorators";
+    can activate, permission classes, throttle classes, decorators";
 const NOT_GUARDS: &str = "router, routers, route, routes, controller, handler, view, blueprint, api, app, service, \
     error, errors, logger, schema, options, config";
 const LENIENT: &str = "optional, skip, public, any";
+/// These switch a guard off or prepare for one, however much they sound like one.
+const OPT_OUTS: &str = "allow anonymous, allow unauth*, no auth, not required, without, disable*, \
+    bypass, csrf cookie, requires csrf token";
+const DOCUMENTERS: &str = "swagger, openapi, spectacular, yasg, apispec, flasgger, utoipa";
+
+const ANNOTATIONS: &str = "extend schema, swagger auto schema, api security, api bearer auth, \
+    api basic auth, api cookie auth, api o auth2";
+
+/// It only describes an API, as `@ApiBearerAuth()` does.
+pub fn is_documentation(decorator: Node) -> bool {
+    let api = decorator.api();
+    let words = decorator.words();
+    let module = api.rsplit_once('.').map_or("", |(module, _)| module);
+    Words::of(module).has(DOCUMENTERS)
+        || words.are(ANNOTATIONS)
+        || (words.starts_with("api") && words.ends_with("response"))
+}
 
 /// Named in the place of a guard, `auth` needs no verb to be one.
 fn protects(node: Node) -> Option<&'static Concern> {
@@ -22,6 +40,10 @@ fn protects(node: Node) -> Option<&'static Concern> {
         Shape::Name | Shape::Member | Shape::Call | Shape::Decorator => node.words(),
         _ => return None,
     };
+    // Django's only finds out who is asking, and without it everyone is refused.
+    if words.has(OPT_OUTS) || (node.is(Shape::Text) && words.are("authentication middleware")) {
+        return None;
+    }
     if let Some(concern) = node.guard() {
         return Some(concern);
     }
@@ -42,6 +64,14 @@ fn protects(node: Node) -> Option<&'static Concern> {
 
 pub fn decorator(node: Node) -> Option<Finding> {
     let concern = protects(node.if_is(Shape::Decorator)?)?;
+    // These hand a value to a parameter, or a callback to a library, and check nothing.
+    let is_of_a_parameter = !node.is_in(Language::Python)
+        && !node.is_in(Language::Rust)
+        && node.parent().parent().parent().is(Shape::Function);
+    if is_of_a_parameter || node.words().ends_with("loader, callback") {
+        return None;
+    }
+    let concern = classed(node, concern);
     Some(Finding::broken(DECORATOR, (node.span(), String::new()), &node.quoted(), concern))
 }
 
@@ -95,7 +125,19 @@ pub fn mounted(node: Node) -> Option<Finding> {
     } else {
         return None;
     };
-    Some(Finding::broken(MIDDLEWARE, change, &node.quoted(), protects(node)?))
+    Some(Finding::broken(MIDDLEWARE, change, &node.quoted(), classed(node, protects(node)?)))
+}
+
+/// What a wrapper protects is said by what it is given.
+fn classed(node: Node, concern: &'static Concern) -> &'static Concern {
+    if node.words().are("helmet") {
+        return &HEADERS;
+    }
+    let call = node.subtree().find(|it| it.is(Shape::Call) && it.label() == "UseGuards");
+    let guards = call.into_iter().flat_map(Node::arguments).map(Node::words);
+    let mut named = guards
+        .filter_map(|words| if words.has("auth") { Some(&AUTHENTICATION) } else { words.hinted() });
+    named.next().unwrap_or(concern)
 }
 
 /// FastAPI's `Depends(guard)`. Where the handler uses what it gives, the mutant would only crash.

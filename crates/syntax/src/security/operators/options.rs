@@ -1,11 +1,12 @@
 //! Secure settings turned into their permissive opposites.
 
-use super::{Finding, OPTION};
+use super::{Finding, OPTION, commands};
 use crate::Language;
 use crate::common::tree::{Node, Shape};
 use crate::security::concern::Words;
+use crate::security::dangers::CLAIMS;
 use crate::security::splice::{Change, part};
-use crate::security::vocabulary::{CHECKS, INNOCENT};
+use crate::security::vocabulary::{CHECKS, INNOCENT, ORIGINS};
 
 const TLS: (u16, &str) = (295, "refuses a bad certificate");
 const SAME_SITE: (u16, &str) = (1275, "keeps the cookie from other sites");
@@ -15,7 +16,7 @@ const CORS: (u16, &str) = (942, "keeps other origins out");
 const LOADING: (u16, &str) = (502, "keeps data from being run as code");
 
 /// What the name of a flag ends with, its secure value, and what that value promises.
-const FLAGS: [(&str, bool, (u16, &str)); 14] = [
+const FLAGS: [(&str, bool, (u16, &str)); 15] = [
     (
         "reject unauthorized, strict ssl, verify ssl, ssl verify, verify tls, tls verify, verify certs, check hostname",
         true,
@@ -23,7 +24,8 @@ const FLAGS: [(&str, bool, (u16, &str)); 14] = [
     ),
     ("accept invalid certs, accept invalid hostnames, insecure, skip verify", false, TLS),
     ("http only, httponly", true, HTTP_ONLY),
-    ("secure, https only, ssl redirect, require tls", true, SECURE),
+    ("secure, https only", true, SECURE),
+    ("ssl redirect, require tls", true, (319, SECURE.1)),
     ("same site, samesite", true, SAME_SITE),
     (
         "autoescape, auto escape, escape html, escape value, sanitize, sanitise",
@@ -83,6 +85,8 @@ pub fn setting(node: Node) -> Option<Finding> {
         || node.ancestors().take(3).find(|it| it.is(Shape::Call)).map_or(String::new(), Node::path);
     let text = value.content_span();
     let (change, guarantee) = match value.shape() {
+        // Given a list, Python's shell would run the first item alone, and fail on any input.
+        Shape::Bool(_) if name == "shell" && commands::takes_a_list(node.parent()) => return None,
         Shape::Bool(now) => (value.fixed_to(!now), flag(&words, now, &Words::of(&call()))?),
         Shape::Call if words.are("autoescape") => {
             (value.fixed_to(false), flag(&words, true, &words)?)
@@ -106,7 +110,9 @@ pub fn setting(node: Node) -> Option<Finding> {
                     || (words.are("origin, origins") && Words::of(&call()).has("cors"))) =>
         {
             let is_list = value.is(Shape::List) && node.is_in(Language::Python);
-            (value.replaced(if is_list { r#"["*"]"# } else { r#""*""# }), CORS)
+            let guarantee =
+                if words.has("hosts") { (ORIGINS.cwe, "keeps other hosts out") } else { CORS };
+            (value.replaced(if is_list { r#"["*"]"# } else { r#""*""# }), guarantee)
         }
         _ => return None,
     };
@@ -155,7 +161,8 @@ pub fn requirement(node: Node) -> Option<Finding> {
         || (words.are("audience, issuer") && call.has("verify"))
         || (words.are("issuer") && call.are("decode"));
     let concern = words.hinted().filter(|_| is_required)?;
-    let operator = if words.are("audience, issuer") { OPTION } else { super::FRESHNESS };
+    let (operator, concern) =
+        if words.are("audience, issuer") { (OPTION, &CLAIMS) } else { (super::FRESHNESS, concern) };
     Some(Finding::broken(
         operator,
         node.unlisted(),

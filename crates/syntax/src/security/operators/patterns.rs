@@ -2,34 +2,23 @@
 
 use std::ops::Range;
 
-use super::deny_lists::{MOST_ENTRIES, dropped};
+use super::deny_lists::{self, MOST_ENTRIES, dropped};
 use super::{ANCHOR, ENTRY, Finding};
 use crate::Language;
 use crate::common::tree::{Node, Shape};
-use crate::security::branch;
-use crate::security::concern::Words;
+use crate::security::concern::{Concern, Words};
+use crate::security::pattern::{Pattern, Piece};
 use crate::security::splice::{part, quote};
-use crate::security::vocabulary::{ALLOW_LISTS, DENY_LISTS};
+use crate::security::vocabulary::ALLOW_LISTS;
+use crate::security::{branch, checks, search};
 
 const NO_ANCHOR: u16 = 777;
-
-fn is_pattern(node: Node) -> bool {
-    let compiles = |call: Node| {
-        let path = call.path();
-        path == "RegExp" || path.starts_with("re.") || path.ends_with("Regex.new")
-    };
-    let is_plain = || !node.subtree().any(|it| it.is(Shape::Name));
-    node.is(Shape::Regex)
-        || (node.is(Shape::Text)
-            && node.taker().is_some_and(|it| it.argument(0) == Some(node) && compiles(it))
-            && is_plain())
-}
 
 /// The pattern, and the uses of the name that it is kept under.
 fn uses(node: Node) -> Vec<Node> {
     let name = node.holder().filter(|it| it.is(Shape::Binding)).map(Node::name);
     let named = name.into_iter().flat_map(|name| {
-        node.tree.root().subtree().filter(move |it| it.is(Shape::Name) && it.name() == name)
+        node.tree.labelled(name).filter(move |it| it.is(Shape::Name) && it.name() == name)
     });
     std::iter::once(node).chain(named).collect()
 }
@@ -41,8 +30,8 @@ fn decides(place: Node) -> bool {
 }
 
 pub fn propose(node: Node) -> Vec<Finding> {
-    let Some(span) = node.content_span().filter(|_| is_pattern(node)) else { return vec![] };
-    let source = &node.tree.text[span.range()];
+    let Some(pattern) = Pattern::at(node) else { return vec![] };
+    let source = pattern.source;
     let name = node.holder().map_or(Words::of(""), Node::words);
     let uses = uses(node);
     let is_replaced = |it: &Node| {
@@ -54,45 +43,65 @@ pub fn propose(node: Node) -> Vec<Finding> {
         .iter()
         .any(|it| is_replaced(it) && it.function().is_some_and(|it| it.sanitiser().is_some()));
     let refuses = cleans
-        || name.has(DENY_LISTS)
+        || deny_lists::denies(&name)
         || Words::of(source).has("javascript, vbscript, proto")
             && source.contains(['|', ':'])
             && name.hinted().is_some();
-    let is_raw = node.is(Shape::Regex) || node.text().starts_with(['r', 'R']);
-    let pieces = pieces(source, is_raw);
-    let mut found = Vec::new();
     if refuses {
-        let entries = entries(source, &pieces).into_iter().take(MOST_ENTRIES);
-        found.extend(entries.map(|(cut, entry)| {
-            dropped((part(span, cut.start, cut.end), String::new()), &quote(&source[entry]), None)
-        }));
-        let flags = &node.tree.text[span.end as usize..node.core().end as usize];
+        let mut found = without_entries(&pattern, None);
+        let flags = &node.tree.text[pattern.span.end as usize..node.core().end as usize];
         if let Some(at) =
             flags.find('i').filter(|_| source.contains(char::is_alphabetic) && !cleans)
         {
-            let change = (part(span, source.len() + at, source.len() + at + 1), String::new());
+            let change = pattern.edit(source.len() + at..source.len() + at + 1, "");
             let guarantee = format!("{} refuses its entries in any letter case", quote(source));
             found.push(Finding::new(ENTRY, change, 178, guarantee));
         }
+        found
     } else if name.concern().is_some() || name.has(ALLOW_LISTS) || uses.into_iter().any(decides) {
-        // Without an anchor, a pattern of what is allowed allows more.
-        let anchors = pieces.iter().filter(|it| !it.in_class).filter_map(|piece| {
-            let (side, new) = match source[piece.range.clone()]
-                .replace(r"\\", if is_raw { "" } else { r"\" })
-                .as_str()
-            {
-                // Python's `match` starts at the start even without the anchor.
-                "^" | r"\A" => ("start", if node.is_in(Language::Python) { ".*" } else { "" }),
-                "$" | r"\Z" | r"\z" => ("end", ""),
-                _ => return None,
-            };
-            let change = (part(span, piece.range.start, piece.range.end), new.to_owned());
-            let guarantee = format!("{} matches only at the {side} of its input", quote(source));
-            Some(Finding::new(ANCHOR, change, NO_ANCHOR, guarantee))
-        });
-        found.extend(anchors.filter(|_| node.taker().is_none_or(|it| it.label() != "fullmatch")));
+        without_anchors(&pattern)
+    } else {
+        vec![]
     }
-    found
+}
+
+/// The pattern of a check that is known by its shape.
+pub fn of_a_check(node: Node) -> Vec<Finding> {
+    let Some(pattern) = Pattern::at(node) else { return vec![] };
+    let tests = uses(node).into_iter().flat_map(|place| place.ancestors().take(4));
+    let mut own = tests.filter_map(|test| {
+        let matching = search::matching(test).filter(|it| it.pattern.node == node)?;
+        let check = checks::of(test)?;
+        Some((check.harmless == matching.found, check.concern))
+    });
+    match own.next() {
+        Some((true, _)) => without_anchors(&pattern),
+        Some((false, concern)) if pattern.is_a_choice() => without_entries(&pattern, Some(concern)),
+        _ => vec![],
+    }
+}
+
+fn without_entries(pattern: &Pattern, concern: Option<&Concern>) -> Vec<Finding> {
+    let all = entries(pattern.source, &pattern.pieces).into_iter().take(MOST_ENTRIES);
+    all.map(|(cut, entry)| dropped(pattern.edit(cut, ""), &quote(&pattern.source[entry]), concern))
+        .collect()
+}
+
+/// Without an anchor, a pattern of what is allowed allows more.
+fn without_anchors(pattern: &Pattern) -> Vec<Finding> {
+    let node = pattern.node;
+    let anchors = pattern.pieces.iter().filter(|it| !it.in_class).filter_map(|piece| {
+        let (side, new) = match pattern.text(piece) {
+            // Python's `match` starts at the start even without the anchor.
+            "^" | r"\A" => ("start", if node.is_in(Language::Python) { ".*" } else { "" }),
+            "$" | r"\Z" | r"\z" => ("end", ""),
+            _ => return None,
+        };
+        let guarantee =
+            format!("{} matches only at the {side} of its input", quote(pattern.source));
+        Some(Finding::new(ANCHOR, pattern.edit(piece.range.clone(), new), NO_ANCHOR, guarantee))
+    });
+    anchors.filter(|_| node.taker().is_none_or(|it| it.label() != "fullmatch")).collect()
 }
 
 /// Python's `fullmatch` is an anchor too.
@@ -103,45 +112,6 @@ pub fn whole_match(node: Node) -> Option<Finding> {
     let change = (part(end, length - "fullmatch".len(), length), "match".to_owned());
     let guarantee = format!("{} matches only the whole of its input", node.parent().quoted());
     Some(Finding::new(ANCHOR, change, NO_ANCHOR, guarantee))
-}
-
-/// A character, an escape, or the opening of a group or class.
-struct Piece {
-    range: Range<usize>,
-    in_class: bool,
-}
-
-fn pieces(source: &str, is_raw: bool) -> Vec<Piece> {
-    let (mut all, mut at, mut in_class) = (Vec::new(), 0, false);
-    while at < source.len() {
-        let rest = &source[at..];
-        let slashes = if !is_raw && rest.starts_with(r"\\") {
-            2
-        } else {
-            usize::from(rest.starts_with('\\'))
-        };
-        let body = &rest[slashes..];
-        let length = match body.chars().next() {
-            Some('u' | 'x' | 'p' | 'P') if slashes > 0 && body[1..].starts_with('{') => {
-                body.find('}').map_or(1, |end| end + 1)
-            }
-            Some('u') if slashes > 0 => 5,
-            Some('x') if slashes > 0 => 3,
-            Some('\\') if slashes == 2 => 2,
-            Some('(') if slashes == 0 && !in_class && body.starts_with("(?") => body
-                .find([':', '=', '!', '>', ')'])
-                .map_or(1, |end| end + usize::from(!body[end..].starts_with(')'))),
-            Some('[') if slashes == 0 && !in_class && body.starts_with("[^") => 2,
-            first => first.map_or(0, char::len_utf8),
-        };
-        let end = source.ceil_char_boundary((at + slashes + length).min(source.len()));
-        let text = &source[at..end];
-        in_class &= text != "]";
-        all.push(Piece { range: at..end, in_class });
-        in_class |= text.starts_with('[');
-        at = end;
-    }
-    all
 }
 
 /// Each alternative and each member of a class: what to cut, and what it says.
