@@ -76,8 +76,12 @@ impl Config {
         let table = top.table("floors")?;
         let floors = table.value("file", |path: String| Ok(tidy_path(&path)))?;
         table.finish()?;
-        let config =
-            Self { mutate, floors, scan: scan::read(&top, root)?, digests: Digests::of(text) };
+        // Guards and sanitisers are named once, for both.
+        let scan = scan::read(&top, root, &mutate.syntax)?;
+        mutate.detectors = scan.settings.detectors_folder().into();
+        let of_rules = scan.settings.mediation.iter().flat_map(|rule| &rule.guards);
+        mutate.syntax.guards.extend(of_rules.map(|guard| guard.name.clone()));
+        let config = Self { mutate, floors, scan, digests: Digests::of(text) };
         top.finish()?;
         Ok(config)
     }

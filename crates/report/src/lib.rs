@@ -28,7 +28,7 @@ pub use edit::patch;
 pub use floors_file::FloorsFile;
 pub use gaps::{Gap, Gaps, find_gap, first_of_gap, mark_gaps};
 pub use output_kind::OutputKind;
-pub use scan_sarif::scan_sarif;
+pub use scan_sarif::{ScanContext, scan_sarif};
 pub use stored::{find_mutant, read_facts, read_report};
 pub use stryker_config::StrykerConfig;
 pub use summary::{read_any_report, read_summary};

@@ -7,6 +7,7 @@ mod prompt;
 pub(crate) mod tally;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 use std::sync::Arc;
 
 use incisor_model::{Band, Finding, Step, counted};
@@ -17,14 +18,20 @@ use crate::taxonomy::Taxonomy;
 use crate::{About, Detection, Detector, Sources, State};
 use exhibit::Exhibit;
 use incisor_project::graph::Graph;
-use listing::Listings;
+use listing::{Excerpt, Listings};
 use plan::{Imports, LEAST_ROOM, Task};
 use prompt::Reply;
 use tally::Tally;
 
 pub(crate) const NO_MODEL: &str = "no model is configured; add [model] to incisor.toml";
-/// How often a request that proves too large is divided again.
-pub(crate) const MOST_HALVINGS: u32 = 4;
+/// The bytes of a prompt that are neither instructions nor code.
+pub(crate) const QUESTION: usize = 400;
+
+/// Whether a request that has been divided `halvings` times is divided again.
+pub(crate) fn may_divide(fault: &Fault, halvings: u32) -> bool {
+    // A model that never ends its reply costs the whole limit each time.
+    fault.is_of_size() && halvings < if *fault == Fault::CutOff { 4 } else { 12 }
+}
 
 /// What every detector that asks a model needs.
 #[derive(Clone)]
@@ -59,7 +66,6 @@ impl Settings {
 
     /// The bytes left for code in a prompt with these instructions.
     pub fn room(&self, phase: Phase, instructions: usize) -> usize {
-        const QUESTION: usize = 400;
         self.client.room(phase).saturating_sub(instructions + QUESTION).max(LEAST_ROOM)
     }
 }
@@ -113,25 +119,39 @@ impl Review {
             system: self.system.clone(),
             user: task.question(exhibit),
             schema: prompt::schema(&self.about, &self.settings.taxonomy),
+            is_repeated: self.rolls > 1,
         }
     }
 
-    /// One result, or several if the request had to be divided.
-    fn ask(&self, task: &Task, roll: u32, halvings: u32) -> Vec<Result<Reply, Fault>> {
+    /// A result for each of the rolls, or several if the request had to be divided. They go one
+    /// after another, since a server caches a prompt only once it has begun to answer it.
+    fn ask(
+        &self,
+        task: &Task,
+        rolls: Range<u32>,
+        needs: &dyn Fn(&Excerpt) -> Vec<Excerpt>,
+        halvings: u32,
+    ) -> Vec<(u32, Result<Reply, Fault>)> {
         let exhibit = task.exhibit();
         let (file, line) = (task.code.listing.file.clone(), task.code.lines().0);
         let reviewed = Step { file, line, text: "uses it".into() };
         let read = |reply: &Value| {
             prompt::read(reply, &self.about, &self.settings.taxonomy, &exhibit, &reviewed)
         };
-        let result = self.settings.client.ask(&self.prompt(task, &exhibit), roll, read);
-        let fault = result.as_ref().err().filter(|_| halvings < MOST_HALVINGS);
-        match fault.and_then(|fault| task.smaller(fault)) {
-            Some(parts) => {
-                parts.iter().flat_map(|part| self.ask(part, roll, halvings + 1)).collect()
+        let (prompt, mut results) = (self.prompt(task, &exhibit), Vec::new());
+        for roll in rolls.clone() {
+            let result = self.settings.client.ask(&prompt, self.settings.first_roll + roll, read);
+            if let Err(fault) = &result
+                && may_divide(fault, halvings)
+                && let Some(parts) = task.smaller(fault, self.system.len() + QUESTION, needs)
+            {
+                let rest = |part| self.ask(part, roll..rolls.end, needs, halvings + 1);
+                results.extend(parts.iter().flat_map(rest));
+                break;
             }
-            None => vec![result],
+            results.push((roll, result));
         }
+        results
     }
 
     /// One finding for each place and class, in the words of the roll that rated it worst.
@@ -183,16 +203,16 @@ impl Detector for Review {
         }
         let listings = Listings::new(sources, client);
         let (tasks, files, gaps) = self.plan(sources, &listings);
-        let jobs: Vec<_> =
-            tasks.iter().flat_map(|task| (0..self.rolls).map(move |roll| (task, roll))).collect();
-        let results =
-            client.each(&jobs, |&(task, roll)| self.ask(task, self.settings.first_roll + roll, 0));
+        let imports = (self.phase == Phase::Orchestrated).then(|| self.settings.imports(sources));
+        let needs = |code: &Excerpt| {
+            imports.iter().flat_map(|all| all.of(code, &listings, &mut Vec::new())).collect()
+        };
+        let results = client.each(&tasks, |task| self.ask(task, 0..self.rolls, &needs, 0));
 
         let (mut tally, mut found, mut dropped) = (Tally::default(), Vec::new(), 0);
-        for (&(task, roll), results) in jobs.iter().zip(results) {
-            for reply in
-                results.into_iter().filter_map(|it| tally.count(&task.code.listing.file, it))
-            {
+        for (task, results) in tasks.iter().zip(results) {
+            for (roll, result) in results {
+                let Some(reply) = tally.count(&task.code.listing.file, result) else { continue };
                 found.extend(reply.findings.into_iter().map(|finding| (roll, finding)));
                 dropped += reply.dropped;
             }

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use incisor_flow::{Kind, Libraries};
 use incisor_model::{Band, Error, Result};
 use include_dir::Dir;
 use rayon::prelude::*;
@@ -22,8 +23,9 @@ const UTILS: &str = "utils";
 /// In the order of their ids. A project's detector replaces a built-in one with its id.
 pub fn catalog(root: &Path, settings: &Settings) -> Result<Vec<Box<dyn Detector>>> {
     let taxonomy = Arc::new(settings.read_taxonomy(root)?);
-    let settings = &Settings { taxonomy, ..settings.clone() };
     let home = settings.definitions_root.as_deref().unwrap_or(root);
+    let libraries = Some(Libraries::of_project(home, settings.detectors_folder())?);
+    let settings = &Settings { taxonomy, libraries, ..settings.clone() };
     let own = load(&own_documents(home, settings)?, Some(root), settings)?;
     let mut all = built_in(settings)?;
     all.retain(|it| own.iter().all(|own| own.about().id != it.about().id));
@@ -178,6 +180,7 @@ fn engine(name: &str, about: crate::About, settings: &Settings) -> Option<Box<dy
         "dependencies" => Some(crate::dependencies::detector(about, &settings.dependencies)),
         "headers" => Some(crate::headers::detector(about)),
         "mediation" => Some(crate::mediation::detector(about, settings)),
-        _ => None,
+        "secrets" => Some(crate::secrets::detector::detector(about)),
+        _ => Some(crate::flows::detector(about, Kind::parse(name)?, settings)),
     }
 }

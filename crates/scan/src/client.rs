@@ -7,13 +7,13 @@ mod meter;
 mod request;
 mod server;
 mod settings;
+mod window;
 mod wire;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::Duration;
 
 use incisor_host::interrupt;
 use serde::{Deserialize, Serialize};
@@ -24,12 +24,11 @@ use channel::Channel;
 pub(crate) use fault::Fault;
 use meter::Meter;
 pub use meter::Usage;
-use request::BYTES_PER_TOKEN;
+use request::{Answer, BYTES_PER_TOKEN};
 pub(crate) use request::{Prompt, Reading, object_schema};
 pub use settings::{Api, Endpoint, Limits, Model, Phase, Server, Settings};
+use window::Count;
 
-/// The longest that an interrupt goes unnoticed.
-const TICK: Duration = Duration::from_millis(50);
 /// A shorter key is a dummy for a local server, and could be an ordinary word of the code.
 const SHORTEST_REAL_KEY: usize = 12;
 
@@ -74,7 +73,7 @@ impl Client {
             phases.insert(phase, known.unwrap_or(channels.len()));
             channels.extend(known.is_none().then(|| Channel::new(model)));
         }
-        let keys = channels.iter().filter_map(Channel::key);
+        let keys = channels.iter().flat_map(Channel::secrets);
         Self {
             root: root.into(),
             keys: keys.filter(|key| key.len() >= SHORTEST_REAL_KEY).collect(),
@@ -198,24 +197,51 @@ impl Client {
     }
 
     fn attempt(&self, channel: &Channel, prompt: &Prompt) -> Result<Value, Fault> {
+        let answer = self.send(channel, prompt)?;
+        if let Some(counted) = answer.input_tokens.filter(|_| channel.model.may_truncate())
+            && self.was_cut(channel, prompt, counted)?
+        {
+            return Err(Fault::Truncated(counted));
+        }
+        let mut reply = request::json_in(&answer.text?).map_err(Fault::Invalid)?;
+        self.scrub_reply(&mut reply);
+        Ok(reply)
+    }
+
+    fn was_cut(&self, channel: &Channel, prompt: &Prompt, counted: u64) -> Result<bool, Fault> {
+        let count = channel.window().judge(prompt, counted);
+        if count != Count::Doubtful {
+            return Ok(count == Count::Cut);
+        }
+        let padded = match self.send(channel, &window::padded(prompt))? {
+            Answer { input_tokens: None, text: Err(fault), .. } => return Err(fault),
+            answer => answer.input_tokens.unwrap_or_default(),
+        };
+        Ok(channel.window().learn(prompt, counted, padded) == Count::Cut)
+    }
+
+    /// One request, within the limits.
+    fn send(&self, channel: &Channel, prompt: &Prompt) -> Result<Answer, Fault> {
+        if let Some(kept) = channel.window().would_cut(prompt) {
+            return Err(Fault::Truncated(kept));
+        }
         let (input, most_output) = (prompt.estimated_tokens(), channel.model.limits.output_tokens);
         let ticket = self.meter.admit(input + most_output as u64)?;
-        channel.ready().map_err(|fault| Fault::Fatal(fault.to_string()))?;
+        channel.ready()?;
         if interrupt::requested() {
             return Err(Fault::Interrupted);
         }
         let answer = channel.attempt(prompt, &self.root);
         ticket.pay(match &answer {
-            Ok(answer) => answer.tokens.unwrap_or_else(|| {
+            Ok(answer) => {
                 let length = answer.text.as_ref().map(|text| text.len().div_ceil(BYTES_PER_TOKEN));
-                (input, length.unwrap_or(most_output) as u64)
-            }),
+                let output = length.unwrap_or(most_output) as u64;
+                (answer.input_tokens.unwrap_or(input), answer.output_tokens.unwrap_or(output))
+            }
             Err(Fault::TimedOut(_) | Fault::Invalid(_)) => (input, 0),
             Err(_) => (0, 0),
         });
-        let mut reply = request::json_in(&answer?.text?).map_err(Fault::Invalid)?;
-        self.scrub_reply(&mut reply);
-        Ok(reply)
+        answer
     }
 
     fn scrub_reply(&self, reply: &mut Value) {

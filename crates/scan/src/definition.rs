@@ -49,6 +49,9 @@ pub struct Definition {
     anti_canaries: Vec<Sample>,
 
     pub rules: Option<Spanned<Vec<Spanned<Value>>>>,
+    /// Its rules are about what is deployed, so they pass over what is not.
+    #[serde(default)]
+    pub production_only: bool,
     pub command: Option<Spanned<Value>>,
     pub timeout: Option<Spanned<f64>>,
     pub exit_codes: Option<Vec<i32>>,

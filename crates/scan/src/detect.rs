@@ -3,14 +3,31 @@
 use incisor_model::counted;
 use serde_json::Value;
 
-use crate::{Detection, Detector, Sources, State, rules};
+use crate::{Detection, Detector, Sources, State, flows, rules};
 
 /// One detection for each detector, in their order.
 pub fn detect(detectors: &[&dyn Detector], sources: &Sources) -> Vec<Detection> {
     let rules: Vec<_> = detectors.iter().filter_map(|it| it.rules()).collect();
-    let mut together = rules::run(&rules, sources).into_iter();
-    let detection = |it: &&dyn Detector| {
-        it.rules().and_then(|_| together.next()).unwrap_or_else(|| run_one(*it, sources))
+    let flows: Vec<_> = detectors.iter().filter_map(|it| it.flows()).collect();
+    let shared = [rules::run(&rules, sources), flows::run(&flows, sources)];
+    in_order(detectors, shared, |detector| run_one(detector, sources))
+}
+
+/// Rules share the parsing of each file, and flows share one analysis.
+pub fn shared_pass(detector: &dyn Detector) -> Option<usize> {
+    detector.rules().map(|_| 0).or(detector.flows().map(|_| 1))
+}
+
+/// Takes each detector's detection from its shared pass, or else runs it `alone`.
+pub fn in_order(
+    detectors: &[&dyn Detector],
+    shared: [Vec<Detection>; 2],
+    mut alone: impl FnMut(&dyn Detector) -> Detection,
+) -> Vec<Detection> {
+    let mut shared = shared.map(Vec::into_iter);
+    let detection = |detector: &&dyn Detector| {
+        let done = shared_pass(*detector).and_then(|pass| shared[pass].next());
+        done.unwrap_or_else(|| alone(*detector))
     };
     detectors.iter().map(detection).collect()
 }

@@ -87,6 +87,8 @@ impl About {
             end_line: None,
             subject: None,
             path: Vec::new(),
+            cwe: None,
+            flow: Vec::new(),
             unverified: false,
             fingerprint: String::new(),
         }

@@ -11,7 +11,6 @@ mod values;
 
 use std::sync::LazyLock;
 
-use ast_grep_language::SupportLang;
 use incisor_model::Finding;
 use rayon::prelude::*;
 use regex::Regex;
@@ -79,17 +78,18 @@ impl Detector for Headers {
 
 fn issues(sources: &Sources, path: &str) -> Result<Vec<Issue>, String> {
     let text = sources.text(path)?;
-    if !CLUE.is_match(text) || FOR_DEVELOPMENT.is_match(path) && FOR_SETTINGS.is_match(path) {
+    if sources.is_helper(path)
+        || !CLUE.is_match(text)
+        || FOR_DEVELOPMENT.is_match(path) && FOR_SETTINGS.is_match(path)
+    {
         return Ok(Vec::new());
     }
     let name = path.rsplit('/').next().unwrap_or(path).to_ascii_lowercase();
-    let in_code = |language| code::issues(sources, path, text, language);
     let headers = match name.rsplit('.').next().unwrap_or_default() {
         "js" | "mjs" if text.len() > MINIFIED_LINE * text.lines().count() => Vec::new(),
-        "js" | "mjs" | "cjs" | "jsx" => return in_code(SupportLang::JavaScript),
-        "ts" | "mts" | "cts" => return in_code(SupportLang::TypeScript),
-        "tsx" => return in_code(SupportLang::Tsx),
-        "py" => return in_code(SupportLang::Python),
+        "js" | "mjs" | "cjs" | "jsx" | "ts" | "mts" | "cts" | "tsx" | "py" => {
+            return code::issues(sources, path, text);
+        }
         format @ ("json" | "toml" | "yaml" | "yml") => {
             hosting::in_document(format, text).map_err(|flaw| flaw.in_file(path))?
         }

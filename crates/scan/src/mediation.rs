@@ -1,25 +1,33 @@
 //! Complete mediation: every path from an entry point to an operation passes its guard first.
 
+mod address;
 mod budget;
 mod calls;
 mod configured;
 mod entries;
 mod evaluate;
+mod globals;
 mod guards;
+mod guessed;
 mod machine;
 mod members;
+mod operations;
 mod passed;
 mod paths;
+mod procedures;
 mod registration;
 mod results;
 mod routers;
 mod siblings;
+mod signs;
 mod stages;
 #[cfg(test)]
 mod tests;
 mod value;
 mod vocabulary;
 mod walk;
+
+use std::collections::BTreeSet;
 
 use incisor_model::{Finding, Step};
 use rayon::prelude::*;
@@ -37,8 +45,8 @@ struct Analysis {
     breaches: Vec<Breach>,
     /// Why a path may have gone unseen.
     doubts: Vec<String>,
-    /// There is an operation that missing code could call.
-    needs_imports: bool,
+    /// The files where code that is imported and missing could call an operation.
+    need_imports: BTreeSet<FileId>,
 }
 
 struct Breach {
@@ -74,20 +82,24 @@ impl Detector for Mediation {
         let ships = scope::shipped(sources, &self.settings);
         let is_read =
             |path| self.about.files.is_match(path) && (sources.in_scope(path) || ships(path));
-        let files: Vec<FileId> = graph.ids().filter(|file| is_read(graph.path(*file))).collect();
+        let mut files: Vec<FileId> =
+            graph.ids().filter(|file| is_read(graph.path(*file))).collect();
         let is_asked = |file: &FileId| sources.in_scope(graph.path(*file));
-        let files_scanned = files.iter().filter(|file| is_asked(file)).count();
-        if files_scanned == 0 && (rules.is_empty() || !files.is_empty()) {
+        if !files.iter().any(is_asked) && (rules.is_empty() || !files.is_empty()) {
             return Detection::new(State::NotApplicable);
         }
+        // A rule is about every caller. A guess is about what is deployed.
+        files.retain(|file| !rules.is_empty() || !sources.is_helper(graph.path(*file)));
+        let files_scanned = files.iter().filter(|file| is_asked(file)).count();
         files.par_iter().for_each(|file| _ = graph.targets(*file));
 
-        let Analysis { breaches, mut doubts, needs_imports } = analyse(&graph, &files, rules);
+        let Analysis { breaches, mut doubts, need_imports } =
+            analyse(&graph, &files, rules, &self.settings.guards);
         let needed = files.iter().filter(|file| !rules.is_empty() || is_asked(file));
         doubts
             .extend(needed.clone().filter_map(|file| graph.module(*file).err()).map(String::from));
         for it in needed
-            .filter(|_| needs_imports && !sources.is_excerpt())
+            .filter(|file| need_imports.contains(file) && !sources.is_excerpt())
             .flat_map(|file| graph.unresolved(*file))
         {
             let remedy = "mend it, or say where it leads with --alias";
@@ -111,14 +123,20 @@ impl Mediation {
     }
 }
 
-fn analyse<'g>(graph: &'g Graph<'g>, files: &[FileId], rules: &'g [Rule]) -> Analysis {
+fn analyse<'g>(
+    graph: &'g Graph<'g>,
+    files: &[FileId],
+    rules: &'g [Rule],
+    named: &'g [String],
+) -> Analysis {
     let modules = files.iter().filter_map(|file| graph.module(*file).ok());
     let analysis = Budget::run(modules.map(|it| it.nodes.len()).sum(), |budget| {
         let mut machine = Machine::new(graph, files, budget);
-        match rules {
-            [] => siblings::check(&mut machine, files),
-            _ => configured::check(&mut machine, files, rules),
+        if !rules.is_empty() {
+            return configured::check(&mut machine, files, rules, named);
         }
+        machine.own_files = Some(files.iter().copied().collect());
+        siblings::check(&mut machine, files, named)
     });
     analysis.unwrap_or_else(|why| Analysis { doubts: vec![why], ..Analysis::default() })
 }

@@ -3,6 +3,8 @@
 mod grammar;
 mod rule;
 mod search;
+#[cfg(test)]
+mod tests;
 mod utils;
 
 use std::any::Any;
@@ -21,6 +23,7 @@ pub use utils::Utils;
 pub struct Rules {
     about: About,
     rules: Vec<Rule>,
+    is_production_only: bool,
 }
 
 impl Rules {
@@ -44,7 +47,8 @@ impl Rules {
         if rules.iter().any(|it| it.dialects().next().is_none()) {
             files.clear();
         }
-        Ok(Self { about: definition.about(document, &files)?, rules })
+        let about = definition.about(document, &files)?;
+        Ok(Self { about, rules, is_production_only: definition.production_only })
     }
 
     /// Compiles now what would be compiled when a file needs it.

@@ -5,7 +5,10 @@ mod edits;
 use std::path::{Path, PathBuf};
 
 use incisor_host::Changes;
-use incisor_model::{DetectorRow, DetectorState, Finding, Result, Scan, ScanStatus, Severity};
+use incisor_model::{
+    DetectorRow, DetectorState, Finding, Result, Scan, ScanStatus, Severity, counted,
+};
+use incisor_project::Ecosystem;
 use serde_json::Value;
 
 use crate::catalog::{catalog, select};
@@ -13,7 +16,7 @@ use crate::detect::{may_read, requests_of};
 use crate::scope::{self, Scope};
 use crate::taxonomy::Taxonomy;
 use crate::{Detection, Detector, Extent, Settings, Sources, State, Workers};
-use crate::{coverage, fingerprint, suppression};
+use crate::{coverage, fingerprint, secrets, suppression};
 pub use edits::Reaction;
 
 pub struct Job<'a> {
@@ -49,6 +52,10 @@ impl<'a> Job<'a> {
         })
     }
 
+    pub fn detectors(&self) -> impl Iterator<Item = &crate::About> {
+        self.detectors.iter().map(|detector| detector.about())
+    }
+
     /// Every request that a run would send to a model.
     pub fn requests(&self) -> Vec<Value> {
         requests_of(&self.detectors, &self.changed())
@@ -69,9 +76,10 @@ impl<'a> Job<'a> {
 
         findings.sort_by(|a, b| place(a).cmp(&place(b)));
         findings.dedup();
+        secrets::detector::drop_repeats(&mut findings);
         fingerprint::stamp(&mut findings, &changed);
         findings.retain(|it| self.is_recent(it));
-        let mut notes = Vec::new();
+        let mut notes = Vec::from_iter(helpers_note(&changed));
         let suppressed = suppression::apply(&mut findings, &changed, &mut notes);
 
         let at_work: Vec<_> = (self.detectors.iter().zip(&rows))
@@ -86,12 +94,13 @@ impl<'a> Job<'a> {
         let (read, unread): (Vec<_>, Vec<_>) = changed.scope().partition(|it| is_read(it));
         let applies =
             |path: &&String| self.detectors.iter().any(|it| it.about().files.is_match(path));
+        let not_covered = coverage::not_covered(&self.taxonomy, &rows, unread.into_iter());
         let mut scan = Scan {
             format_version: Scan::FORMAT_VERSION,
             status: ScanStatus::Unreliable,
             findings,
-            not_covered: coverage::not_covered(&self.taxonomy, &rows, unread.into_iter()),
-            unmeasured: self.unmeasured(&rows),
+            unmeasured: self.unmeasured(&rows, !not_covered.files.is_empty()),
+            not_covered,
             detectors: rows,
             suppressed,
             baselined: Vec::new(),
@@ -122,7 +131,7 @@ impl<'a> Job<'a> {
             Extent::File => true,
             Extent::Project => {
                 lines.is_some()
-                    || finding.path.iter().any(|it| changes.files.contains_key(&it.file))
+                    || finding.steps().iter().any(|it| changes.files.contains_key(&it.file))
             }
         }
     }
@@ -162,7 +171,7 @@ impl<'a> Job<'a> {
     }
 
     /// `rows` are in the order of the detectors.
-    fn unmeasured(&self, rows: &[DetectorRow]) -> Vec<String> {
+    fn unmeasured(&self, rows: &[DetectorRow], has_unread_code: bool) -> Vec<String> {
         let did_its_part = |(detector, row): (&dyn Detector, &DetectorRow)| match row.state {
             DetectorState::Ran | DetectorState::Unreliable => true,
             DetectorState::NotApplicable => self.is_idle(detector),
@@ -186,11 +195,27 @@ impl<'a> Job<'a> {
         }
         reasons
             .extend(self.scope.closed.iter().map(|it| format!("the folder {it} cannot be read")));
-        if working.is_empty() && reasons.is_empty() {
-            reasons.push("no detector ran".into());
+        // Any project has some config, so a search of that alone says nothing of its code.
+        let reads_config_alone = |row: &&DetectorRow| {
+            row.id == secrets::detector::ID && has_unread_code && self.settings.only.is_empty()
+        };
+        if working.iter().all(reads_config_alone) && reasons.is_empty() {
+            let what = if working.is_empty() { "" } else { " on this project's code" };
+            reasons.push(format!("no detector ran{what}"));
         }
         reasons
     }
+}
+
+fn helpers_note(sources: &Sources) -> Option<String> {
+    let is_code = |path: &&str| Ecosystem::of(path).is_some() && sources.is_helper(path);
+    let helpers: Vec<_> = sources.scope().filter(is_code).collect();
+    Some(format!(
+        "{} of scripts, CI and test data, such as {}: not searched for weak settings, as no \
+        deployment runs them; name them, or `include` them under [scan]",
+        counted(helpers.len() as u64, "file"),
+        helpers.first()?
+    ))
 }
 
 fn place(it: &Finding) -> impl Ord {

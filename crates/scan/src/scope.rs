@@ -52,10 +52,17 @@ pub fn choose(root: &Path, named: &[PathBuf], settings: &Settings) -> Result<Sco
             None => {}
         }
     }
+    let is_helper = |file: &&String| {
+        let is_named = |start: &String| {
+            holds(start, file) && (start == *file || layout.is_helper(&join(start, "-")))
+        };
+        layout.is_helper(file) && !include.covers(file) && !starts.iter().any(is_named)
+    };
+    let helpers = scope.iter().filter(is_helper).cloned().collect();
     let mut closed = closed_folders(root);
     closed.retain(|folder| is_in_scope(&join(folder, "-")) == Some(true));
     let sources = Sources::new(root, files.into_iter().collect(), scope).withholding(exclude);
-    Ok(Scope { sources, skipped, closed })
+    Ok(Scope { sources: sources.with_helpers(helpers), skipped, closed })
 }
 
 /// Tells the files that a scan of the whole project would cover.

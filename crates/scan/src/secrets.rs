@@ -3,24 +3,24 @@
 //! Guessable values such as `"dev"` or `"admin123"` stay, since they are the defects we look for.
 
 mod addresses;
+#[cfg(test)]
+mod cases;
+pub(crate) mod detector;
+mod issuers;
+mod mask;
+mod place;
+mod search;
+mod setting;
 
 use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
+pub use mask::Mask;
+
 pub const PLACEHOLDER: &str = "REDACTED_SECRET";
 
-/// Credentials that their issuers mark with a prefix, and signed web tokens.
-const ISSUED: &str = r"(?x-u)
-    \b(?: (?:AKIA|ASIA)[0-9A-Z]{16}
-        | gh[pousr]_[A-Za-z0-9]{30,} | github_pat_\w{30,} | glpat-[\w-]{20,}
-        | xox[abeprs]-[A-Za-z0-9-]{10,}
-        | [sr]k_(?:live|test)_[A-Za-z0-9]{16,} | whsec_[A-Za-z0-9+/]{24,}
-        | sk-(?:ant|proj|svcacct|admin)-[\w-]{20,} | sk-[A-Za-z0-9]{20,}
-        | AIza[\w-]{35} | npm_[A-Za-z0-9]{36} | hf_[A-Za-z0-9]{30,} | pypi-[\w-]{50,}
-        | SG\.[\w-]{16,}\.[\w-]{16,}
-        | eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]* )";
 const PRIVATE_KEY: &str =
     r"(?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(.*?)-----END [A-Z ]*PRIVATE KEY";
 const SECRET_NAME: &str =
@@ -33,7 +33,6 @@ const LONG_TOKEN: &str = r"[A-Za-z0-9+/_-]{32,}";
 const GUESSABLE: &str = r"(?i-u)secret|passw|p@ss|change|default|admin|example|dummy|insecure|placeholder|qwerty|letmein|1234|abcd|(?:\b|[_0-9])(?:dev|test|demo|root|local)";
 
 struct Patterns {
-    issued: Regex,
     private_key: Regex,
     key_material: Regex,
     secret_name: Regex,
@@ -45,7 +44,6 @@ struct Patterns {
 static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
     let compile = |pattern| Regex::new(pattern).expect("the tests compile this pattern");
     Patterns {
-        issued: compile(ISSUED),
         private_key: compile(PRIVATE_KEY),
         key_material: compile(r"(?:\\[nr])*([A-Za-z0-9+/]{16,}=*|[A-Za-z0-9+/]+=+)"),
         secret_name: compile(SECRET_NAME),
@@ -73,7 +71,9 @@ pub fn scrub(text: &str) -> (String, usize) {
 
 fn find(text: &str) -> Vec<Range<usize>> {
     let patterns = &*PATTERNS;
-    let mut spans: Vec<_> = patterns.issued.find_iter(text).map(|it| it.range()).collect();
+    let mut spans: Vec<_> = issuers::find(text).map(|(span, _)| span).collect();
+    let reported = search::find(text, place::Place::CODE).into_iter();
+    spans.extend(reported.filter(|it| it.kind != search::Kind::PrivateKey).map(|it| it.value));
     let tokens = patterns.long_token.find_iter(text);
     spans.extend(tokens.filter(|it| is_generated(it.as_str())).map(|it| it.range()));
     for (start, body) in captured(&patterns.private_key, text) {
@@ -150,14 +150,14 @@ fn runs(value: &str, test: fn(&u8) -> bool) -> impl Iterator<Item = usize> {
 mod tests {
     use super::*;
 
-    fn random(seed: u8, length: usize, alphabet: &str) -> String {
+    pub fn random(seed: u8, length: usize, alphabet: &str) -> String {
         let mut bytes = vec![0; length];
         blake3::Hasher::new().update(&[seed]).finalize_xof().fill(&mut bytes);
         bytes.iter().map(|&it| alphabet.as_bytes()[it as usize % alphabet.len()] as char).collect()
     }
 
     const HEX: &str = "0123456789abcdef";
-    const MIXED: &str = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+    pub const MIXED: &str = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
 
     #[test]
     fn credentials_are_replaced_wherever_they_stand() {

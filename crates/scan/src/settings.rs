@@ -35,12 +35,18 @@ pub struct Settings {
     pub aliases: Vec<(String, String)>,
     pub client: Arc<Client>,
     pub mediation: Vec<mediation::Rule>,
+    /// The project's own guards, each by its name or by the end of its dotted path.
+    pub guards: Vec<String>,
     pub rolls: Option<u32>,
     /// The number of the first roll. A run that is repeated starts later, to get new replies.
     pub first_roll: u32,
     pub depth: Option<usize>,
     /// The catalog puts the project's in its place.
     pub taxonomy: Arc<Taxonomy>,
+    /// Likewise. With none, the built-in ones apply.
+    pub libraries: Option<Arc<incisor_flow::Libraries>>,
+    /// The project's own, each by its name or by the end of its dotted path.
+    pub sanitisers: Vec<String>,
     pub dependencies: crate::dependencies::Settings,
 }
 

@@ -12,6 +12,8 @@ use serde::{Deserialize, Serialize};
 pub struct Sources {
     files: Files,
     scope: BTreeSet<String>,
+    /// Those in scope that no deployment runs, and that nobody asked for by name.
+    helpers: BTreeSet<String>,
     excerpt: bool,
 }
 
@@ -27,19 +29,28 @@ impl Sources {
     /// Findings are sought in `scope`. The other `files` may be read to understand those.
     pub fn new(root: &Path, files: Vec<String>, scope: BTreeSet<String>) -> Self {
         let files = Files::new(root, files.into_iter().chain(scope.iter().cloned()));
-        Self { files, scope, excerpt: false }
+        Self { files, scope, helpers: BTreeSet::new(), excerpt: false }
     }
 
     /// See [`Files::read_by`].
     pub fn read_by(files: Vec<String>, reader: Reader) -> Self {
         let files = Files::read_by(files, reader);
-        Self { files, scope: BTreeSet::new(), excerpt: false }
+        Self { files, scope: BTreeSet::new(), helpers: BTreeSet::new(), excerpt: false }
     }
 
     /// See [`Files::withhold`].
     pub(crate) fn withholding(mut self, withheld: Globs) -> Self {
         self.files.withhold(withheld);
         self
+    }
+
+    pub(crate) fn with_helpers(self, helpers: BTreeSet<String>) -> Self {
+        Self { helpers, ..self }
+    }
+
+    /// Whether it is a script, a CI helper or test data, where a weak setting harms nobody.
+    pub fn is_helper(&self, path: &str) -> bool {
+        self.helpers.contains(path)
     }
 
     /// The same project, as if it lacked some files.

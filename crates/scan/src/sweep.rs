@@ -11,8 +11,9 @@ use incisor_model::{Finding, counted};
 use serde_json::Value;
 
 use crate::bands::listing::Listings;
+use crate::bands::plan::LEAST_ROOM;
 use crate::bands::tally::Tally;
-use crate::bands::{MOST_HALVINGS, NO_MODEL, Settings, counts};
+use crate::bands::{NO_MODEL, QUESTION, Settings, counts, may_divide};
 use crate::category::{Category, Seed};
 use crate::client::{Fault, Phase, one_line};
 use crate::{About, Detection, Detector, Sources, State};
@@ -66,12 +67,19 @@ impl Sweep {
         listings: &Listings,
         notes: &mut Vec<String>,
     ) -> Vec<Seed> {
-        let prompt = survey::prompt(&self.category, seeds, files, listings, &self.settings);
-        let (added, why) = match self
-            .settings
-            .client
-            .ask(&prompt, self.settings.first_roll, |it| survey::read(it, files))
-        {
+        let ask = |room| {
+            let prompt =
+                survey::prompt(&self.category, seeds, files, listings, &self.settings, room);
+            let read = |reply: &Value| survey::read(reply, files);
+            (self.settings.client.ask(&prompt, self.settings.first_roll, read), prompt.system.len())
+        };
+        let result = match ask(survey::MOST_BYTES) {
+            (Err(fault @ (Fault::TooLong | Fault::Truncated(_))), instructions) => {
+                ask(fault.room(instructions + QUESTION).unwrap_or(LEAST_ROOM)).0
+            }
+            (result, _) => result,
+        };
+        let (added, why) = match result {
             Ok((added, refused)) => {
                 notes.extend(
                     refused.iter().map(|why| format!("dropped a pattern of the model's: {why}")),
@@ -113,21 +121,24 @@ impl Sweep {
         &self,
         batch: &'b [Candidate],
         evidence: &Evidence,
+        room: usize,
         halvings: u32,
     ) -> Vec<(&'b [Candidate], Result<Assessments, Fault>)> {
-        let exhibit = evidence.gather(batch, self.room(batch) >> halvings);
+        let exhibit = evidence.gather(batch, room);
         let prompt = verify::prompt(&self.system, batch, &exhibit);
-        match self
-            .settings
-            .client
-            .ask(&prompt, self.settings.first_roll, |it| verify::read(it, batch, &exhibit))
-        {
-            Err(fault) if fault.is_of_size() && batch.len() > 1 && halvings < MOST_HALVINGS => {
-                let halves = batch.chunks(batch.len().div_ceil(2));
-                halves.flat_map(|half| self.verify(half, evidence, halvings + 1)).collect()
-            }
-            result => vec![(batch, result)],
+        let read = |reply: &Value| verify::read(reply, batch, &exhibit);
+        let result = self.settings.client.ask(&prompt, self.settings.first_roll, read);
+        let Some(fault) = result.as_ref().err().filter(|fault| may_divide(fault, halvings)) else {
+            return vec![(batch, result)];
+        };
+        // A lone candidate can still do with less of the code round it.
+        let has_spare = exhibit.size() > Evidence::essential(batch).size();
+        if batch.len() == 1 && (*fault == Fault::CutOff || !has_spare) {
+            return vec![(batch, result)];
         }
+        let room = fault.room(self.system.len() + QUESTION).unwrap_or(room).min(exhibit.size() / 2);
+        let halves = batch.chunks(batch.len().div_ceil(2));
+        halves.flat_map(|half| self.verify(half, evidence, room, halvings + 1)).collect()
     }
 
     fn finding(&self, candidate: &Candidate, verdict: Assessment) -> Option<Finding> {
@@ -161,7 +172,14 @@ impl Detector for Sweep {
         let (false, Ok(seeds)) = (files.is_empty(), self.category.seeds()) else {
             return Vec::new();
         };
-        let first_look = survey::prompt(&self.category, &seeds, &files, &listings, &self.settings);
+        let first_look = survey::prompt(
+            &self.category,
+            &seeds,
+            &files,
+            &listings,
+            &self.settings,
+            survey::MOST_BYTES,
+        );
         let evidence = Evidence {
             files: &files,
             listings: &listings,
@@ -204,7 +222,8 @@ impl Detector for Sweep {
             listings: &listings,
             imports: self.settings.imports(sources),
         };
-        let results = client.each(&batches, |batch| self.verify(batch, &evidence, 0));
+        let results =
+            client.each(&batches, |batch| self.verify(batch, &evidence, self.room(batch), 0));
 
         let (mut tally, mut findings, mut dropped) = (Tally::default(), Vec::new(), 0);
         for (batch, result) in results.into_iter().flatten() {

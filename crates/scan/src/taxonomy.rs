@@ -10,7 +10,7 @@ use crate::stored::Format;
 
 const FORMAT: Format = Format {
     what: "a taxonomy",
-    remedy: r#"Write it like this: {"version": 1, "classes": [{"id": "S17", "title": "Code injection", "cwe": [94]}]}"#,
+    remedy: r#"Write it like this: {"version": 1, "classes": [{"id": "S17", "title": "LDAP injection", "cwe": [90]}]}"#,
     version: 1,
 };
 /// In a project's folder of detectors.
@@ -97,11 +97,12 @@ impl Taxonomy {
     pub fn class(&self, name: &str) -> Option<&Class> {
         let name = name.trim();
         let by = |key: fn(&Class) -> &String| {
-            self.classes.iter().find(|it| key(it).eq_ignore_ascii_case(name))
+            self.classes.iter().rfind(|it| key(it).eq_ignore_ascii_case(name))
         };
         let by_cwe =
             || self.class_of_cwe(cwe_number(name).filter(|_| !name.starts_with(char::is_numeric))?);
-        by(|it| &it.id).or_else(|| by(|it| &it.title)).or_else(by_cwe)
+        // A project may have given a weakness or a title to a class of its own.
+        by_cwe().or_else(|| by(|it| &it.id)).or_else(|| by(|it| &it.title))
     }
 
     pub fn class_of_cwe(&self, cwe: u32) -> Option<&Class> {
@@ -113,7 +114,7 @@ impl Taxonomy {
         self.class(name).map_or(name.trim(), |it| &it.id)
     }
 
-    /// The class for a cell: a known one's id, or `CWE-94` for a weakness that has none.
+    /// The class for a cell: a known one's id, or `CWE-90` for a weakness that has none.
     pub fn resolve(&self, name: &str) -> Result<String> {
         let weakness = cwe_number(name).filter(|_| !name.trim().starts_with(char::is_numeric));
         let known = self.class(name).map(|it| it.id.clone());
@@ -202,7 +203,7 @@ mod tests {
     fn every_class_is_mapped_and_no_weakness_has_two_classes() {
         let taxonomy = Taxonomy::default();
         for (at, class) in taxonomy.classes.iter().enumerate() {
-            assert_eq!(class.id, format!("S{}", at + 1));
+            assert!([format!("S{}", at + 1), format!("CWE-{}", class.cwe[0])].contains(&class.id));
             assert!(!class.cwe.is_empty() && !class.asvs.is_empty());
             assert!(class.cwe.iter().all(|&it| taxonomy.class_of_cwe(it).unwrap().id == class.id));
         }

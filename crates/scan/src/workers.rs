@@ -15,7 +15,7 @@ use incisor_host::helper::{Helper, TICK};
 use incisor_host::{Exit, interrupt};
 
 use crate::client::{Client, Fault, one_line};
-use crate::detect::detect;
+use crate::detect::{detect, in_order, shared_pass};
 use crate::{Detection, Detector, Settings, Sources, State};
 use messages::{Brief, Order, Report, line};
 pub use serve::serve_detectors;
@@ -66,17 +66,16 @@ impl Workers {
             worker = Some(helper);
             Ok::<_, String>(detections)
         };
-        // Rules share the parsing of each file. If they fail together, each is tried alone.
-        let rules: Vec<_> = detectors.iter().copied().filter(|it| it.rules().is_some()).collect();
-        let together = (rules.len() > 1).then(|| run(&rules).ok()).flatten();
-        let mut together = together.unwrap_or_default().into_iter();
-        let detection = |it: &&dyn Detector| {
-            it.rules().and_then(|_| together.next()).unwrap_or_else(|| match run(&[*it]) {
-                Ok(mut alone) => alone.remove(0),
-                Err(why) => Detection::new(State::Unreliable(why)),
-            })
-        };
-        let detections = detectors.iter().map(detection).collect();
+        // If those of one pass fail together, each is tried alone.
+        let shared = [0, 1].map(|pass| {
+            let mut group = detectors.to_vec();
+            group.retain(|detector| shared_pass(*detector) == Some(pass));
+            (group.len() > 1).then(|| run(&group).ok()).flatten().unwrap_or_default()
+        });
+        let detections = in_order(detectors, shared, |detector| match run(&[detector]) {
+            Ok(mut alone) => alone.remove(0),
+            Err(why) => Detection::new(State::Unreliable(why)),
+        });
         self.idle().extend(worker);
         detections
     }

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use incisor_model::{Band, Error, Outcome, Result, Scan, Severity, counted};
-use incisor_report::{OutputKind, pretty, scan_sarif, terminal};
+use incisor_report::sarif::MOST_RESULTS;
+use incisor_report::{OutputKind, ScanContext, pretty, scan_sarif, terminal};
 use incisor_scan::{Baseline, Job, Settings};
 use serde_json::{Value, json};
 
@@ -175,11 +176,26 @@ fn measure(args: &Args, project: &Project, config: &Config) -> Result<Scan> {
     inputs::reader(project).add(&mut inputs, found.chain(&baseline));
     let paths: Vec<_> = args.paths.iter().filter_map(|it| project.path_from_root(it)).collect();
     let paths = if paths.iter().any(String::is_empty) { Vec::new() } else { paths };
-    store(project, RESULT_FILE, &scan, &Origin { paths, inputs: Some(inputs) });
+    let origin = Origin { paths, inputs: Some(inputs) };
+    store(project, RESULT_FILE, &scan, &origin);
     if let Some(file) = sarif {
-        file.write(&pretty(&scan_sarif(&scan)))?;
+        let context = sarif_context(&args.choice, &origin.paths, project, &job);
+        file.write(&pretty(&scan_sarif(&scan, &context)))?;
+        if scan.findings.len() > MOST_RESULTS {
+            output::notice(&format!("{} lists only the gravest {MOST_RESULTS}", file.name));
+        }
     }
     Ok(scan)
+}
+
+fn sarif_context(choice: &Choice, paths: &[String], project: &Project, job: &Job) -> ScanContext {
+    let bands = choice.band.iter().map(|band| band.name().to_owned());
+    let mut limits: Vec<_> = paths.iter().chain(&choice.detector).cloned().chain(bands).collect();
+    limits.sort();
+    let defaults = (job.detectors())
+        .map(|about| (about.id.clone(), (about.severity, about.resolution.clone())))
+        .collect();
+    ScanContext { prefix: incisor_host::git::prefix(&project.root), limits, defaults }
 }
 
 impl Choice {

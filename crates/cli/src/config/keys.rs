@@ -144,14 +144,16 @@ const MUTATE_KEYS: &[Key] = &[
         example: r#"["requireOwner"]"#,
         absent: Means("none"),
         meaning: "Your own functions that refuse a request, for [security \
-            mutants](../mutate/security.md#what-counts-as-security-code).",
+            mutants](../mutate/security.md#what-counts-as-security-code) and for [the \
+            scan](../scan/built-in.md#naming-your-guards).",
     },
     Key {
         name: "sanitisers",
         shape: List(&Text),
         example: r#"["cleanHtml"]"#,
         absent: Means("none"),
-        meaning: "Your own functions that make an input harmless, for security mutants.",
+        meaning: "Your own functions that make an input harmless, for security mutants and for [the \
+            scan](../scan/injection.md#what-stops-a-flow).",
     },
     Key {
         name: "sanitizers",
@@ -592,6 +594,20 @@ const ENDPOINT_KEYS: &[Key] = &[
         meaning: "The environment variable that holds the key.",
     },
     Key {
+        name: "headers",
+        shape: Map,
+        example: r#"{ x-team = "payments" }"#,
+        absent: Means("none"),
+        meaning: "More [headers](../scan/networks.md#headers) for each request.",
+    },
+    Key {
+        name: "headers-env",
+        shape: Map,
+        example: r#"{ api-key = "AZURE_OPENAI_API_KEY" }"#,
+        absent: Means("none"),
+        meaning: "Secret headers, each with the environment variable that holds its value.",
+    },
+    Key {
         name: "command",
         shape: Words,
         example: r#"["program", "argument"]"#,
@@ -689,9 +705,9 @@ const MEDIATION_KEYS: &[Key] = &[
         name: "guards",
         shape: List(&Text),
         example: r#"["src/auth.ts#requireOwner"]"#,
-        absent: Required,
+        absent: Means("`guards` under `[mutate]`"),
         meaning: "The guards, written in the same way. Any one of them is enough, so write two \
-            rules to demand two.",
+            rules to demand two. They get security mutants too.",
     },
     Key {
         name: "entry-points",

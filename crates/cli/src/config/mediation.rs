@@ -9,7 +9,8 @@ use incisor_scan::mediation::{Rule, Symbol};
 use super::mutant::project_path;
 use super::table::Table;
 
-pub fn read(tables: Vec<Table>) -> Result<Vec<Rule>> {
+/// A rule may leave out its guards if `[mutate]` names some.
+pub fn read(tables: Vec<Table>, has_named_guards: bool) -> Result<Vec<Rule>> {
     let mut ids = HashSet::new();
     let read_one = |table: Table| {
         let id = table.value("id", Ok::<String, _>)?;
@@ -22,7 +23,11 @@ pub fn read(tables: Vec<Table>) -> Result<Vec<Rule>> {
         let rule = Rule {
             id: table.required("id", id.filter(|id| !id.trim().is_empty()))?,
             operations: table.required("operations", some(operations))?,
-            guards: table.required("guards", some(guards))?,
+            guards: if has_named_guards {
+                guards
+            } else {
+                table.required("guards", some(guards))?
+            },
             entry_points,
         };
         if let Some(both) = rule.guards.iter().find(|it| rule.operations.contains(it)) {

@@ -1,5 +1,6 @@
 //! The `[model]` table, and those of its phases.
 
+use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
@@ -11,6 +12,8 @@ use super::keys;
 use super::mutate::{job_count, seconds, within};
 use super::table::{Table, one_of};
 
+type Headers = BTreeMap<String, String>;
+
 /// What one table says of a model.
 #[derive(Clone, Default)]
 struct Keys {
@@ -18,6 +21,8 @@ struct Keys {
     url: Option<String>,
     name: Option<String>,
     key_env: Option<String>,
+    headers: Option<Headers>,
+    headers_env: Option<Headers>,
     command: Option<Vec<String>>,
     timeout: Option<Duration>,
     retries: Option<u32>,
@@ -62,7 +67,11 @@ impl Keys {
             api: table.value("api", api)?,
             url: table.value("url", url)?,
             name: table.value("name", name)?,
-            key_env: table.value("key-env", variable)?,
+            key_env: table.value("key-env", |name| variable("`key-env`", name))?,
+            headers: table.value("headers", |all| headers(all, plain))?,
+            headers_env: table.value("headers-env", |all| {
+                headers(all, |name| variable("a value of `headers-env`", name))
+            })?,
             command: table.value("command", command)?,
             timeout: table.value("timeout", seconds)?,
             retries: table.value("retries", retries)?.map(|it| it as u32),
@@ -77,11 +86,11 @@ impl Keys {
         Ok(keys)
     }
 
-    /// A phase that names another server takes neither the shared address nor its key there.
+    /// A phase that names another server takes neither the shared address nor its keys there.
     fn over(self, mut shared: Self) -> Self {
         let other_api = self.api.is_some_and(|it| it != shared.api.unwrap_or(Api::OpenAi));
         if other_api || self.url.is_some() && self.url != shared.url {
-            (shared.url, shared.key_env) = (None, None);
+            (shared.url, shared.key_env, shared.headers, shared.headers_env) = Default::default();
         }
         if self.api.is_some() || self.url.is_some() {
             shared.command = None;
@@ -91,6 +100,8 @@ impl Keys {
             url: self.url.or(shared.url),
             name: self.name.or(shared.name),
             key_env: self.key_env.or(shared.key_env),
+            headers: self.headers.or(shared.headers),
+            headers_env: self.headers_env.or(shared.headers_env),
             command: self.command.or(shared.command),
             timeout: self.timeout.or(shared.timeout),
             retries: self.retries.or(shared.retries),
@@ -117,6 +128,8 @@ impl Keys {
                     url,
                     name: table.required("name", self.name)?,
                     key_env,
+                    headers: self.headers.unwrap_or_default(),
+                    headers_env: self.headers_env.unwrap_or_default(),
                 })
             }
         };
@@ -151,7 +164,28 @@ fn name(name: String) -> Result<String> {
     }
 }
 
-fn variable(name: String) -> Result<String> {
+fn headers(all: Headers, value: impl Fn(String) -> Result<String>) -> Result<Headers> {
+    let header = |(name, given): (String, String)| match http::header_name(&name) {
+        Some(name) => Ok((name, value(given)?)),
+        None => {
+            Err(Error::input(format!("`{name}` is no header's name"), "Write it like api-key."))
+        }
+    };
+    all.into_iter().map(header).collect()
+}
+
+fn plain(value: String) -> Result<String> {
+    if value.contains(char::is_control) {
+        return Err(Error::input("a header has a control character", "Write it on one line."));
+    }
+    if incisor_scan::secrets::scrub(&value).1 > 0 {
+        let remedy = "Put it in an environment variable, and name that under `headers-env`.";
+        return Err(Error::input("a header's value looks like a key", remedy));
+    }
+    Ok(value)
+}
+
+fn variable(what: &str, name: String) -> Result<String> {
     let is_name =
         !name.is_empty() && name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_');
     if is_name && incisor_scan::secrets::scrub(&name).1 == 0 {
@@ -159,7 +193,7 @@ fn variable(name: String) -> Result<String> {
     }
     let remedy =
         "Put the key in an environment variable, and write only that variable's name here.";
-    Err(Error::input("`key-env` is not the name of a variable", remedy))
+    Err(Error::input(format!("{what} is not the name of a variable"), remedy))
 }
 
 fn command(words: Vec<String>) -> Result<Vec<String>> {

@@ -20,7 +20,7 @@ pub struct Scan {
     pub is_gate: bool,
 }
 
-pub fn read(top: &Table, root: &Path) -> Result<Scan> {
+pub fn read(top: &Table, root: &Path, named: &incisor_syntax::Options) -> Result<Scan> {
     let is_gate = top.has("scan") || top.has("dependencies") || top.has("mediation");
     let table = top.table("scan")?;
     let path = |path: String| Ok(tidy_path(&path));
@@ -42,7 +42,9 @@ pub fn read(top: &Table, root: &Path) -> Result<Scan> {
         rolls: table.value("rolls", rolls)?,
         depth: table.value("depth", Ok)?,
         dependencies: super::dependencies::read(top.table("dependencies")?, root)?,
-        mediation: super::mediation::read(top.tables("mediation")?)?,
+        mediation: super::mediation::read(top.tables("mediation")?, !named.guards.is_empty())?,
+        guards: named.guards.clone(),
+        sanitisers: named.sanitisers.clone(),
         ..Settings::default()
     };
     let baseline = table.value("baseline", path)?;

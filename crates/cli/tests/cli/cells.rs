@@ -55,6 +55,18 @@ fn a_cell_is_gits_bytes_with_the_place_of_the_defect_and_is_never_overwritten() 
 }
 
 #[test]
+fn a_cell_from_a_library_is_benched_as_one_and_a_cell_from_an_application_is_not() {
+    let before = "exports.list = (name) => require('child_process').execSync('ls ' + name);\n";
+    let after = before.replace("execSync('ls ' + name)", "execFileSync('ls', ['--', name])");
+    for (private, result) in [(false, "caught (command-injection)"), (true, "missed")] {
+        let manifest = json!({ "name": "list", "main": "a.js", "private": private }).to_string();
+        let project = fixed(&[("a.js", before, &after), ("package.json", &manifest, &manifest)]);
+        project.run("cell add --fix fix --class S14 --id a", 0).says("single-file");
+        project.run("bench --corpus corpus --band deterministic", 0).says(result);
+    }
+}
+
+#[test]
 fn an_imported_default_comes_along_with_what_resolves_it_and_nothing_else() {
     let route = "import { secret } from '@/config';\nimport { log } from './log';\nlog();\nexport function check(token) {\n  const key = secret;\n  return verify(token, key);\n}\n";
     let paths = r#"{"compilerOptions": {"paths": {"@/*": ["./src/*"]}}}"#;

@@ -59,6 +59,9 @@ fn a_gap_gets_one_entry_the_most_useful_first_and_none_that_is_accepted() {
         let lines: Vec<_> = text.split(mark).skip(1).map(|rest| &rest[..1]).collect();
         assert_eq!(lines, ["4", "2", "1"]);
     }
+    let run = &written(&project, "sarif").json()["runs"][0];
+    assert_eq!(run["results"].as_array().unwrap().len(), 3);
+    assert_eq!(run["automationDetails"]["id"], "incisor/mutants/");
     written(&project, "junit").says("<skipped message=\"Accepted: harmless\"");
 }
 

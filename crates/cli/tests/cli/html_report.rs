@@ -119,7 +119,7 @@ fn the_page_shows_the_last_scan_and_what_it_did_not_cover() {
     project.write("src/key.js", "exports.key = process.env.JWT_SECRET || 'changeme';");
     project.run("scan", 1);
     let page = project.run("report", 0);
-    page.says("<b>1 finding</b>").says("src/key.js:1").says("<li>SQL injection</li>");
+    page.says("<b>1 finding</b>").says("src/key.js:1").says("<li>Tenant isolation</li>");
     project.write(".incisor/scan.json", r#"{"formatVersion": 99}"#);
     project.run("report", 2).warns("format 99");
 }

@@ -1,6 +1,8 @@
 //! `incisor init`
 
-use crate::project::Project;
+use std::process::Command;
+
+use crate::project::{Printed, Project};
 
 fn with(name: &str, text: &str) -> Project {
     let project = Project::new();
@@ -82,4 +84,32 @@ fn the_workflow_takes_its_versions_from_the_project() {
         let workflow = project.read(".github/workflows/incisor.yml");
         assert!(expected.iter().all(|it| workflow.contains(it)), "{expected:?} in:\n{workflow}");
     }
+}
+
+#[test]
+fn the_workflow_audits_the_dependencies_with_no_set_up() {
+    let project = with("requirements.txt", "leaky==1");
+    project.run("init", 0);
+    let workflow = project.read(".github/workflows/incisor.yml");
+    let step = workflow.split("      - name: ").find(|step| step.starts_with("Audit")).unwrap();
+    // What follows the download, with advisories that stand in for it.
+    let (_, script) = step.split_once("done\n").unwrap();
+    let temporary = Project::new();
+    let affected = r#"{"package": {"ecosystem": "PyPI", "name": "leaky"}, "versions": ["1"]}"#;
+    temporary.write("osv/PyPI/A-1.json", format!(r#"{{"id": "A-1", "affected": [{affected}]}}"#));
+    let audit = |base: &str, code| {
+        let mut bash = Command::new("bash");
+        let incisor = format!("incisor() {{ '{}' \"$@\"; }}", env!("CARGO_BIN_EXE_incisor"));
+        bash.args(["-eo", "pipefail", "-c", &format!("{incisor}\n{script}")]);
+        bash.current_dir(project.path("")).env("RUNNER_TEMP", temporary.path(""));
+        Printed::by(bash.env("GITHUB_BASE_REF", base), code)
+    };
+    project.write("docs/requirements.txt", "leaky==1");
+    audit("", 1).says("leaky 1 is affected by A-1").says("docs/requirements.txt");
+    project.commit("origin/main");
+    audit("main", 0).says("has changed");
+    project.write("requirements.txt", "leaky=1");
+    audit("main", 3).says("a pin is written");
+    project.write("requirements.txt", "leaky");
+    audit("", 0).says("::warning::No dependency was audited");
 }

@@ -22,6 +22,7 @@ mod gaps;
 mod git;
 mod html_report;
 mod init;
+mod injection;
 mod journal;
 mod limits;
 #[path = "../../../syntax/tests/syntax/mangle.rs"]
@@ -29,6 +30,7 @@ mod mangle;
 mod manual;
 mod model_bands;
 mod model_client;
+mod model_services;
 mod model_sweep;
 mod outputs;
 mod payloads;

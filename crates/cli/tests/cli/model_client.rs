@@ -36,7 +36,7 @@ fn a_rate_limit_and_a_server_error_are_retried_and_the_reply_is_cached() {
     let server = Server::new(|request| match request.number {
         0 => Response::error(429, "slow down"),
         1 => Response::error(500, "oops"),
-        _ => Response::saying(found()),
+        _ => Response::counted(found(), "stop", Some(900)),
     });
     let project = project(&server.config(""));
     let first = project.run(SCAN, 1);
@@ -164,7 +164,7 @@ fn the_budget_and_the_concurrency_are_never_exceeded() {
         seen.fetch_max(open.fetch_add(1, SeqCst) + 1, SeqCst);
         std::thread::sleep(std::time::Duration::from_millis(20));
         open.fetch_sub(1, SeqCst);
-        Response::saying(NOTHING)
+        Response::counted(NOTHING, "stop", Some(900))
     });
     let project =
         project(&server.config("concurrency = 2\ntoken-budget = 5500\nmax-output-tokens = 300"));
@@ -182,6 +182,8 @@ fn a_wrong_model_table_is_refused_with_its_place() {
         ("[model]\nurl = 'localhost:8080'", "incisor.toml:2:7: this is no HTTP address"),
         ("[model]\napi = 'openai'\ncommand = ['a']", "either a `command`"),
         ("[model]\nkey-env = 'not-a-name'", "not the name of a variable"),
+        ("[model]\nheaders-env = { api-key = 'not-a-name' }", "not the name of a variable"),
+        ("[model]\nheaders = { 'a b' = 'c' }", "no header's name"),
         ("[model.verify]\nnmae = 'a'", "unknown key `nmae` in [model.verify]"),
     ] {
         project(config).run("scan --dry-run", 2).warns(words);

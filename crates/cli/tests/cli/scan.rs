@@ -24,9 +24,9 @@ fn places(scan: &Value) -> Vec<String> {
 }
 
 #[test]
-fn without_a_model_the_rules_run_and_injection_is_named_as_not_covered() {
+fn without_a_model_the_rules_run_and_other_classes_are_named_as_not_covered() {
     let project = Project::new();
-    project.run("scan", 0).says("Not covered").says("SQL injection").says("generalist");
+    project.run("scan", 0).says("Not covered").says("CSRF").says("generalist");
     let stored: Value = serde_json::from_str(&project.read(".incisor/scan.json")).unwrap();
     assert_eq!([&stored["formatVersion"], &stored["status"]], [&json!(1), &json!("clean")]);
     assert_eq!(project.run("scan --band generalist --json", 3).json()["status"], "unreliable");
@@ -99,12 +99,34 @@ fn a_baseline_outlasts_moved_lines_but_admits_no_second_copy() {
     let scan = project.run(&format!("{SCAN} --json --sarif out.sarif"), 1).json();
     assert_eq!(places(&scan), ["src/a.js:4"]);
     let sarif: Value = serde_json::from_str(&project.read("out.sarif")).unwrap();
-    let known = &sarif["runs"][0]["results"][1];
-    assert_eq!(known["suppressions"][0]["kind"], "external");
-    let fingerprint = known["partialFingerprints"]["incisor/v1"].as_str().unwrap();
-    assert!(project.read("scan-baseline.json").contains(fingerprint));
+    let [new] = &sarif["runs"][0]["results"].as_array().unwrap()[..] else { panic!("{sarif}") };
+    assert_eq!(new["partialFingerprints"]["incisor/v1"], scan["findings"][0]["fingerprint"]);
     project.write("scan-baseline.json", r#"{"version": 2}"#);
     project.run(SCAN, 2).warns("Upgrade incisor");
+}
+
+#[test]
+fn sarif_has_paths_from_the_top_a_rule_for_each_severity_and_a_category_of_its_own() {
+    let project = Project::new();
+    let rules = "rules:\n  - {language: js, message: M, rule: {pattern: shout($IT)}}\n  \
+        - {language: js, message: M, severity: critical, rule: {pattern: scream($IT)}}\n";
+    project.write("api/detectors/security/no-shout.yml", format!("{HEAD}{rules}"));
+    project.write("api/incisor.toml", "");
+    project
+        .write("api/a.js", "shout(1);\nscream(2);\nshout(3); // incisor: allow no-shout -- fire");
+    project.commit("base");
+    project.run(&format!("-C api {SCAN} --sarif out.sarif"), 1);
+    let sarif: Value = serde_json::from_str(&project.read("api/out.sarif")).unwrap();
+    let run = &sarif["runs"][0];
+    let each = |list: &Value, field: &str| -> Value {
+        list.as_array().unwrap().iter().map(|item| item.pointer(field).unwrap().clone()).collect()
+    };
+    let uri = "/locations/0/physicalLocation/artifactLocation/uri";
+    assert_eq!(each(&run["results"], uri), json!(["api/a.js", "api/a.js"]));
+    assert_eq!(each(&run["results"], "/ruleId"), json!(["no-shout/critical", "no-shout"]));
+    let scores = each(&run["tool"]["driver"]["rules"], "/properties/security-severity");
+    assert_eq!(scores, json!(["5.5", "9.5"]));
+    assert_eq!(run["automationDetails"]["id"], "incisor/scan/api/no-shout/");
 }
 
 #[test]
@@ -155,7 +177,7 @@ fn bundles_and_cells_are_skipped_unless_they_are_named() {
     let defect = "exports.secret = process.env.JWT_SECRET || 'dev'; exports.on = true;";
     project.write("public/main-4f2a.js", format!("{defect}{}", "x();".repeat(6000)));
     project.write("corpus/one/vuln.js", defect);
-    project.write("corpus/one/canonical.json", "{}");
+    project.write("corpus/one/canonical.json", r#"{"class": "S16", "band": "deterministic"}"#);
     project.run("scan", 0);
     project.run("scan public/main-4f2a.js", 1);
     project.run("scan corpus/one", 1);
@@ -176,4 +198,49 @@ fn a_rule_that_overflows_the_stack_fails_alone() {
     let [row] = failed[..] else { panic!("{failed:?}") };
     assert_eq!([&row["id"], &row["reason"]], ["endless", "it overflowed its stack"]);
     project.run("scan --fail-on high", 3);
+}
+
+#[test]
+fn a_script_is_searched_for_keys_alone_unless_it_is_named() {
+    let project = Project::new();
+    project.write("src/a.js", "exports.a = 1;");
+    project.write("scripts/e2e.js", "exports.secret = process.env.JWT_SECRET || 'dev';");
+    project.run("scan", 0).says("scripts/e2e.js");
+    project.run("scan scripts", 1);
+    project.write("scripts/e2e.js", "exports.apiKey = 'N0tAr3alK3yJu5tTh3Sh4pe0f1';");
+    project.run("scan", 1).says("committed-secret");
+}
+
+#[test]
+fn a_secret_is_reported_once_and_shown_nowhere() {
+    let project = Project::new();
+    let (key, word) = ("N0tAr3alK3yJu5tTh3Sh4pe0f1", "made-up-phrase");
+    let lines = [
+        format!("exports.apiKey = '{key}';"),
+        format!("exports.other = process.env.API_KEY || '{key}';"),
+        format!("const USUAL = '{word}';"),
+        "exports.secret = process.env.JWT_SECRET || USUAL;".into(),
+    ];
+    project.write("src/a.js", lines.join("\n"));
+    let printed = project.run("scan --json --sarif scan.sarif", 1);
+    assert_eq!(places(&printed.json()), ["src/a.js:1", "src/a.js:2", "src/a.js:4"]);
+    project.run("report --out page.html", 0);
+    assert!(project.read("page.html").contains("exports.apiKey"));
+    for shown in ["page.html", "scan.sarif", ".incisor/scan.json"].map(|it| project.read(it)) {
+        assert!(!shown.contains(key) && !shown.contains(word));
+    }
+}
+
+#[test]
+fn guards_are_named_once_for_mutants_and_for_the_scan() {
+    let project = Project::new();
+    project.write("package.json", "{}");
+    let code = "function bouncer(u) { if (!u.ok) throw 1; }\nfunction wipe() {}
+export function a(u) { bouncer(u); wipe(); }\nexport function b() { wipe(); }";
+    project.write("a.js", code);
+    let rule = "[[mediation]]\nid = 'r'\noperations = ['a.js#wipe']\n";
+    project.write("incisor.toml", format!("[mutate]\nguards = ['bouncer']\n{rule}"));
+    assert_eq!(places(&project.run("scan --json", 1).json()), ["a.js:4"]);
+    project.write("incisor.toml", format!("{rule}guards = ['a.js#bouncer']"));
+    project.run("mutate --kind security --dry-run", 0).says("bouncer(u)");
 }

@@ -21,7 +21,8 @@ impl Request {
     /// The text of all its messages.
     pub fn prompt(&self) -> String {
         let messages = self.body["messages"].as_array().unwrap().iter().map(|it| &it["content"]);
-        [&self.body["system"]].into_iter().chain(messages).filter_map(Value::as_str).collect()
+        let texts = [&self.body["system"]].into_iter().chain(messages);
+        texts.filter_map(|text| text.as_str().or(text[0]["text"].as_str())).collect()
     }
 }
 
@@ -43,12 +44,16 @@ impl Response {
         Self::Plain(status, "Retry-After: 0\r\n".into(), body.to_string())
     }
 
-    /// A reply of the OpenAI API that cost 1,000 tokens.
-    pub fn stopped(text: impl ToString, finish_reason: &str) -> Self {
+    /// A reply of the OpenAI API, which counts 100 tokens for itself.
+    pub fn counted(text: impl ToString, finish_reason: &str, prompt_tokens: Option<usize>) -> Self {
         let choice =
             json!({"message": {"content": text.to_string()}, "finish_reason": finish_reason});
-        let usage = json!({"prompt_tokens": 900, "completion_tokens": 100});
+        let usage = json!({"prompt_tokens": prompt_tokens, "completion_tokens": 100});
         Self::json(200, json!({"choices": [choice], "usage": usage}))
+    }
+
+    pub fn stopped(text: impl ToString, finish_reason: &str) -> Self {
+        Self::counted(text, finish_reason, None)
     }
 
     pub fn saying(text: impl ToString) -> Self {

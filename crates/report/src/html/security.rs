@@ -152,7 +152,7 @@ fn finding_cards(findings: &[Finding], links: &Links<'_>) -> Markup {
     let card = |it: &Finding| {
         let tone = if it.severity >= Severity::High { BAD } else { UNSURE };
         let steps = it
-            .path
+            .steps()
             .iter()
             .map(|step| markup!("<li>{} {}</li>", links.to_line(&step.file, step.line), step.text));
         markup!(
@@ -163,7 +163,11 @@ fn finding_cards(findings: &[Finding], links: &Links<'_>) -> Markup {
             if it.unverified { ", unverified" } else { "" },
             prose(&it.text),
             note(&it.resolution),
-            folded("Steps to it", it.path.len(), markup!("<ul>{}</ul>", steps.collect::<Markup>())),
+            folded(
+                "Steps to it",
+                it.steps().len(),
+                markup!("<ul>{}</ul>", steps.collect::<Markup>())
+            ),
         )
     };
     findings.into_iter().map(card).collect()

@@ -1,21 +1,19 @@
-//! Gaps and accepted survivors as SARIF results, with a rule for each operator.
+//! Gaps as SARIF results, with a rule for each operator.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use incisor_model::{Location, MutantIds, MutantResult, Mutation, Span};
 use serde_json::{Value, json};
 
-use super::{Placed, Review, level, line};
+use super::{Review, level, line};
 use crate::gaps::{Gap, Rank};
 use crate::sarif::{Entry, Log, Rule};
 
 const HELP: &str = "Add a test that fails with this edit. If the edit changes nothing that matters, record that with `incisor accept`.";
 
 pub fn sarif(review: &Review<'_>) -> Value {
-    let gaps = review.gaps.0.iter().map(|it| ((it.path, it.lead()), Some(it)));
-    let accepted = review.unnoticed().filter(|(_, it)| it.accepted.is_some());
-    let results: Vec<_> = gaps.chain(accepted.map(|it| (it, None))).collect();
-    let operators: BTreeSet<_> = results.iter().map(|((_, it), _)| &it.mutator_name).collect();
+    let gaps = &review.gaps.0;
+    let operators: BTreeSet<_> = gaps.iter().map(|gap| &gap.lead().mutator_name).collect();
     let rule = |operator: &String| Rule {
         id: operator.clone(),
         description: format!("No test notices a mutant of the kind {operator}"),
@@ -28,22 +26,19 @@ pub fn sarif(review: &Review<'_>) -> Value {
     };
     let headline = format!("Mutation score {}. {}", review.score(), review.verdict());
     let mut seen = BTreeMap::new();
+    let scope = review.report.map(|report| report.incisor.scope.join(",")).unwrap_or_default();
     let log = Log {
+        category: vec!["mutants".into(), review.prefix.into(), scope],
         rules: operators.into_iter().map(rule).collect(),
-        entries: results.iter().map(|&(it, gap)| entry(review, it, gap, &mut seen)).collect(),
+        entries: gaps.iter().map(|gap| entry(review, gap, &mut seen)).collect(),
         faults: caveats(true).collect(),
         notes: [headline].into_iter().chain(caveats(false)).collect(),
     };
     log.document()
 }
 
-fn entry(
-    review: &Review<'_>,
-    it: Placed<'_>,
-    gap: Option<&Gap<'_>>,
-    seen: &mut BTreeMap<String, u32>,
-) -> Entry {
-    let (path, mutant) = it;
+fn entry(review: &Review<'_>, gap: &Gap<'_>, seen: &mut BTreeMap<String, u32>) -> Entry {
+    let (path, mutant) = (gap.path, gap.lead());
     let original = review.sources.excerpt(path, mutant).map(|it| it.original);
     let Location { start, end } = mutant.location;
     let region = match original {
@@ -55,9 +50,8 @@ fn entry(
     };
     Entry {
         rule: mutant.mutator_name.clone(),
-        level: gap
-            .map_or("warning", |it| if it.rank == Rank::Wording { "note" } else { level(it) }),
-        message: review.describe(it, gap),
+        level: if gap.rank == Rank::Wording { "note" } else { level(gap) },
+        message: review.describe((path, mutant), Some(gap)),
         file: review.path_in_repository(path),
         region,
         fingerprint: if review.gate.is_some() {
@@ -66,11 +60,10 @@ fn entry(
             fingerprint(path, mutant, original.unwrap_or_default(), seen)
         },
         path: Vec::new(),
-        suppression: mutant.accepted.clone().map(|reason| ("external", reason)),
         properties: json!({
             "mutant": mutant.id, "status": mutant.status, "kind": mutant.kind, "class": mutant.class,
-            "gap": gap.map(|it| &it.id),
-            "mutants": gap.map(|it| Vec::from_iter(it.mutants.iter().map(|it| &it.id))),
+            "gap": gap.id,
+            "mutants": Vec::from_iter(gap.mutants.iter().map(|mutant| &mutant.id)),
         }),
     }
 }

@@ -75,7 +75,7 @@ fn findings(page: &mut Page, scan: &Scan) {
                 finding.line,
                 rolls.unwrap_or_default()
             ));
-            for step in &finding.path {
+            for step in finding.steps() {
                 let (file, text) = (escape(&step.file), one_line(&step.text, 200));
                 page.line(format!("    {DIM}-> {file}:{}  {text}{DIM:#}", step.line));
             }

@@ -2,6 +2,7 @@ id: debug-enabled
 class: S16
 severity: medium
 resolution: Leave debug features off, and turn them on through a setting that only development has.
+production-only: true
 rules:
   - id: server
     language: python
@@ -16,6 +17,8 @@ rules:
         - all:
             - matches: {bound-to: {name: {regex: '^(debug|DEBUG|use_debugger|evalex)$'}}}
             - matches: {argument-of: {callee: {regex: '(?i)(app|application|server|socketio|bottle|\))\.run(_server)?$|^(FastAPI|Starlette|Litestar|DebuggedApplication|run_simple)$|web\.Application$|config\.update$'}}}
+            # A launcher that pins itself to this machine is the developer's.
+            - not: {inside: {stopBy: {matches: call}, kind: argument_list, regex: 'host\s*=\s*.(127\.0\.0\.1|localhost)[\x22\x27]'}}
         - matches: {bound-to: {name: {regex: '^(app|application)\.debug$|config\[.DEBUG.\]$'}}}
         - matches: {bound-to: {name: {regex: '^(DEBUG|debug)$'}}}
           inside:

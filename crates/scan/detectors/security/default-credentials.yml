@@ -2,11 +2,12 @@ id: default-credentials
 class: S16
 severity: high
 resolution: Take the password from the operator, or generate one at set-up. Ship none.
+production-only: true
 rules:
   - id: password
     language: &all [javascript, typescript, python, rust]
     needs: (pass(word|wd)?|pwd)[\]\x22\x27]*(:[^=\n]{1,20})? *[:=]\s*(string::from\(|some\(|secretstr\(|b)?[\x22\x27\x60]
-    ignores: &development ["{dev,development,local,testing,ci}.*", "*[._-]{dev,development,local}.*"]
+    ignores: &development ["{dev,development,local,testing,ci}.*", "*[._-]{dev,development,local}.*", "**/{i18n,locale,locales,translations}/**"]
     near: 12
     message: The password $NAME is written in the source.
     rule:

@@ -4,10 +4,16 @@ band: deterministic
 severity: medium
 engine: dependencies
 files:
-  - "**/{package-lock.json,npm-shrinkwrap.json,pnpm-lock.yaml,yarn.lock,bun.lock}"
-  - "**/{uv.lock,poetry.lock,pdm.lock,Pipfile.lock,Cargo.lock}"
-  - "**/*{requirements,Requirements}*.txt"
-  - "**/requirements/*.txt"
+  - "**/{package-lock.json,npm-shrinkwrap.json,pnpm-lock.yaml,yarn.lock,bun.lock,bun.lockb,deno.lock}"
+  - "**/{uv.lock,*.py.lock,poetry.lock,pdm.lock,Pipfile.lock,pylock.toml,pylock.*.toml,Cargo.lock}"
+  - "**/*requirements*.{txt,in,pip,lock}"
+  - "**/*{requirement,constraint,reqs}*.{txt,pip}"
+  - "**/{requirements*,*requirements,constraints,reqs}/**/*.{txt,in,pip}"
+  - "**/{package.json,deno.json,deno.jsonc,pyproject.toml,Pipfile,setup.py,setup.cfg,Cargo.toml}"
+  # These are only named as not checked.
+  - "**/{environment.yml,environment.yaml,conda-lock.yml,pixi.toml,pixi.lock,bower.json}"
+  - "**/{go.mod,Gemfile,composer.json,pom.xml,build.gradle,build.gradle.kts,build.sbt,*.csproj}"
+  - "**/{mix.exs,pubspec.yaml,Package.swift,Podfile,conanfile.txt,vcpkg.json}"
 resolution: Replace the package, or make sure that the affected code is never reached.
 canaries:
   - requirements.txt: |

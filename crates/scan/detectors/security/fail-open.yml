@@ -2,6 +2,7 @@ id: fail-open
 class: S16
 severity: high
 resolution: Refuse the request, or refuse to start, when the secret or setting is missing.
+production-only: true
 rules:
   - id: lets-through
     language: [javascript, typescript]
@@ -18,7 +19,7 @@ rules:
           - kind: return_statement
             regex: '^return\s+(true|(await )?next\([a-z]*\)|NextResponse\.next\(\)|(done|cb|callback)\((null, true)?\)|Promise\.resolve\(true\)|\{\s*(ok|valid|verified|authorized|allowed): true[^}]*\});?$'
           - {kind: expression_statement, regex: '^(await )?next\(\);?$'}
-          - {kind: return_statement, regex: '^return;?$', matches: {in-function: {name: {matches: checker-name}}}, inside: {matches: function, stopBy: {matches: function}, regex: 'throw '}, not: {follows: {stopBy: end, matches: refusal}}}
+          - {kind: return_statement, regex: '^return;?$', matches: {in-function: {name: {matches: checker-name}}}, inside: {matches: function, stopBy: {matches: function}, regex: 'throw '}, not: {follows: {stopBy: end, any: [{matches: refusal}, {matches: complaint}]}}}
       branch:
         any: [{matches: pass}, {kind: statement_block, has: {matches: pass}, not: {has: {any: [{kind: if_statement}, {kind: throw_statement}]}}}]
     rule: &lets-through
@@ -50,6 +51,7 @@ rules:
           - regex: '^return (True|(await )?(call_next|self\.get_response|get_response|self\.app|f|fn|func|view|view_func|handler)\(.*\))$'
           - regex: '^return( None)?$'
             matches: {in-function: {name: {matches: checker-name}}}
+            not: {follows: {stopBy: end, matches: complaint}}
             inside: {matches: function, stopBy: {matches: function}, regex: 'raise |abort\(', not: {regex: 'return [^N]'}}
       branch:
         any:
@@ -250,6 +252,14 @@ anti-canaries:
         next();
       }
       export const guarded = process.env.REQUIRE_AUTH !== "false";
+  - enrol.js: |
+      export function verifyCode(code) {
+        if (!config.secret) {
+          showError("The set-up did not finish.");
+          return;
+        }
+        if (!send(code)) throw new Error("Wrong code");
+      }
   - hook.py: |
       def verify(body, signature):
           if not settings.WEBHOOK_SECRET:

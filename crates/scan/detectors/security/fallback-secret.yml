@@ -2,6 +2,7 @@ id: fallback-secret
 class: S16
 severity: high
 resolution: Read the secret from the environment with no default, and refuse to start without it.
+production-only: true
 rules:
   - id: fallback
     language: &all [javascript, typescript, python, rust]
@@ -12,6 +13,10 @@ rules:
       all:
         - any:
             - matches: secret-text
+            # For a key that signs, even a row of dashes is a working value.
+            - matches: text
+              regex: '^.[*x.#-]{2,}.$'
+              inside: {stopBy: {matches: statement}, regex: '^[^\n]*(SECRET_KEY|(JWT|SESSION|APP|AUTH)_SECRET)', all: [{matches: statement}, {regex: '(?i)env'}]}
             - {kind: identifier, regex: '^[A-Z][A-Z0-9_]+$|(?i)default|fallback'}
         - any:
             - matches: {default-for: {name: {pattern: $NAME, matches: secret-variable-name}}}
@@ -27,7 +32,7 @@ rules:
   - id: fixed
     language: *all
     needs: secret|(signing|encryption|master|jwt|hmac|aes|fernet).?key
-    ignores: ["{dev,development,local,testing,ci}.*", "*[._-]{dev,development,local}.*"]
+    ignores: ["{dev,development,local,testing,ci}.*", "*[._-]{dev,development,local}.*", "**/{i18n,locale,locales,translations}/**"]
     near: 12
     message: The secret $NAME is written in the source, so every installation shares it.
     rule:
@@ -46,6 +51,8 @@ rules:
             - matches: {bound-to: {name: {regex: '(?i)jwt|session|key'}}}
             - inside: {stopBy: end, matches: {call-of: {callee: {regex: '(?i)session|jwt|cookie|auth'}}}}
         - not: {matches: {default-for: {name: {matches: secret-name}}}}
+        # A table of the values that are refused.
+        - not: {inside: {stopBy: {matches: function}, matches: {bound-to: {name: {regex: '(?i)placeholder|insecure|weak|forbidden|known|example|sample'}}}}}
         - not: *excused
   - id: key-argument
     language: *all
@@ -81,6 +88,7 @@ canaries:
   - config.py: |
       class Settings(BaseSettings):
           jwt_secret: str = Field(default="abc123")
+  - settings.py: SECRET_KEY = envsecret("SECRET_KEY", "---")
   - settings.py: SECRET_KEY = "django-insecure-abc123"
   - config.rs: 'fn key() -> String { env::var("JWT_SECRET").unwrap_or_else(|_| "dev".to_string()) }'
   - config.rs: 'fn key() -> String { match env::var("API_TOKEN") { Ok(it) => it, Err(_) => "dev".into() } }'

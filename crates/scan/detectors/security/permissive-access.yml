@@ -2,6 +2,7 @@ id: permissive-access
 class: S16
 severity: medium
 resolution: Grant the least access by default, and widen it only through an explicit setting.
+production-only: true
 rules:
   - id: any-certificate
     language: &all [javascript, typescript, python, rust]

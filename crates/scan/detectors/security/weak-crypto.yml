@@ -2,6 +2,7 @@ id: weak-crypto
 class: S16
 severity: medium
 resolution: Use SHA-256 or better, and argon2, scrypt or bcrypt for passwords.
+production-only: true
 rules:
   - id: hash
     language: &all [javascript, typescript, python, rust]
@@ -32,6 +33,9 @@ rules:
               - matches: harmless
               - inside: {stopBy: {any: [{matches: statement}, {matches: function}]}, matches: harmless}
               - matches: {in-function: {name: {matches: harmless}}}
+              # The key of a rate limit, in a function that is named for what it limits.
+              - inside: {stopBy: {matches: function}, matches: function, regex: '(?i)bucket|rate_?limit|throttl'}
+                not: {inside: {stopBy: {matches: statement}, matches: purpose}}
               - matches: outside-production
   - id: fast-password-hash
     language: *all
@@ -81,6 +85,7 @@ rules:
             - matches: {bound-to: {name: {matches: purpose}}}
             - matches: {in-function: {name: {matches: purpose, regex: '(?i)^_?(gen|create|make|new|random|issue)'}}}
         - not: {matches: outside-production}
+        - not: {inside: {stopBy: {matches: statement}, matches: {bound-to: {name: {regex: '(?i)(length|size|count|delay|jitter|timeout)$'}}}}}
         - not: {inside: {stopBy: end, has: {regex: '^random = [a-z.]*SystemRandom'}}}
   - id: unsigned-token
     language: *all

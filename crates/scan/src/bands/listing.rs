@@ -111,6 +111,12 @@ impl Excerpt {
         self.with_rows(before(first)..before(last.max(first).saturating_add(1)))
     }
 
+    /// The rows that both have, if any.
+    pub fn shared_with(&self, other: &Self) -> Option<Self> {
+        let rows = self.rows.start.max(other.rows.start)..self.rows.end.min(other.rows.end);
+        (self.listing.file == other.listing.file && !rows.is_empty()).then(|| self.with_rows(rows))
+    }
+
     /// With up to `rows` more on either side.
     pub fn widened(&self, rows: usize) -> Self {
         let end = (self.rows.end + rows).min(self.listing.rows.len());

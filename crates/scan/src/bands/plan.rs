@@ -72,17 +72,34 @@ impl Task {
         format!("{}Under review: {file}, lines {first} to {last}.", exhibit.render())
     }
 
-    /// Smaller requests that cover the same ground, if those could avoid the fault.
-    pub fn smaller(&self, fault: &Fault) -> Option<Vec<Self>> {
-        let task = |code, definitions: &[Excerpt]| Self { code, definitions: definitions.into() };
-        let imported: usize = self.definitions.iter().map(Excerpt::size).sum();
-        if *fault == Fault::TooLong && self.definitions.len() > 1 && imported > self.code.size() {
-            let halves = self.definitions.chunks(self.definitions.len().div_ceil(2));
-            return Some(halves.map(|half| task(self.code.clone(), half)).collect());
-        }
-        (fault.is_of_size() && self.code.rows.len() >= FEWEST_TO_HALVE).then(|| {
-            let halves = self.code.split(self.code.size() * 2 / 3);
-            halves.into_iter().map(|half| task(half, &self.definitions)).collect()
-        })
+    /// Smaller requests that cover the same ground, if those could avoid the fault. `instructions`
+    /// is the size of the rest of the prompt, and `needs` finds the definitions for some code.
+    pub fn smaller(
+        &self,
+        fault: &Fault,
+        instructions: usize,
+        needs: impl Fn(&Excerpt) -> Vec<Excerpt>,
+    ) -> Option<Vec<Self>> {
+        let size = self.exhibit().size();
+        let room = match fault {
+            Fault::CutOff if self.code.rows.len() >= FEWEST_TO_HALVE => {
+                let halves = self.code.split(self.code.size() * 2 / 3).into_iter();
+                let task = |code| Self { code, definitions: self.definitions.clone() };
+                return Some(halves.map(task).collect());
+            }
+            Fault::TooLong | Fault::Truncated(_) => {
+                fault.room(instructions).unwrap_or(size).min(size * 3 / 5).max(LEAST_ROOM)
+            }
+            _ => return None,
+        };
+        let share = if self.definitions.is_empty() { room } else { room / 2 };
+        let tasks = self.code.split(share).into_iter().flat_map(|part| {
+            // The other definitions are in other requests.
+            let needed = needs(&part);
+            let own = (self.definitions.iter())
+                .flat_map(|own| needed.iter().filter_map(|needed| own.shared_with(needed)));
+            Self::paged(&part, &own.collect::<Vec<_>>(), room)
+        });
+        Some(tasks.collect::<Vec<_>>()).filter(|tasks| tasks.len() > 1)
     }
 }

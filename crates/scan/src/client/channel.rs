@@ -1,20 +1,17 @@
 //! The way to one model, and what is known of its health.
 
-use std::hash::{BuildHasher, RandomState};
 use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use incisor_host::{Exit, Launch, capture, interrupt};
+use incisor_host::{Exit, Launch, capture};
 
 use super::request::Answer;
 use super::server::Connection;
-use super::{Endpoint, Fault, Model, Prompt, TICK};
+use super::window::Window;
+use super::{Endpoint, Fault, Model, Prompt};
+use crate::http::pace::{LONGEST_WAIT, Pace, backoff, sleep};
 
-const FIRST_BACKOFF: Duration = Duration::from_millis(500);
-const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
-/// A server that asks for a longer wait has shut us out.
-const LONGEST_WAIT: Duration = Duration::from_secs(300);
 /// After this many requests in a row without an answer, the rest are not tried.
 const PATIENCE: u32 = 8;
 
@@ -22,17 +19,17 @@ pub(super) struct Channel {
     pub model: Model,
     transport: Transport,
     health: Mutex<Health>,
+    pace: Pace,
+    window: Mutex<Window>,
 }
 
 enum Transport {
-    Server(Connection),
+    Server(Box<Connection>),
     Command(Vec<String>),
 }
 
 #[derive(Default)]
 struct Health {
-    /// A rate limit holds for every request, not only for the one that met it.
-    paused_until: Option<Instant>,
     unanswered: u32,
     given_up: Option<Fault>,
 }
@@ -40,32 +37,32 @@ struct Health {
 impl Channel {
     pub fn new(model: Model) -> Self {
         let transport = match &model.endpoint {
-            Endpoint::Server(it) => Transport::Server(Connection::new(it, model.limits.timeout)),
+            Endpoint::Server(it) => {
+                Transport::Server(Box::new(Connection::new(it, model.limits.timeout)))
+            }
             Endpoint::Command(words) => Transport::Command(words.clone()),
         };
-        Self { model, transport, health: Mutex::default() }
+        let (health, pace, window) = Default::default();
+        Self { model, transport, health, pace, window }
     }
 
-    pub fn key(&self) -> Option<String> {
+    pub fn secrets(&self) -> Vec<String> {
         match &self.transport {
-            Transport::Server(connection) => connection.key(),
-            Transport::Command(_) => None,
+            Transport::Server(connection) => connection.secrets(),
+            Transport::Command(_) => Vec::new(),
         }
     }
 
     /// Waits out a rate limit. Fails if the model has been given up.
     pub fn ready(&self) -> Result<(), Fault> {
-        loop {
-            let health = self.health();
-            if let Some(fault) = &health.given_up {
-                return Err(fault.clone());
-            }
-            let Some(until) = health.paused_until.filter(|&until| until > Instant::now()) else {
-                return Ok(());
-            };
-            drop(health);
-            sleep_until(until)?;
+        if self.health().given_up.is_none() {
+            self.pace.wait()?;
         }
+        self.health().given_up.as_ref().map_or(Ok(()), |fault| Err(Fault::Fatal(fault.to_string())))
+    }
+
+    pub fn window(&self) -> MutexGuard<'_, Window> {
+        self.window.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn attempt(&self, prompt: &Prompt, dir: &Path) -> Result<Answer, Fault> {
@@ -74,6 +71,7 @@ impl Channel {
             Transport::Command(words) => run(words, dir, prompt, self.model.limits.timeout),
         }?;
         self.health().unanswered = 0;
+        self.pace.answered();
         Ok(answer)
     }
 
@@ -82,21 +80,29 @@ impl Channel {
         let retries = self.model.limits.retries;
         let mut health = self.health();
         match &fault {
-            Fault::Busy { why, wait: Some(wait) } if *wait > LONGEST_WAIT => {
+            Fault::Busy { why, wait: Some(wait) }
+            | Fault::RateLimited { why, wait: Some(wait) }
+                if *wait > LONGEST_WAIT =>
+            {
                 let why = format!("{why}; the server asks to wait {} s", wait.as_secs());
                 Err(health.given_up.insert(Fault::Fatal(why)).clone())
             }
+            Fault::RateLimited { wait, .. }
+                if self.pace.limited(*wait, failures, retries, Instant::now()) =>
+            {
+                Ok(())
+            }
             Fault::Busy { wait: Some(wait), .. } if failures <= retries => {
-                health.paused_until = health.paused_until.max(Some(Instant::now() + *wait));
+                self.pace.pause(*wait);
                 Ok(())
             }
             Fault::Busy { .. } if failures <= retries => {
                 drop(health);
-                sleep_until(Instant::now() + backoff(failures))
+                Ok(sleep(backoff(failures))?)
             }
             // These cost time and tokens, so they get one more try at most.
             Fault::TimedOut(_) | Fault::Invalid(_) if failures <= retries.min(1) => Ok(()),
-            Fault::Busy { .. } | Fault::TimedOut(_) => {
+            Fault::Busy { .. } | Fault::RateLimited { .. } | Fault::TimedOut(_) => {
                 health.unanswered += 1;
                 if health.unanswered >= PATIENCE {
                     health.given_up = Some(fault.clone());
@@ -113,22 +119,6 @@ impl Channel {
     }
 }
 
-/// Doubles each time, less up to a quarter so that waiting requests do not return together.
-fn backoff(failures: u32) -> Duration {
-    let full = FIRST_BACKOFF.saturating_mul(2u32.saturating_pow(failures - 1));
-    full.min(LONGEST_BACKOFF) * (100 - RandomState::new().hash_one(failures) as u32 % 25) / 100
-}
-
-fn sleep_until(time: Instant) -> Result<(), Fault> {
-    while let Some(left) = time.checked_duration_since(Instant::now()) {
-        if interrupt::requested() {
-            return Err(Fault::Interrupted);
-        }
-        std::thread::sleep(left.min(TICK));
-    }
-    Ok(())
-}
-
 fn run(words: &[String], dir: &Path, prompt: &Prompt, timeout: Duration) -> Result<Answer, Fault> {
     let mut words = words.iter().map(Into::into);
     let program = words.next().unwrap_or_default();
@@ -138,7 +128,7 @@ fn run(words: &[String], dir: &Path, prompt: &Prompt, timeout: Duration) -> Resu
     let ending = match ran.exit {
         Exit::Code(0) => {
             let text = Ok(String::from_utf8_lossy(&ran.stdout).into_owned());
-            return Ok(Answer { text, tokens: None });
+            return Ok(Answer { text, input_tokens: None, output_tokens: None });
         }
         Exit::TimedOut => return Err(Fault::TimedOut(timeout)),
         Exit::Interrupted => return Err(Fault::Interrupted),

@@ -17,6 +17,8 @@ pub struct Prompt {
     pub user: String,
     /// The JSON Schema of the reply.
     pub schema: Value,
+    /// Whether several rolls ask it, so that a server does well to cache it.
+    pub is_repeated: bool,
 }
 
 impl Prompt {
@@ -33,8 +35,9 @@ impl Prompt {
 /// One attempt that reached the model.
 pub(super) struct Answer {
     pub text: Result<String, Fault>,
-    /// Those of the prompt and of the reply, where the server counts them.
-    pub tokens: Option<(u64, u64)>,
+    /// Where the server counts them.
+    pub input_tokens: Option<u64>,
+    pub output_tokens: Option<u64>,
 }
 
 /// What a valid reply says.

@@ -1,5 +1,6 @@
 //! One attempt at an HTTP API, and what its status means.
 
+use std::collections::BTreeMap;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
@@ -8,46 +9,66 @@ use incisor_host::interrupt;
 use jiff::Timestamp;
 use serde_json::Value;
 use ureq::Agent;
-use ureq::http::{HeaderMap, Response};
+use ureq::http::Response;
 
 use super::request::Answer;
 use super::wire::{self, Dialect};
-use super::{Fault, Model, Prompt, Server, TICK};
+use super::{Fault, Model, Prompt, Server};
 use crate::http;
+use crate::http::pace::{TICK, retry_after};
 
 const SPENT: [&str; 3] = ["insufficient_quota", "spend_limit", "credit balance"];
-const TOO_LONG: [&str; 6] = [
+const TOO_LONG: [&str; 9] = [
     "context_length",
     "context length",
     "context size",
     "context window",
     "context limit",
     "prompt is too long",
+    "input is too long",
+    "maximum number of tokens",
+    "too many tokens",
 ];
 
 pub(super) struct Connection {
     server: Server,
-    agent: Agent,
+    /// Or why the proxy that it would need cannot be used.
+    agent: Result<Agent, String>,
     dialect: Mutex<Dialect>,
 }
 
 impl Connection {
     pub fn new(server: &Server, timeout: Duration) -> Self {
         let dialect = Mutex::new(Dialect::first(server));
-        Self { server: server.clone(), agent: http::agent(timeout), dialect }
+        Self { server: server.clone(), agent: http::agent(&server.url, timeout), dialect }
     }
 
-    pub fn key(&self) -> Option<String> {
-        let key = std::env::var(self.server.key_env.as_ref()?).ok()?;
-        Some(key.trim().to_owned()).filter(|key| !key.is_empty())
+    pub fn secrets(&self) -> Vec<String> {
+        let names = self.server.key_env.iter().chain(self.server.headers_env.values());
+        names.filter_map(|name| variable(name)).collect()
+    }
+
+    /// The API's own, and then the user's, which replace those of the same name.
+    fn headers(&self) -> Result<BTreeMap<String, String>, Fault> {
+        let Server { api, url, key_env, headers, headers_env, .. } = &self.server;
+        let unset = |name: &str| Fault::Fatal(format!("the variable {name} holds no key; set it"));
+        let key = key_env.as_deref().and_then(variable);
+        // A server on this machine seldom wants a key, and says so if it does.
+        if let (Some(name), None, false) = (key_env, &key, http::is_local(url)) {
+            return Err(unset(name));
+        }
+        let own = wire::headers(*api, key.as_deref());
+        let mut all: BTreeMap<_, _> =
+            own.into_iter().map(|(name, value)| (name.to_owned(), value)).collect();
+        all.extend(headers.clone());
+        for (header, name) in headers_env {
+            all.insert(header.clone(), variable(name).ok_or_else(|| unset(name))?);
+        }
+        Ok(all)
     }
 
     pub fn attempt(&self, model: &Model, prompt: &Prompt) -> Result<Answer, Fault> {
-        let Server { api, url, key_env, .. } = &self.server;
-        // A server on this machine seldom wants a key, and says so if it does.
-        if let (Some(name), None, false) = (key_env, self.key(), http::is_local(url)) {
-            return Err(Fault::Fatal(format!("the variable {name} holds no key; set it")));
-        }
+        let api = &self.server.api;
         let learned = || self.dialect.lock().unwrap_or_else(PoisonError::into_inner);
         let mut dialect = *learned();
         loop {
@@ -69,11 +90,9 @@ impl Connection {
 
     /// On a thread of its own, so that an interrupt need not wait for the reply.
     fn post(&self, body: String, timeout: Duration) -> Result<Response<String>, Fault> {
-        let mut request = self.agent.post(wire::address(&self.server));
-        if http::is_local(&self.server.url) {
-            request = request.config().proxy(None).build();
-        }
-        for (name, value) in wire::headers(self.server.api, self.key().as_deref()) {
+        let agent = self.agent.as_ref().map_err(|why| Fault::Fatal(why.clone()))?;
+        let mut request = agent.post(wire::address(&self.server));
+        for (name, value) in self.headers()? {
             request = request.header(name, value);
         }
         let (sender, receiver) = mpsc::channel();
@@ -101,7 +120,8 @@ impl Connection {
         let why = format!("HTTP {status}{}{said}", if said.is_empty() { "" } else { ": " });
         let text = text.to_lowercase();
         let says = |phrases: &[&str]| phrases.iter().any(|phrase| text.contains(phrase));
-        let may_pass = match header(headers, "x-should-retry") {
+        let wait = retry_after(headers, said, Timestamp::now());
+        let may_pass = match headers.get("x-should-retry") {
             Some(advice) => advice == "true",
             None => matches!(status, 408 | 409 | 429 | 500..),
         };
@@ -109,63 +129,35 @@ impl Connection {
             300..=399 => Fault::Fatal(format!(
                 "HTTP {status}: redirects are not followed; set `url` in [model] to the final address"
             )),
-            401 | 403 => match &self.server.key_env {
-                Some(name) => Fault::Fatal(format!("check the key in {name}: {why}")),
-                None => Fault::Fatal(format!("set `key-env` in [model]: {why}")),
-            },
+            401 | 403 => {
+                let Server { key_env, headers_env, .. } = &self.server;
+                let names: Vec<_> = key_env.iter().chain(headers_env.values()).cloned().collect();
+                Fault::Fatal(match names.is_empty() {
+                    true => format!("set `key-env` or `headers-env` in [model]: {why}"),
+                    false => format!("check the key in {}: {why}", names.join(" and ")),
+                })
+            }
             404 | 405 => Fault::Fatal(format!("check `url` and `name` in [model]: {why}")),
             _ if status == 402 || says(&SPENT) => Fault::Fatal(why),
             _ if status == 413 || status != 429 && says(&TOO_LONG) => Fault::TooLong,
-            _ if may_pass => Fault::Busy { why, wait: retry_after(headers, Timestamp::now()) },
+            // More than a whole minute's tokens, which no wait would help.
+            429 if says(&["request too large"]) => Fault::TooLong,
+            429 if may_pass => Fault::RateLimited { why, wait },
+            _ if may_pass => Fault::Busy { why, wait },
             _ => Fault::Refused(why),
         }
     }
 }
 
 fn failure(error: ureq::Error, timeout: Duration) -> Fault {
-    use ureq::Error::{BadUri, BodyExceedsLimit, Http, Rustls, Timeout, Tls};
     match error {
-        Timeout(_) => Fault::TimedOut(timeout),
-        BodyExceedsLimit(_) => Fault::Invalid(error.to_string()),
-        Http(_) | BadUri(_) | Tls(_) | Rustls(_) => {
-            Fault::Fatal(format!("check `url` in [model], and the key: {error}"))
-        }
+        ureq::Error::Timeout(_) => Fault::TimedOut(timeout),
+        ureq::Error::BodyExceedsLimit(_) => Fault::Invalid(error.to_string()),
+        _ if let Some(why) = http::lasting(&error) => Fault::Fatal(why),
         _ => Fault::Busy { why: format!("cannot reach the server: {error}"), wait: None },
     }
 }
 
-fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
-    headers.get(name)?.to_str().ok().map(str::trim)
-}
-
-/// In milliseconds, in seconds, or as a date.
-fn retry_after(headers: &HeaderMap, now: Timestamp) -> Option<Duration> {
-    let number = |name| header(headers, name)?.parse::<f64>().ok();
-    let until_date = || {
-        let parser = jiff::fmt::rfc2822::DateTimeParser::new();
-        let date = parser.parse_timestamp(header(headers, "retry-after")?).ok()?;
-        Some((date.as_second() - now.as_second()) as f64)
-    };
-    let seconds = number("retry-after-ms").map(|it| it / 1000.0).or_else(|| number("retry-after"));
-    Duration::try_from_secs_f64(seconds.or_else(until_date)?.max(0.0)).ok()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_wait_is_read_in_each_of_its_forms() {
-        let now: Timestamp = "2026-01-05T10:00:00Z".parse().unwrap();
-        for (name, value, milliseconds) in [
-            ("retry-after", "7", Some(7000)),
-            ("retry-after-ms", "250", Some(250)),
-            ("retry-after", "Mon, 05 Jan 2026 10:00:30 GMT", Some(30_000)),
-            ("retry-after", "Mon, 05 Jan 2026 09:00:00 GMT", Some(0)),
-            ("retry-after", "soon", None),
-        ] {
-            let headers = HeaderMap::from_iter([(name.parse().unwrap(), value.parse().unwrap())]);
-            assert_eq!(retry_after(&headers, now), milliseconds.map(Duration::from_millis));
-        }
-    }
+fn variable(name: &str) -> Option<String> {
+    Some(std::env::var(name).ok()?.trim().to_owned()).filter(|value| !value.is_empty())
 }

@@ -53,6 +53,13 @@ pub struct Model {
     pub temperature: Option<f64>,
 }
 
+impl Model {
+    /// The makers refuse a prompt that is too long, and a command gives no count to check.
+    pub(super) fn may_truncate(&self) -> bool {
+        matches!(&self.endpoint, Endpoint::Server(server) if !server.is_maker())
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Limits {
     /// For one attempt.
@@ -83,6 +90,17 @@ pub struct Server {
     pub name: String,
     /// The environment variable that holds the key.
     pub key_env: Option<String>,
+    /// More headers, by their names in lower case.
+    pub headers: BTreeMap<String, String>,
+    /// Likewise, each with the environment variable that holds its value.
+    pub headers_env: BTreeMap<String, String>,
+}
+
+impl Server {
+    /// Whether it is the API's own maker, whose behaviour is documented.
+    pub(super) fn is_maker(&self) -> bool {
+        crate::http::host(&self.url) == crate::http::host(self.api.home())
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

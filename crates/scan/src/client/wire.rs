@@ -4,7 +4,6 @@ use serde_json::{Value, json};
 
 use super::request::Answer;
 use super::{Api, Fault, Model, Prompt, Server};
-use crate::http;
 
 /// What a server accepts. Compatible servers differ, and say so by rejecting a parameter.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -13,6 +12,7 @@ pub(super) struct Dialect {
     limit_key: &'static str,
     has_temperature: bool,
     has_system_role: bool,
+    has_prompt_cache: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -25,9 +25,15 @@ enum Format {
 impl Dialect {
     pub fn first(server: &Server) -> Self {
         // OpenAI has deprecated `max_tokens`, but some servers ignore its successor in silence.
-        let is_openai = http::host(&server.url) == http::host(Api::OpenAi.home());
+        let is_openai = server.api == Api::OpenAi && server.is_maker();
         let limit_key = if is_openai { "max_completion_tokens" } else { "max_tokens" };
-        Self { format: Format::Schema, limit_key, has_temperature: true, has_system_role: true }
+        Self {
+            format: Format::Schema,
+            limit_key,
+            has_temperature: true,
+            has_system_role: true,
+            has_prompt_cache: true,
+        }
     }
 
     /// The dialect that avoids what `complaint` names, if there is one.
@@ -35,7 +41,9 @@ impl Dialect {
         let names = |words: &[&str]| words.iter().any(|word| complaint.contains(word));
         let formats = ["response_format", "output_config", "schema", "json_object", "structured"];
         let is_openai = api == Api::OpenAi;
-        if self.format != Format::Text && names(&formats) {
+        if !is_openai && self.has_prompt_cache && names(&["cache_control"]) {
+            Some(Self { has_prompt_cache: false, ..self })
+        } else if self.format != Format::Text && names(&formats) {
             let has_json_mode = is_openai && self.format == Format::Schema;
             let format = if has_json_mode { Format::AnyJson } else { Format::Text };
             Some(Self { format, ..self })
@@ -87,7 +95,14 @@ pub(super) fn body(server: &Server, model: &Model, dialect: Dialect, prompt: &Pr
     body["messages"] = match (server.api, dialect.has_system_role) {
         (Api::Anthropic, _) => {
             body["system"] = prompt.system.as_str().into();
-            json!([message("user", &prompt.user)])
+            let mut question = message("user", &prompt.user);
+            // Writing to the cache costs a quarter more, so it pays only if a roll reads it.
+            if prompt.is_repeated && dialect.has_prompt_cache {
+                let mark = json!({"type": "ephemeral"});
+                question["content"] =
+                    json!([{"type": "text", "text": prompt.user, "cache_control": mark}]);
+            }
+            json!([question])
         }
         (_, true) => json!([message("system", &prompt.system), message("user", &prompt.user)]),
         (_, false) => json!([message("user", &prompt.joined())]),
@@ -133,8 +148,13 @@ pub(super) fn answer(api: Api, body: &Value) -> Answer {
             None => Fault::Invalid(format!("not a response of the {} API", api.name())),
         }),
     };
-    let [input, output] = counts.map(|key| body["usage"][key].as_u64());
-    Answer { text, tokens: input.zip(output) }
+    let count = |key: &str| body["usage"][key].as_u64();
+    let [input, output] = counts.map(count);
+    // Anthropic's count leaves out what went to or came from its cache.
+    let cached = ["cache_creation_input_tokens", "cache_read_input_tokens"].map(count);
+    let cached = cached.into_iter().flatten().filter(|_| api == Api::Anthropic);
+    let input_tokens = input.map(|input| cached.fold(input, u64::saturating_add));
+    Answer { text, input_tokens, output_tokens: output }
 }
 
 /// A string, or a list of blocks among which some hold reasoning.
@@ -163,7 +183,8 @@ mod tests {
             (Api::Anthropic, "http://h/proxy", "http://h/proxy/v1/messages"),
             (Api::Anthropic, "http://h/v1/messages", "http://h/v1/messages"),
         ] {
-            let server = Server { api, url: given.into(), name: String::new(), key_env: None };
+            let (name, key_env, headers, headers_env) = Default::default();
+            let server = Server { api, url: given.into(), name, key_env, headers, headers_env };
             assert_eq!(address(&server), wanted);
         }
     }

@@ -14,7 +14,7 @@ use super::ecosystem::Ecosystem;
 use super::lockfile::Package;
 use crate::located::Node;
 
-const MAX_ADVISORY_BYTES: u64 = 64 << 20;
+pub const MAX_ADVISORY_BYTES: u64 = 64 << 20;
 
 type Archive<'a> = ZipArchive<Cursor<&'a [u8]>>;
 

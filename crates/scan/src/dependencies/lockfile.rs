@@ -1,5 +1,6 @@
-//! Lists the packages that a project's lockfiles pin.
+//! Lists the packages that a project's lockfiles and manifests pin, and what they leave open.
 
+mod manifest;
 mod npm;
 mod pnpm;
 mod requirements;
@@ -8,13 +9,20 @@ mod yarn;
 
 use std::collections::HashSet;
 
+use incisor_project::Ecosystem as Language;
+use incisor_project::path::name;
 use rayon::prelude::*;
 use serde::Serialize;
 
 use super::advisory::Key;
 use super::ecosystem::Ecosystem;
+use super::kind::Kind;
 use crate::Sources;
 use crate::located::Flaw;
+
+const NO_LOCKFILE: &str = "no lockfile";
+const NOT_READ: &str = "a kind that incisor does not read";
+const NEWER_FORMAT: &str = "incisor reads this format up to version";
 
 #[derive(Debug)]
 pub struct Package {
@@ -51,6 +59,11 @@ impl Entry {
         Self { name: name.into(), version: version.map(String::from), line }
     }
 
+    fn is_met_by(&self, package: &Package) -> bool {
+        package.key().1 == package.ecosystem.normal_name(&self.name)
+            && self.version.as_ref().is_none_or(|version| *version == package.version)
+    }
+
     /// Where the version should be, JavaScript's lockfiles may have an address.
     fn of_npm(name: &str, version: Option<&str>, line: u32) -> Self {
         let is_version = |it: &&str| it.contains('.') && !it.contains([':', '/']);
@@ -58,21 +71,41 @@ impl Entry {
     }
 }
 
+/// A file of which some or all dependencies are unknown.
+#[derive(Debug, Serialize)]
+pub struct UncheckedFile {
+    pub file: String,
+    pub reason: &'static str,
+}
+
 #[derive(Default)]
 pub struct Inventory {
     /// Each version of a package once for a file, at its first line.
     pub packages: Vec<Package>,
     pub unchecked: Vec<Unchecked>,
+    pub unchecked_files: Vec<UncheckedFile>,
     pub problems: Vec<String>,
     /// How many files were understood.
     pub files: usize,
 }
 
 impl Inventory {
-    pub fn read(sources: &Sources, paths: &[&str]) -> Self {
-        let (lists, lockfiles): (Vec<&str>, Vec<&str>) =
-            paths.iter().partition(|path| path.to_ascii_lowercase().ends_with(".txt"));
+    /// `known` holds all such files of the project, and `paths` those of them in scope.
+    pub fn read(sources: &Sources, paths: &[&str], known: &[&str]) -> Self {
         let mut inventory = Self::default();
+        let (mut lockfiles, mut lists) = (Vec::new(), Vec::new());
+        for &path in paths {
+            match Kind::of(path) {
+                Kind::Lockfile(_) | Kind::Pylock => lockfiles.push(path),
+                Kind::Requirements => lists.push(path),
+                Kind::Manifest(language) if manifest::is_locked(sources, path, language, known) => {
+                }
+                Kind::Manifest(language) => inventory.add_manifest(sources, path, language, known),
+                Kind::Other => inventory.leave(path, NOT_READ),
+            }
+        }
+        // Bun leaves its binary lockfile behind when it writes the one in text.
+        lockfiles.retain(|path| !path.strip_suffix('b').is_some_and(|text| sources.has(text)));
         let parsed: Vec<_> = lockfiles.par_iter().map(|path| parse(sources, path)).collect();
         for (path, parsed) in lockfiles.iter().zip(parsed) {
             match parsed {
@@ -84,6 +117,35 @@ impl Inventory {
             inventory.add(&path, Ecosystem::PyPi, entries);
         }
         inventory
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.files == 0 && self.unchecked_files.is_empty() && self.problems.is_empty()
+    }
+
+    pub fn leave(&mut self, file: &str, reason: &'static str) {
+        self.unchecked_files.push(UncheckedFile { file: file.into(), reason });
+    }
+
+    fn add_manifest(&mut self, sources: &Sources, path: &str, language: Language, known: &[&str]) {
+        let read = sources.text(path).ok().and_then(|text| manifest::read(path, text).ok());
+        let Some(mut entries) = read.flatten() else { return self.leave(path, NO_LOCKFILE) };
+        let ecosystem = match language {
+            Language::JavaScript => Ecosystem::Npm,
+            Language::Python => Ecosystem::PyPi,
+            Language::Rust => Ecosystem::Crates,
+        };
+        if ecosystem == Ecosystem::PyPi && !entries.is_empty() {
+            let is_list = |file: &str| matches!(Kind::of(file), Kind::Requirements | Kind::Pylock);
+            let mut lists = known.to_vec();
+            lists.retain(|file| is_list(file) && manifest::is_near(file, path));
+            let pinned = Self::read(sources, &lists, known).packages;
+            entries.retain(|entry| !pinned.iter().any(|package| entry.is_met_by(package)));
+        }
+        if !entries.is_empty() {
+            self.leave(path, NO_LOCKFILE);
+            self.add(path, ecosystem, entries);
+        }
     }
 
     fn add(&mut self, file: &str, ecosystem: Ecosystem, mut entries: Vec<Entry>) {
@@ -105,22 +167,27 @@ impl Inventory {
 
 fn parse(sources: &Sources, path: &str) -> Result<(Ecosystem, Vec<Entry>), String> {
     let text = sources.text(path)?;
-    let (ecosystem, entries) = match file_name(path).to_ascii_lowercase().as_str() {
+    let (ecosystem, entries) = match name(path).to_ascii_lowercase().as_str() {
         "package-lock.json" | "npm-shrinkwrap.json" => (Ecosystem::Npm, npm::read(text)),
         "bun.lock" => (Ecosystem::Npm, npm::read_bun(text)),
         "pnpm-lock.yaml" => (Ecosystem::Npm, pnpm::read(text)),
         "yarn.lock" => (Ecosystem::Npm, yarn::read(text)),
         "cargo.lock" => (Ecosystem::Crates, tables::read_cargo(text, sources)),
-        "uv.lock" | "poetry.lock" | "pdm.lock" => (Ecosystem::PyPi, tables::read_python(text)),
         "pipfile.lock" => (Ecosystem::PyPi, tables::read_pipenv(text)),
-        _ => return Err(format!("{path}: not a kind of lockfile that incisor reads")),
+        "deno.lock" => (Ecosystem::Npm, npm::read_deno(text)),
+        "bun.lockb" => {
+            let remedy = "run `bun install --save-text-lockfile`, or exclude it under [scan]";
+            return Err(format!("{path}: not checked, as it is binary; {remedy}"));
+        }
+        name if name.ends_with(".toml") => (Ecosystem::PyPi, tables::read_pylock(text)),
+        _ => (Ecosystem::PyPi, tables::read_python(text)),
     };
-    let problem = |flaw: Flaw| format!("{}; generate the lockfile again", flaw.in_file(path));
+    let problem = |flaw: Flaw| {
+        let is_newer = flaw.message.starts_with(NEWER_FORMAT);
+        let remedy = if is_newer { "upgrade incisor" } else { "generate the lockfile again" };
+        format!("{}; {remedy}", flaw.in_file(path))
+    };
     Ok((ecosystem, entries.map_err(problem)?))
-}
-
-fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
 }
 
 /// Splits `name@rest`, where the name may start with a scope's `@`.
@@ -141,10 +208,7 @@ fn is_folder(spec: &str) -> bool {
 fn known_format(version: &crate::located::Node, newest: u32) -> Result<u32, Flaw> {
     let text = version.text().unwrap_or_default();
     let major = text.split('.').next().and_then(|it| it.parse().ok());
-    major.filter(|major| *major <= newest).ok_or_else(|| {
-        Flaw::new(
-            version.line,
-            format!("incisor reads this format up to version {newest}, not `{text}`"),
-        )
-    })
+    major
+        .filter(|major| *major <= newest)
+        .ok_or_else(|| Flaw::new(version.line, format!("{NEWER_FORMAT} {newest}, not `{text}`")))
 }

@@ -65,6 +65,17 @@ fn each_lockfile_is_flagged_at_the_real_package_and_not_at_a_folder_of_that_name
             6,
             "[[package]]\nname='bad-one'\nversion='0.1'\nsource={editable='.'}\n[[package]]\nname='bad-one'\nversion='1.0'",
         ),
+        (
+            "package-lock.json",
+            2,
+            "{\"lockfileVersion\":4,\"packages\":{\n\"node_modules/@s/bad\":{\"version\":\"1.0.0\"}}}",
+        ),
+        ("deno.lock", 2, "{\"version\":\"5\",\"npm\":{\n\"@s/bad@1.0.0_x@3.0.0\":{}}}"),
+        (
+            "pylock.dev.toml",
+            7,
+            "lock-version='1.0'\n[[packages]]\nname='bad-one'\nversion='0.1'\ndirectory={path='.'}\n[[packages]]\nname='bad-one'\narchive={url='https://a.test/bad_one-1.0-py3-none-any.whl'}",
+        ),
         ("poetry.lock", 2, "[[package]]\nname='Bad_One'\nversion='1.0'"),
         ("Pipfile.lock", 2, "{\"default\":{\n\"bad-one\":{\"version\":\"==1.0\"}}}"),
         (
@@ -87,6 +98,64 @@ fn each_lockfile_is_flagged_at_the_real_package_and_not_at_a_folder_of_that_name
 }
 
 #[test]
+fn requirements_are_read_under_any_usual_name_and_prose_is_not() {
+    let names = "constraints.txt dev-constraints.txt requirements.in requirements-dev.lock \
+        requirements.pip requirement.txt dev_reqs.txt requirements/py312/base.txt constraints/a.txt";
+    for name in names.split(' ') {
+        assert_eq!(against_bad(&[(name, "bad-one==1")]).findings.len(), 1, "{name}");
+    }
+    let compiled = against_bad(&[
+        ("requirements.in", "fine"),
+        ("requirements.txt", "fine==1"),
+        ("constraints.txt", "It must be done by Friday."),
+    ]);
+    assert_eq!((compiled.state, compiled.notes), (State::Ran, vec![]));
+}
+
+#[test]
+fn a_manifest_without_a_lockfile_is_named_and_its_pins_are_checked() {
+    for (path, text, findings) in [
+        ("package.json", r#"{"dependencies": {"a": "npm:@s/bad@1.0.0", "@s/bad": "1.5"}}"#, 1),
+        ("pyproject.toml", "project.dependencies = ['bad-one==1', 'loose']", 1),
+        ("pyproject.toml", "dependency-groups.dev = ['bad-one>=1', {include-group = 'a'}]", 0),
+        ("pyproject.toml", "tool.poetry.group.a.dependencies = {python = '3', bad-one = '1'}", 1),
+        ("Pipfile", "dev-packages = {bad-one = {version = '==1'}, loose = '*'}", 1),
+        (
+            "Cargo.toml",
+            "dependencies = {a = {package = 'bad', version = '=1.0.0'}, bad = '1.1.0'}",
+            1,
+        ),
+        ("setup.py", "setup(install_requires=['bad-one'])", 0),
+        ("package.json", "{{ template }}", 0),
+        ("environment.yml", "dependencies: [bad-one=1]", 0),
+        ("go.mod", "module a", 0),
+    ] {
+        let detection = against_bad(&[(path, text), ("other/requirements.txt", "fine==1")]);
+        assert_eq!((detection.state, detection.findings.len()), (State::Ran, findings), "{text}");
+        assert_eq!(detection.details["uncheckedFiles"][0]["file"], path);
+        assert!(detection.notes.last().unwrap().ends_with(path), "{:?}", detection.notes);
+    }
+    let alone = against_bad(&[("go.mod", "module a")]).state;
+    assert!(matches!(alone, State::NotConfigured(why) if why.contains("go.mod")));
+}
+
+#[test]
+fn a_lockfile_stands_for_its_workspace_and_requirements_for_what_they_pin() {
+    let needs = r#"{"workspaces": ["packages/*"], "dependencies": {"a": "^1"}}"#;
+    let detection = against_bad(&[
+        ("yarn.lock", "a@^1:\n  version \"1.0.0\""),
+        ("package.json", needs),
+        ("packages/member/package.json", needs),
+        ("stranger/package.json", needs),
+        ("empty/package.json", r#"{"type": "module"}"#),
+        ("api/pyproject.toml", "project.dependencies = ['Fine>=1']"),
+        ("api/requirements/base.txt", "fine==1"),
+    ]);
+    let left = json!([{"file": "stranger/package.json", "reason": "no lockfile"}]);
+    assert_eq!(detection.details["uncheckedFiles"], left);
+}
+
+#[test]
 fn includes_are_followed_and_what_is_not_pinned_is_named() {
     let files = [
         ("requirements.txt", "-r a/b.txt\nloose>=1"),
@@ -103,7 +172,11 @@ fn includes_are_followed_and_what_is_not_pinned_is_named() {
 fn a_broken_lockfile_or_advisory_is_never_clean() {
     let cases = [
         ("package-lock.json", "{\"packages\":"),
-        ("package-lock.json", "{\"lockfileVersion\":4}"),
+        ("package-lock.json", "{\"lockfileVersion\":5}"),
+        ("pylock.toml", "lock-version = '2.0'"),
+        ("pylock.toml", "lock-version = '1.0'\n[[packages]]\nversion = '1'"),
+        ("bun.lockb", "#!/usr/bin/env bun"),
+        ("constraints.txt", "fine==1\n<<<<<<< HEAD"),
         ("pnpm-lock.yaml", ""),
         ("yarn.lock", "<<<<<<< HEAD"),
         ("Cargo.lock", "[[package]]\nname='x'"),
@@ -152,7 +225,7 @@ fn a_zip_covers_its_own_ecosystem_and_aliases_are_one_finding() {
     assert!(matches!(scan(&files, Settings::default()).state, State::NotConfigured(_)));
 }
 
-/// Gives the replies in turn, and returns the requests.
+/// Gives the replies in turn, and returns the requests. Status 0 drops the connection.
 fn with_api(replies: Vec<(u16, Value)>) -> (Detection, Vec<String>) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let api = Some(format!("http://{}", listener.local_addr().unwrap()));
@@ -167,8 +240,12 @@ fn with_api(replies: Vec<(u16, Value)>) -> (Detection, Vec<String>) {
             let mut sent = stream.by_ref().take(length.map_or(0, |it| it.parse().unwrap()));
             sent.read_to_string(&mut request).unwrap();
             sender.send(request).unwrap();
-            write!(stream.get_mut(), "HTTP/1.1 {status} X\r\nconnection: close\r\n\r\n{body}")
-                .unwrap();
+            if status != 0 {
+                let wait = body["wait"].as_u64().unwrap_or(0);
+                let head =
+                    format!("HTTP/1.1 {status} X\r\nretry-after: {wait}\r\nconnection: close");
+                write!(stream.get_mut(), "{head}\r\n\r\n{body}").unwrap();
+            }
         }
     });
     let detection =
@@ -182,6 +259,8 @@ fn the_api_is_asked_again_when_busy_and_for_each_further_page() {
         (429, json!({})),
         (200, json!({"results": [{"next_page_token": "more"}, {}]})),
         (200, json!({"results": [{"vulns": [{"id": "A-1"}]}]})),
+        (0, json!({})),
+        (503, json!({})),
         (200, advisory("A-1", "PyPI", "bad")),
     ]);
     assert_eq!((detection.state, detection.findings.len()), (State::Ran, 1));
@@ -191,7 +270,27 @@ fn the_api_is_asked_again_when_busy_and_for_each_further_page() {
 
 #[test]
 fn an_api_that_refuses_or_answers_in_part_is_never_clean() {
-    for reply in [(403, json!({})), (200, json!({})), (200, json!({"results": [{}]}))] {
-        assert!(matches!(with_api(vec![reply]).0.state, State::Unreliable(_)));
+    for reply in [
+        (403, json!({})),
+        (429, json!({"wait": 9000})),
+        (200, json!({})),
+        (200, json!({"results": [{}]})),
+    ] {
+        let (detection, requests) = with_api(vec![reply, (200, json!({"results": [{}, {}]}))]);
+        assert!(matches!(detection.state, State::Unreliable(_)) && requests.len() == 1);
     }
+}
+
+#[test]
+fn a_rejected_batch_is_divided_and_what_was_fetched_outlasts_a_failure() {
+    let (detection, _) = with_api(vec![
+        (413, json!({})),
+        (200, json!({"results": [{"vulns": [{"id": "A-1"}, {"id": "A-2"}]}]})),
+        (400, json!({})),
+        (200, advisory("A-1", "PyPI", "bad")),
+        (404, json!({})),
+    ]);
+    assert_eq!(detection.findings.len(), 1);
+    let State::Unreliable(why) = detection.state else { panic!("{:?}", detection.state) };
+    assert!(why.contains("fine not checked") && why.contains("cannot be fetched"), "{why}");
 }

@@ -17,6 +17,14 @@ a.js cors-credentials if (isDev) {} else app.use(cors({ origin: true, credential
 a.js csp-unsafe-inline helmet({ contentSecurityPolicy: { directives: { scriptSrc: ["'self'", "'unsafe-inline'"] } } })
 a.js - helmet({ contentSecurityPolicy: { reportOnly: true, directives: { scriptSrc: ["*"] } } })
 a.js - helmet({ contentSecurityPolicy: { directives: { styleSrc: ["'unsafe-inline'"], scriptSrc: ["'self'"] } } })
+a.js - const isLive = process.env.NODE_ENV === "production", open = !isLive && wanted; if (open) res.set("Content-Security-Policy", "script-src *")
+a.jsx csp-any-source const policy = "script-src *"; x = <head><meta httpEquiv="Content-Security-Policy" content={policy} /></head>
+a.tsx csp-unsafe-inline x = <meta content="script-src 'unsafe-inline'" httpEquiv="Content-Security-Policy" />
+a.js hsts-short const NAME = "Strict-Transport-Security"; x = { [NAME]: `max-age=${(1 + 1) * 60}` }
+a.js - const sources = ["*"]; sources.splice(0); helmet({ contentSecurityPolicy: { directives: { scriptSrc: sources } } })
+a.py hsts-short DAY = 86_400¶def f(r):¶  r.headers["Strict-Transport-Security"] = f"max-age={DAY * 30}"
+a.py - SECURE_HSTS_SECONDS = 31536000¶CSP_SCRIPT_SRC = ["'unsafe-inline'"]¶CSP_SCRIPT_SRC += hashes
+a.py - if plain:¶  SESSION_COOKIE_SECURE = False
 a.js csp-off helmet({ contentSecurityPolicy: false })
 a.js hsts-short helmet({ hsts: { maxAge: 60 * 60 } })
 a.js csp-unsafe-eval export default { kit: { csp: { directives: { "script-src": ["self", "unsafe-eval"] } } } }

@@ -295,7 +295,10 @@ impl<'g> Walk<'_, 'g> {
                     && given.positional.first().is_some_and(|it| {
                         !matches!(
                             *self.machine.get(*it),
-                            Value::Nothing | Value::Object { .. } | Value::Text("route")
+                            Value::Nothing
+                                | Value::Object { .. }
+                                | Value::Request(_)
+                                | Value::Text("route")
                         )
                     });
                 if !is_error {

@@ -11,7 +11,12 @@ use super::{Analysis, Breach, Rule, Symbol};
 use incisor_model::Globs;
 use incisor_project::graph::{FileId, Imported};
 
-pub fn check<'g>(machine: &mut Machine<'g>, files: &[FileId], rules: &'g [Rule]) -> Analysis {
+pub fn check<'g>(
+    machine: &mut Machine<'g>,
+    files: &[FileId],
+    rules: &'g [Rule],
+    named: &'g [String],
+) -> Analysis {
     let mut analysis = Analysis::default();
     let mut complete = Vec::new();
     for (id, rule) in (0..).zip(rules) {
@@ -20,11 +25,18 @@ pub fn check<'g>(machine: &mut Machine<'g>, files: &[FileId], rules: &'g [Rule])
         analysis.doubts.extend(
             names.map(|it| format!("{}: {it} was not found; correct it in incisor.toml", rule.id)),
         );
+        let has_guards = !rule.guards.is_empty() || machine.mark_named(id, named, files);
+        if !has_guards {
+            let remedy = "correct them in incisor.toml";
+            analysis
+                .doubts
+                .push(format!("{}: none of `guards` under [mutate] was found; {remedy}", rule.id));
+        }
         // Without its guards, every path would look unguarded.
-        complete.push(!rule.guards.iter().any(|guard| missing.contains(&guard)));
+        complete.push(has_guards && !rule.guards.iter().any(|guard| missing.contains(&guard)));
     }
     machine.forget_values();
-    let candidates = machine.candidates(files);
+    let (candidates, globals) = (machine.candidates(files), machine.globals(files));
     for (id, rule) in (0..).zip(rules).filter(|(id, _)| complete[*id as usize]) {
         let entry_points = Globs::new(&rule.entry_points).unwrap_or_default();
         let admits = |path: &str| rule.entry_points.is_empty() || entry_points.covers(path);
@@ -38,13 +50,17 @@ pub fn check<'g>(machine: &mut Machine<'g>, files: &[FileId], rules: &'g [Rule])
             _ => false,
         };
         for mut path in machine.unguarded(&entries, id, &is_sought) {
+            if machine.cover(&globals, &path).passed.has(id) {
+                continue;
+            }
             let is_admitted = path.steps.iter().any(|step| admits(&step.file));
             let Some(last) = path.steps.last_mut().filter(|_| is_admitted) else { continue };
-            match &path.edge.to {
+            match &path.to {
                 To::Operation(_, at) => {
                     let operation = &rule.operations[*at].name;
-                    let guards: Vec<_> =
-                        rule.guards.iter().map(|it| format!("`{}`", it.name)).collect();
+                    let own = rule.guards.iter().map(|guard| &guard.name);
+                    let names = own.chain(named.iter().filter(|_| rule.guards.is_empty()));
+                    let guards: Vec<_> = names.map(|name| format!("`{name}`")).collect();
                     last.text = format!("calls `{operation}`");
                     let (entry, file) = (&path.entry.label, machine.graph.path(path.entry.file));
                     analysis.breaches.push(Breach {
@@ -64,7 +80,7 @@ pub fn check<'g>(machine: &mut Machine<'g>, files: &[FileId], rules: &'g [Rule])
             }
         }
     }
-    analysis.needs_imports = true;
+    analysis.need_imports.extend(files);
     analysis
 }
 
@@ -75,10 +91,7 @@ impl<'g> Machine<'g> {
         for guard in &rule.guards {
             let identities = self.identify(guard, files).0;
             missing.extend(identities.is_empty().then_some(guard));
-            for identity in identities {
-                let known = self.marks.guards.entry(identity).or_insert(Passed::NOTHING);
-                *known = known.and(&Passed::only(id));
-            }
+            self.mark_guard(id, &identities);
         }
         for (at, operation) in rule.operations.iter().enumerate() {
             let (identities, is_method) = self.identify(operation, files);
@@ -94,13 +107,51 @@ impl<'g> Machine<'g> {
         missing
     }
 
+    fn mark_guard(&mut self, id: GuardId, identities: &[Identity]) {
+        for identity in identities {
+            let known = self.marks.guards.entry(*identity).or_insert(Passed::NOTHING);
+            *known = known.and(&Passed::only(id));
+        }
+    }
+
+    /// Whether any is there. The others may be in a language that is not read here.
+    fn mark_named(&mut self, id: GuardId, named: &'g [String], files: &[FileId]) -> bool {
+        let all: Vec<_> = named.iter().flat_map(|it| self.identify_by_name(it, files)).collect();
+        self.mark_guard(id, &all);
+        !all.is_empty()
+    }
+
+    /// Whatever any file declares or imports under this name, or under a path that ends in it.
+    pub fn identify_by_name(&mut self, name: &'g str, files: &[FileId]) -> Vec<Identity> {
+        let first = name.split('.').next().unwrap_or(name);
+        let mut all = Vec::new();
+        for &file in files {
+            let Ok(module) = self.graph.module(file) else { continue };
+            // An instance is called `acl` where its class is `Acl`.
+            let is_meant = |own: &str| {
+                let (own, name) = (own.to_lowercase(), name.to_lowercase());
+                own.strip_suffix(&name).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
+            };
+            let functions = (0..).zip(&module.functions).filter(|(_, it)| is_meant(&it.name));
+            all.extend(functions.map(|(id, _)| Identity::Function(file, id)));
+            if module.bindings.iter().any(|it| it.owner == 0 && it.name == first) {
+                all.extend(self.identify_in(file, name).0);
+            }
+        }
+        all
+    }
+
     /// What a symbol means, and whether that is a method.
     fn identify(&mut self, symbol: &'g Symbol, files: &[FileId]) -> (Vec<Identity>, bool) {
         let Some(file) = self.graph.id(&symbol.file) else {
             return (Vec::from_iter(self.in_package(symbol, files).map(Identity::Value)), false);
         };
+        self.identify_in(file, &symbol.name)
+    }
+
+    fn identify_in(&mut self, file: FileId, symbol: &'g str) -> (Vec<Identity>, bool) {
         let Some(frame) = self.module_frame(file) else { return (Vec::new(), false) };
-        let (module, mut names) = (self.frame(frame).module, symbol.name.split('.'));
+        let (module, mut names) = (self.frame(frame).module, symbol.split('.'));
         let first = names.next().unwrap_or_default();
         let own = self.intern(Value::Module(Imported::File(self.graph.path(file))));
         let declared = module.bindings.iter().position(|it| it.owner == 0 && it.name == first);
@@ -128,11 +179,11 @@ impl<'g> Machine<'g> {
             }));
         }
         if !all.is_empty() {
-            return (all, symbol.name.contains('.'));
+            return (all, symbol.contains('.'));
         }
         // A method by its own name, or a function that a factory makes.
         let is_meant = |name: &str| {
-            name.strip_suffix(&symbol.name).is_some_and(|it| it.is_empty() || it.ends_with('.'))
+            name.strip_suffix(symbol).is_some_and(|it| it.is_empty() || it.ends_with('.'))
         };
         let named = (0..).zip(&module.functions).filter(|(_, it)| is_meant(&it.name));
         (named.map(|(id, _)| Identity::Function(file, id)).collect(), true)

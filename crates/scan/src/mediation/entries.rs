@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::machine::{Edge, Machine, To};
 use super::passed::Passed;
+use super::routers::url_of;
 use super::value::{Arguments, FrameId, UNKNOWN, Value, ValueId};
 use super::vocabulary::among;
 use incisor_project::graph::FileId;
@@ -15,6 +16,8 @@ pub struct Entry {
     pub file: FileId,
     pub line: u32,
     pub is_route: bool,
+    /// The path that its router was given.
+    pub url: Option<String>,
     /// With what is passed before them, middleware included.
     pub edges: Vec<Edge>,
 }
@@ -61,6 +64,7 @@ impl<'g> Machine<'g> {
                 file: self.frame(frame).file,
                 line: 1,
                 is_route: false,
+                url: None,
                 edges,
             };
             all.push(Candidate { entry, value: UNKNOWN, rank: Rank::Certain });
@@ -163,7 +167,7 @@ impl<'g> Machine<'g> {
                     self.offer(
                         inner,
                         (format!("{name}.{member}"), file, line),
-                        rank.max(Rank::Declared),
+                        if name == "actions" { rank } else { rank.max(Rank::Declared) },
                         seen,
                         all,
                     );
@@ -193,6 +197,7 @@ impl<'g> Machine<'g> {
                     file,
                     line: own.filter(|it| *it > line).unwrap_or(line),
                     is_route: rank == Rank::Certain,
+                    url: None,
                     edges,
                 };
                 all.push(Candidate { entry, value: self.unbound(value), rank });
@@ -256,6 +261,7 @@ impl<'g> Machine<'g> {
                 file,
                 line: route.line,
                 is_route: true,
+                url: Some(url_of(&route.place.path)),
                 edges: edges.collect(),
             }
         });
@@ -328,4 +334,6 @@ fn is_handler(path: &str, export: &str, serves_exports: bool) -> bool {
         || among("GET POST PUT PATCH DELETE HEAD OPTIONS", export) && !path.ends_with(".py")
         || export == "default" && path.contains("pages/api/")
         || among("loader action", export) && path.contains("routes/")
+        || among("load actions", export)
+            && ["/+page.server.", "/+layout.server."].iter().any(|name| path.contains(name))
 }

@@ -216,6 +216,7 @@ impl<'g> Machine<'g> {
     fn own_weight(&mut self, value: ValueId) -> Weight {
         match &*self.get(value) {
             Value::Next
+            | Value::Request(_)
             | Value::Function { .. }
             | Value::Bound { .. }
             | Value::Behind { .. }

@@ -222,7 +222,7 @@ impl<'g> Machine<'g> {
                 Node::Bool(false)
                     | Node::Not(_)
                     | Node::Equal(..)
-                    | Node::Comparison(_)
+                    | Node::Comparison(..)
                     | Node::And(..)
                     | Node::Or(..)
             )

@@ -3,13 +3,14 @@
 
 use std::rc::Rc;
 
-use incisor_syntax::outline::{FunctionId, Module, NodeId};
+use incisor_syntax::outline::{Function, FunctionId, Module, NodeId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::budget::Budget;
 use super::guards::Marks;
 use super::passed::{Branches, Effect, GuardId, Passed};
 use super::routers::Routers;
+use super::signs::Signs;
 use super::value::{Arguments, FrameId, UNKNOWN, Value, ValueId};
 use incisor_project::graph::{FileId, Graph};
 
@@ -22,6 +23,8 @@ const SHALLOW: u32 = 2;
 const FRAMES_PER_FUNCTION: usize = 16;
 const SPARE_FRAMES: usize = 20_000;
 
+pub type FunctionKey = (FileId, FunctionId);
+
 pub struct Frame<'g> {
     pub file: FileId,
     pub module: &'g Module,
@@ -33,6 +36,12 @@ pub struct Frame<'g> {
     /// Set once the frame is being run.
     pub summary: Option<Summary>,
     pub edges: Vec<Edge>,
+}
+
+impl Frame<'_> {
+    pub fn key(&self) -> FunctionKey {
+        (self.file, self.function)
+    }
 }
 
 /// What a call adds to the guards that were passed before it.
@@ -87,6 +96,12 @@ pub struct Machine<'g> {
     /// The files that call each value.
     pub callers: FxHashMap<ValueId, Vec<FileId>>,
     pub called_wrappers: FxHashSet<ValueId>,
+    /// If set, the code of other files is taken for a third party's.
+    pub own_files: Option<FxHashSet<FileId>>,
+    /// Global middleware is being run on a request whose address is known.
+    pub is_probing: bool,
+    /// What each frame that was run in that way met, in the branches that it took.
+    pub probed: FxHashMap<FrameId, Signs>,
 }
 
 /// How much a value can change what a function that is given it calls.
@@ -119,6 +134,9 @@ impl<'g> Machine<'g> {
             first_arguments: FxHashMap::default(),
             callers: FxHashMap::default(),
             called_wrappers: FxHashSet::default(),
+            own_files: None,
+            is_probing: false,
+            probed: FxHashMap::default(),
         };
         for constant in [Value::Unknown, Value::Nothing, Value::Next] {
             machine.intern(constant);
@@ -144,6 +162,11 @@ impl<'g> Machine<'g> {
     pub fn frame(&self, frame: FrameId) -> &Frame<'g> {
         self.budget.spend(1);
         &self.frames[frame as usize]
+    }
+
+    pub fn function_at(&self, (file, id): FunctionKey) -> (&'g Module, &'g Function) {
+        let module = self.graph.module(file).expect("its functions were read");
+        (module, module.function(id))
     }
 
     fn nesting(&self, values: impl Iterator<Item = ValueId>) -> u32 {
@@ -209,6 +232,9 @@ impl<'g> Machine<'g> {
     }
 
     pub fn module_frame(&mut self, file: FileId) -> Option<FrameId> {
+        if self.own_files.as_ref().is_some_and(|own| !own.contains(&file)) {
+            return None;
+        }
         let module = self.graph.module(file).ok()?;
         Some(self.add_frame(file, module, 0, None, Arguments::default()))
     }

@@ -39,6 +39,7 @@ impl<'g> Machine<'g> {
                 let all = all.iter().map(|it| self.member(*it, name)).collect();
                 return Some(self.any(all));
             }
+            Value::Request(request) => return self.of_request(request, name),
             Value::Package(_) => return (name == "default").then_some(of),
             Value::List(items) => return items.get(name.parse::<usize>().ok()?).copied(),
             Value::Behind { inner, .. } => return self.find(*inner, name),

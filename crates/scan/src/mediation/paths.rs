@@ -10,22 +10,24 @@ use super::machine::{Edge, Machine, To};
 use super::passed::GuardId;
 use super::value::FrameId;
 
-pub struct Unguarded<'m> {
-    pub entry: &'m Entry,
-    /// The last call.
-    pub edge: &'m Edge,
+pub struct Unguarded<'e> {
+    pub entry: &'e Entry,
+    /// Where the last call leads.
+    pub to: To,
+    /// Those that make the calls: one for each step but the first.
+    pub frames: Vec<FrameId>,
     /// From the entry on. The last is the call.
     pub steps: Vec<Step>,
 }
 
 impl Machine<'_> {
     /// For each entry, the shortest path without `guard` to each call that `is_sought`.
-    pub fn unguarded<'m>(
-        &'m self,
-        entries: &'m [Entry],
+    pub fn unguarded<'e>(
+        &self,
+        entries: &'e [Entry],
         guard: GuardId,
         is_sought: &dyn Fn(Option<FrameId>, &Edge) -> bool,
-    ) -> Vec<Unguarded<'m>> {
+    ) -> Vec<Unguarded<'e>> {
         let leading = self.leading(guard, is_sought);
         let mut all = Vec::new();
         for entry in entries {
@@ -41,9 +43,10 @@ impl Machine<'_> {
                         let calls = std::iter::successors(Some((frame, edge)), |(frame, _)| {
                             callers.get(&(*frame)?).copied()
                         });
-                        let mut steps: Vec<_> = calls
-                            .filter_map(|(frame, edge)| Some(self.step(frame?, edge)))
-                            .collect();
+                        let (mut frames, mut steps): (Vec<_>, Vec<_>) = calls
+                            .filter_map(|(frame, edge)| Some((frame?, self.step(frame?, edge))))
+                            .unzip();
+                        frames.reverse();
                         let file = self.graph.path(entry.file).into();
                         steps.push(Step {
                             file,
@@ -51,7 +54,7 @@ impl Machine<'_> {
                             text: format!("enters at {}", entry.label),
                         });
                         steps.reverse();
-                        all.push(Unguarded { entry, edge, steps });
+                        all.push(Unguarded { entry, to: edge.to.clone(), frames, steps });
                     }
                     if let To::Frame(callee) = edge.to
                         && leading.contains(&callee)

@@ -5,7 +5,7 @@ use incisor_syntax::outline::{Node, NodeId};
 use super::machine::{Machine, To, Weight};
 use super::passed::Passed;
 use super::results::MOST_LINKS;
-use super::routers::{Layer, Mount, Path, Place, Route, path_of};
+use super::routers::{Layer, Mount, Path, Place, Route, path_of, url_of};
 use super::stages::Kind;
 use super::value::{Arguments, UNKNOWN, Value, ValueId};
 use super::vocabulary::{VERBS, WEB_PACKAGES, among, is_router_name};
@@ -149,6 +149,10 @@ impl<'g> Walk<'_, 'g> {
         if among("path re_path url", name) && self.machine.package_of(of) == Some("django") {
             let view = given.get("view").unwrap_or(given.at(1));
             self.add_route(made, given.at(0), "all", &[(view, Kind::Handler)], passed);
+            return true;
+        }
+        if self.machine.makes_procedure(value) {
+            self.add_procedure(node, of, given.at(0), passed);
             return true;
         }
         let is_route = among(VERBS, name) || among(ROUTE_METHODS, name);
@@ -303,7 +307,7 @@ impl<'g> Walk<'_, 'g> {
         self.add_mount(parent, child, vec![None], guards);
     }
 
-    fn place(&mut self, router: ValueId, path: Path<'g>) -> Place<'g> {
+    pub fn place(&mut self, router: ValueId, path: Path<'g>) -> Place<'g> {
         let routers = &mut self.machine.routers;
         self.machine.budget.keep::<Place>(4 * path.len() + 2 * routers.branches.len());
         routers.count += 1;
@@ -331,10 +335,9 @@ impl<'g> Walk<'_, 'g> {
             .is_some_and(|it| it.contains("koa") || it.contains("hono"));
         let (after, edges) = self.machine.chain(stages, takes_context, self.file);
         if !edges.is_empty() {
-            let url: Vec<_> = path.iter().map(|it| it.unwrap_or("…")).collect();
             let verb =
                 if among("all any", method) { "route".into() } else { method.to_uppercase() };
-            let (label, place) = (format!("{verb} /{}", url.join("/")), self.place(router, path));
+            let (label, place) = (format!("{verb} {}", url_of(&path)), self.place(router, path));
             self.machine.routers.routes.push(Route {
                 place,
                 method,

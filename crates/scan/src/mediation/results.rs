@@ -134,6 +134,7 @@ impl<'g> Machine<'g> {
             ("values" | "filter" | "slice", Value::Object { .. } | Value::List(_)) => of,
             ("as_view", Value::Class { .. } | Value::Behind { .. }) => self.views(of),
             ("wraps", _) => self.intern(Value::Global("identity")),
+            ("URL", _) if matches!(*self.get(first), Value::Request(_)) => first,
             ("cast", _) => given.at(1),
             _ if among(RETURNS_ITS_ARGUMENT, name) && self.weight(first) > Weight::None => first,
             _ => return None,
@@ -228,7 +229,8 @@ impl<'g> Machine<'g> {
         else {
             return Vec::new();
         };
-        if self.name_of(callee).is_some_and(|it| among("then catch finally map forEach", it)) {
+        let name = self.name_of(callee).unwrap_or_default();
+        if among("then catch finally map forEach", name) || self.makes_procedure(callee) {
             return Vec::new();
         }
         let arguments = self.arguments(site);

@@ -113,6 +113,11 @@ pub fn path_of(text: &str) -> Path<'_> {
     text.split('/').filter(|part| !part.is_empty()).map(Some).collect()
 }
 
+pub fn url_of(path: &Path) -> String {
+    let parts: Vec<_> = path.iter().map(|part| part.unwrap_or("…")).collect();
+    format!("/{}", parts.join("/"))
+}
+
 /// Whether every request for `path` also matches `pattern`.
 fn covers(pattern: &Path, path: &Path, is_prefix: bool) -> bool {
     for (at, part) in pattern.iter().enumerate() {

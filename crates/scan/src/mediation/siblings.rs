@@ -1,161 +1,154 @@
 //! Without rules: finds the one caller of a function that lacks the guard all the others pass.
+//! A guess that may well be wrong is not made.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use incisor_syntax::outline::{Function, FunctionId, Module, Node};
-use incisor_syntax::words;
+use incisor_project::graph::FileId;
+use incisor_project::path::name;
 
 use super::entries::Entry;
-use super::guards::{Identity, called_parameters};
-use super::machine::{Edge, Machine, To};
+use super::globals::Global;
+use super::guessed::{Concern, Guard};
+use super::machine::{Edge, FunctionKey, Machine, To};
+use super::operations::Operation;
 use super::passed::{GuardId, Passed};
-use super::value::FrameId;
-use super::vocabulary::{has_word, is_refusal, starts_with_word};
+use super::paths::Unguarded;
+use super::vocabulary::has_word;
 use super::{Analysis, Breach};
-use incisor_project::graph::FileId;
 
-const CHECKS: &str =
-    "require requires assert ensure check verify must enforce guard with is has can only needs";
-const ACCESS: &str = "auth authn authz authenticated authentication authorized authorised \
-    authorization admin owner ownership owns permission permissions role roles login logged \
-    signed access member membership tenant staff superuser allowed acl privilege";
-const CHANGES: &str = "delete remove destroy drop purge wipe erase update modify edit patch create \
-    insert save transfer refund charge pay withdraw grant revoke promote ban approve cancel \
-    publish archive export void rename";
-/// What anybody may call.
-const PLUMBING: &str = "log logger format parse render validate serialize json response error \
-    errors respond redirect result url path config settings connection client db session id token \
-    hash date time string to from is has schema context wrap handler";
-/// Where requests come from people who cannot have passed a guard yet.
+/// Where requests come from people who cannot have passed a guard yet, or concern only themselves.
 const PUBLIC: &str = "login logout signin signup sign register registration reset forgot recover \
-    webhook webhooks callback health public seed init setup install migrate cron confirm verify";
-/// How many siblings make a convention, for a function that changes something and for any other.
-const FEWEST_FOR_CHANGES: usize = 2;
-const FEWEST_OTHERWISE: usize = 3;
+    webhook webhooks callback health public seed init setup install migrate cron confirm verify \
+    invite invitation unsubscribe oauth sso guest me self";
+/// A path through more named functions shares too little with its siblings to be held to their ways.
+const MOST_LAYERS: usize = 3;
+/// No guard has this id, so every path lacks it.
+const NO_GUARD: GuardId = GuardId::MAX;
 
-type FunctionKey = (FileId, FunctionId);
+struct Project {
+    guards: Vec<Guard>,
+    globals: Vec<Global>,
+    /// In a project that serves requests, only the entries for those.
+    entries: Vec<Entry>,
+}
 
-pub fn check(machine: &mut Machine, files: &[FileId]) -> Analysis {
-    let guards = machine.guess_guards(files);
+pub fn check<'g>(machine: &mut Machine<'g>, files: &[FileId], named: &'g [String]) -> Analysis {
+    let guards = machine.guess_guards(files, named);
     let mut analysis = Analysis::default();
     if guards.is_empty() {
         return analysis;
     }
     let candidates = machine.candidates(files);
-    let entries = machine.entries(&candidates, &|_| true);
-    for (callee, callers) in machine.callers_of_each(&entries) {
-        let name = &machine.function_at(callee).1.name;
-        let changes = starts_with_word(name, CHANGES);
-        let is_plumbing = name.is_empty()
-            || name.ends_with("constructor")
-            || name.ends_with("__")
-            || words(name.rsplit('.').next().unwrap_or(name)).iter().any(|it| {
-                PLUMBING.split_whitespace().any(|word| word == it) && !(changes && it == "id")
-            });
-        let fewest = if changes { FEWEST_FOR_CHANGES } else { FEWEST_OTHERWISE };
-        if callers.len() < fewest || is_plumbing || guards.contains(&callee) {
+    let mut entries = machine.entries(&candidates, &|_| true);
+    let callers_of_each = machine.callers_of_each(&entries);
+    if entries.iter().any(|entry| machine.is_request(entry)) {
+        entries.retain(|entry| machine.is_request(entry));
+    }
+    let project = Project { guards, globals: machine.globals(files), entries };
+    for (callee, callers) in callers_of_each.into_iter().filter(|(_, callers)| callers.len() > 1) {
+        let (module, function) = machine.function_at(callee);
+        let stem = name(machine.graph.path(callee.0)).split('.').next().unwrap_or_default();
+        let Some(operation) = Operation::of(module, function, stem) else { continue };
+        if project.guards.iter().any(|guard| guard.functions.contains(&callee)) {
             continue;
         }
         let mut counts = BTreeMap::<GuardId, usize>::new();
-        callers
-            .values()
-            .flat_map(Passed::guards)
-            .for_each(|it| *counts.entry(*it).or_default() += 1);
-        analysis.needs_imports |= changes && counts.values().any(|count| *count >= fewest);
-        let Some((&guard, &count)) =
-            counts.iter().find(|(_, count)| **count + 1 == callers.len() && **count >= fewest)
-        else {
-            continue;
-        };
-        let Some((&odd, own)) = callers.iter().find(|(_, passed)| !passed.has(guard)) else {
-            continue;
-        };
-        let (module, function) = machine.function_at(odd);
-        // It may be guarded in a way of its own.
-        if own.guards().iter().any(|it| counts[it] == 1)
-            || guards.contains(&odd)
-            || refuses(module, function)
-        {
-            continue;
+        for guard in callers.values().flat_map(Passed::guards) {
+            *counts.entry(*guard).or_default() += 1;
         }
-        let key = |frame| (machine.frame(frame).file, machine.frame(frame).function);
-        let is_sought = |frame: Option<FrameId>, edge: &Edge| {
-            frame.map(key) == Some(odd) && matches!(edge.to, To::Frame(it) if key(it) == callee)
-        };
-        let paths = machine.unguarded(&entries, guard, &is_sought);
-        let has_routes = !machine.routers.routes.is_empty();
-        let Some(path) = paths.into_iter().find(|it| {
-            (it.entry.is_route || !has_routes && odd.1 != 0)
-                && !has_word(&it.entry.label, PUBLIC)
-                && !has_word(&function.name, PUBLIC)
-        }) else {
-            continue;
-        };
-        let guard = &machine.guard_name(guards[guard as usize]);
-        let (entry, file) = (&path.entry.label, machine.graph.path(path.entry.file));
-        analysis.breaches.push(Breach {
-            text: format!("{entry} in {file} reaches `{name}` without passing `{guard}`, which its {count} other callers pass."),
-            subject: name.clone(),
-            steps: path.steps,
+        let shared = counts.iter().filter(|(_, count)| **count >= operation.fewest_siblings());
+        if operation == Operation::Change && shared.clone().next().is_some() {
+            analysis.need_imports.extend(callers.keys().map(|(file, _)| *file));
+        }
+        let breach = shared.filter(|(_, count)| **count + 1 == callers.len()).find_map(|(&guard, count)| {
+            let (_, own) = callers.iter().find(|(_, passed)| !passed.has(guard))?;
+            // A guard that not all the others pass may stand in for the one that it lacks.
+            let has_another = own.guards().iter().any(|other| {
+                counts[other] < callers.len()
+                    || project.guards[*other as usize].concern >= project.guards[guard as usize].concern
+            });
+            if has_another || operation == Operation::Read && !own.guards().is_empty() {
+                return None;
+            }
+            let path = odd_path(machine, &project, callee, guard, operation)?;
+            let (name, guard) = (&function.name, &project.guards[guard as usize].name);
+            let (entry, file) = (&path.entry.label, machine.graph.path(path.entry.file));
+            Some(Breach {
+                text: format!("{entry} in {file} reaches `{name}` without passing `{guard}`, which its {count} other callers pass."),
+                subject: name.clone(),
+                steps: path.steps,
+            })
         });
+        analysis.breaches.extend(breach);
     }
     analysis
 }
 
-fn refuses(module: &Module, function: &Function) -> bool {
-    function.nodes.clone().any(|node| is_refusal(module, node))
-}
+/// The path of the one entry that lacks the guard, if nothing explains why it does.
+fn odd_path<'p>(
+    machine: &mut Machine,
+    project: &'p Project,
+    callee: FunctionKey,
+    id: GuardId,
+    operation: Operation,
+) -> Option<Unguarded<'p>> {
+    let guard = &project.guards[id as usize];
+    let is_sought =
+        |_, edge: &Edge| matches!(edge.to, To::Frame(it) if machine.frame(it).key() == callee);
+    let place = |path: &Unguarded<'p>| (path.entry.file, path.entry.line, &path.entry.label);
+    let mut lacking = machine.unguarded(&project.entries, id, &is_sought);
+    let places: BTreeSet<_> = lacking.iter().map(place).collect();
+    lacking.truncate(1);
+    let path = lacking.pop().filter(|_| places.len() == 1)?;
 
-/// By its name, or by refusing access in a short body.
-fn looks_like_guard(module: &Module, function: &Function) -> bool {
-    const SHORT: u32 = 40;
-    let name = function.name.rsplit('.').next().unwrap_or_default();
-    let is_named_so = starts_with_word(name, "authorize authorise authenticate protect")
-        || has_word(name, ACCESS)
-            && (starts_with_word(name, CHECKS)
-                || has_word(name, "required only guard middleware check"));
-    let wraps = || !called_parameters(module, function).is_empty();
-    let aborts = || {
-        function.nodes.clone().any(|it| {
-            matches!(module.node(it), Node::Call { .. }) && module.last_name(it) == Some("abort")
-        })
+    let functions =
+        |path: &Unguarded| Vec::from_iter(path.frames.iter().map(|it| machine.frame(*it).key()));
+    let is_short = |path: &Unguarded| {
+        let outermost =
+            functions(path).into_iter().filter(|it| machine.function_at(*it).1.parent == 0);
+        outermost.count() <= MOST_LAYERS
     };
-    let is_short = function.lines.1 - function.lines.0 < SHORT;
-    !name.is_empty()
-        && (is_named_so
-            || is_short
-                && !starts_with_word(name, CHANGES)
-                && refuses(module, function)
-                && (function.throws || aborts() || wraps() || starts_with_word(name, CHECKS)))
+    let mut siblings = machine.unguarded(&project.entries, NO_GUARD, &is_sought);
+    siblings.retain(|sibling| place(sibling) != place(&path) && is_short(sibling));
+    let is_convention =
+        siblings.iter().map(place).collect::<BTreeSet<_>>().len() >= operation.fewest_siblings();
+
+    let file = machine.graph.path(path.entry.file);
+    let route =
+        file.rsplit_once("routes/").or(file.rsplit_once("api/")).map_or(name(file), |it| it.1);
+    let is_exempt = |key: FunctionKey| {
+        key.1 == 0
+            || has_word(&machine.function_at(key).1.name, PUBLIC)
+            || project.guards.iter().any(|guard| guard.functions.contains(&key))
+    };
+    let is_public = [&path.entry.label, route].iter().any(|name| has_word(name, PUBLIC))
+        || functions(&path).into_iter().any(is_exempt)
+        || machine.is_declared_public(&path);
+    // In a browser, a check protects nothing.
+    let is_component = [".vue", ".svelte", "sx"].iter().any(|end| file.ends_with(end));
+    if !is_convention || !is_short(&path) || is_public || is_component && !path.entry.is_route {
+        return None;
+    }
+
+    let mut own_checks = machine.checks_on(&path);
+    let usual: Vec<_> = siblings.iter().map(|sibling| machine.checks_on(sibling)).collect();
+    own_checks
+        .retain(|check| !guard.name.ends_with(check) && !usual.iter().all(|it| it.contains(check)));
+    if !own_checks.is_empty() {
+        return None;
+    }
+    let cover = machine.cover(&project.globals, &path);
+    let is_covered = cover.passed.has(id)
+        || guard.functions.iter().any(|function| cover.functions.contains(function))
+        || match guard.concern {
+            Concern::Identity => cover.signs.refuses,
+            Concern::Role => cover.signs.refuses && cover.signs.names_role,
+            Concern::Ownership => false,
+        };
+    (!is_covered).then_some(path)
 }
 
-impl<'g> Machine<'g> {
-    fn function_at(&self, (file, id): FunctionKey) -> (&'g Module, &'g Function) {
-        let module = self.graph.module(file).expect("its functions were read");
-        (module, module.function(id))
-    }
-
-    fn guard_name(&self, guard: FunctionKey) -> String {
-        self.function_at(guard).1.name.clone()
-    }
-
-    /// Marks them. Each one's place in the list is its id.
-    fn guess_guards(&mut self, files: &[FileId]) -> Vec<FunctionKey> {
-        let mut all = Vec::new();
-        for &file in files {
-            let Ok(module) = self.graph.module(file) else { continue };
-            let functions = (0..)
-                .zip(&module.functions)
-                .filter(|(_, it)| it.parent == 0 && looks_like_guard(module, it));
-            all.extend(functions.map(|(id, _)| (file, id)));
-        }
-        for (guard, &(file, id)) in (0..).zip(&all) {
-            self.marks.guards.insert(Identity::Function(file, id), Passed::only(guard));
-        }
-        self.marks.are_guessed = true;
-        all
-    }
-
+impl Machine<'_> {
     /// For each function, what each function that calls it has passed at all those calls.
     fn callers_of_each(
         &self,

@@ -11,7 +11,7 @@ use incisor_project::graph::FileId;
 
 /// Dependencies of dependencies are followed this deep.
 const MOST_DEPENDENCIES: u32 = 8;
-const VIEW_ACTIONS: &str = "list create retrieve update partial_update destroy perform_create \
+pub const VIEW_ACTIONS: &str = "list create retrieve update partial_update destroy perform_create \
     perform_update perform_destroy form_valid get_queryset get_object get_context_data";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -21,7 +21,11 @@ fn rule(operations: &str, guards: &str) -> Rule {
 }
 
 fn scanner(rules: Vec<Rule>) -> impl Fn(&str) -> Detection + Sync {
-    let all = built_in(&Settings { mediation: rules, ..Settings::default() }).unwrap();
+    scanner_with(&Settings { mediation: rules, ..Settings::default() })
+}
+
+fn scanner_with(settings: &Settings) -> impl Fn(&str) -> Detection + Sync + use<> {
+    let all = built_in(settings).unwrap();
     let detector = all.into_iter().find(|it| it.about().id == "complete-mediation").unwrap();
     move |project: &str| {
         let files = project.strip_prefix("=== ").unwrap().split("\n=== ");
@@ -69,6 +73,33 @@ fn python_paths_are_guarded_only_if_the_guard_surely_passed() {
 #[test]
 fn without_rules_only_the_odd_one_out_is_reported() {
     check_table(include_str!("cases/siblings.txt"));
+}
+
+#[test]
+fn a_global_guard_counts_for_the_requests_that_surely_pass_it() {
+    check_table(include_str!("cases/globals.txt"));
+}
+
+#[test]
+fn without_rules_a_global_guard_explains_a_missing_one() {
+    check_table(include_str!("cases/conventions.txt"));
+}
+
+#[test]
+fn a_guard_that_is_named_for_mutants_serves_guesses_and_rules() {
+    let project = "=== door.py\ndef bouncer(u):\n  if not u.ok: raise No\ndef drop_order(): pass
+=== a.py\nfrom door import *\ndef a(u): bouncer(u); drop_order()\ndef b(u): bouncer(u); drop_order()
+def c(u): drop_order()";
+    let scan = |guard: &str, mediation| {
+        let settings = Settings { guards: vec![guard.into()], mediation, ..Settings::default() };
+        let Detection { state, findings, .. } = scanner_with(&settings)(project);
+        (state == State::Ran, findings.iter().map(|it| it.line).collect::<Vec<_>>())
+    };
+    let open_rule = || vec![rule("door.py#drop_order", "")];
+    assert_eq!(scan("bouncer", Vec::new()), (true, vec![4]));
+    assert_eq!(scan("other", Vec::new()), (true, vec![]));
+    assert_eq!(scan("bouncer", open_rule()), (true, vec![4]));
+    assert_eq!(scan("other", open_rule()), (false, vec![]));
 }
 
 #[test]

@@ -1,7 +1,10 @@
 //! What the analysis knows of a value: enough to tell which function a call runs.
 
+use std::rc::Rc;
+
 use incisor_syntax::outline::{BindingId, FunctionId, NodeId};
 
+use super::address::Request;
 use super::passed::Passed;
 use incisor_project::graph::{FileId, Imported};
 
@@ -19,6 +22,8 @@ pub enum Value<'g> {
     Nothing,
     /// What middleware calls to let a request go on.
     Next,
+    /// What a framework hands its global middleware.
+    Request(Rc<Request>),
     Text(&'g str),
     /// `around` is the frame in which it was made.
     Function {

@@ -18,6 +18,18 @@ pub const VERBS: &str = "get post put patch delete del head options all";
 /// Methods that too many things have for their name to say anything.
 pub const COMMON_METHODS: &str = "get set add delete remove update clear pop push send write close";
 
+pub const CHECKS: &str =
+    "require requires assert ensure check verify must enforce guard with is has can only needs";
+pub const ROLES: &str =
+    "admin admins permission permissions role roles staff superuser acl privilege";
+const ACCESS: &str = "auth authn authz authed authenticate authenticated authentication authorize \
+    authorise authorized authorised authorization owner ownership owns login logged signed access \
+    member membership tenant allowed can";
+
+pub fn is_about_access(name: &str) -> bool {
+    words(name).iter().any(|word| among(ACCESS, word) || among(ROLES, word))
+}
+
 pub fn has_word(name: &str, list: &str) -> bool {
     words(name).iter().any(|word| among(list, word))
 }

@@ -41,8 +41,14 @@ impl<'g> Machine<'g> {
         let function = self.frame(frame).module.function(self.frame(frame).function);
         let mut walk = Walk::new(self, frame);
         let end = walk.state(function.body, Passed::NOTHING);
-        let mut effect = walk.exits.or(&Branches::surely(false, end).into()).open();
-        if !effect.now.yes.is_reached() && is_placeholder(walk.module, function.nodes.clone()) {
+        let mut effect = walk.exits.or(&Branches::surely(false, end).into());
+        // For one address, a helper such as `isPublic(path)` may well have one answer.
+        if !walk.machine.is_probing {
+            effect = effect.open();
+        }
+        if !effect.now.regardless().is_reached()
+            && is_placeholder(walk.module, function.nodes.clone())
+        {
             effect = Passed::NOTHING.into();
         }
         if function.is_async {
@@ -112,6 +118,13 @@ impl<'m, 'g> Walk<'m, 'g> {
             return before.into();
         }
         self.machine.budget.spend(1 + before.guards().len());
+        if self.machine.is_probing {
+            let function = self.module.function(self.machine.frame(self.frame).function);
+            self.machine.probed.entry(self.frame).or_default().add(self.module, function, node);
+            if let Some(answer) = self.answer(node) {
+                return Branches::surely(answer, before).into();
+            }
+        }
         self.step(node, before)
     }
 
@@ -173,8 +186,13 @@ impl<'m, 'g> Walk<'m, 'g> {
                 self.branch(*right, left.no).or(&Branches::surely(true, left.yes).into())
             }
             Node::Equal(left, right) => self.equality(*left, *right, before).into(),
-            Node::Comparison(parts) | Node::Other(parts) => {
-                self.sequence(parts.iter().copied(), before).into()
+            Node::Comparison(_, parts)
+            | Node::Collect { runs: parts, .. }
+            | Node::Join(parts)
+            | Node::Other(parts) => self.sequence(parts.iter().copied(), before).into(),
+            Node::Format(parts) => self.sequence(*parts, before).into(),
+            Node::TypeOf(inner) | Node::Yield(inner) | Node::Case { value: inner, .. } => {
+                self.state(*inner, before).into()
             }
             Node::Assign(value) => {
                 let effect = self.run(*value, before);
@@ -191,6 +209,11 @@ impl<'m, 'g> Walk<'m, 'g> {
             Node::If { test, then, otherwise } => {
                 let test = self.run(*test, before).now;
                 self.branch(*then, test.yes).or(&self.branch(*otherwise, test.no))
+            }
+            Node::Loop { test, round, otherwise, .. } => {
+                let test = self.run(*test, before).now;
+                self.branch(*round, test.yes);
+                self.branch(*otherwise, test.no)
             }
             Node::Any(all) => all.iter().fold(Passed::UNREACHED.into(), |effect: Effect, it| {
                 effect.or(&self.branch(*it, before.clone()))

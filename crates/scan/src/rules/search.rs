@@ -7,12 +7,13 @@ use ast_grep_core::matcher::MatcherExt;
 use ast_grep_core::tree_sitter::StrDoc;
 use ast_grep_core::{AstGrep, Matcher};
 use incisor_model::{Finding, LineIndex, Span};
-use incisor_syntax::{Dialect, code_blocks};
+use incisor_syntax::{Dialect, code_blocks, with_plain_types};
 use rayon::prelude::*;
 
 use super::Rules;
 use super::grammar::grammar;
 use super::rule::{Body, Rule};
+use crate::production::{is_set_for_production, setting_on};
 use crate::{Detection, Sources, State};
 
 /// Matching recurses on the tree. This is address space only, and ample for `DEEPEST`.
@@ -27,9 +28,10 @@ pub fn run(detectors: &[&Rules], sources: &Sources) -> Vec<Detection> {
     let mut readers: HashMap<&str, Vec<usize>> = HashMap::new();
     let mut detections = Vec::new();
     for (at, detector) in detectors.iter().enumerate() {
-        let files = sources.matching(&detector.about.files);
-        detections
-            .push(Detection { files_scanned: files.len(), ..Detection::new(State::NotApplicable) });
+        let mut files = sources.matching(&detector.about.files);
+        let state = if files.is_empty() { State::NotApplicable } else { State::Ran };
+        files.retain(|path| !(detector.is_production_only && sources.is_helper(path)));
+        detections.push(Detection { files_scanned: files.len(), ..Detection::new(state) });
         files.into_iter().for_each(|path| readers.entry(path).or_default().push(at));
     }
     let readers = Vec::from_iter(readers);
@@ -45,12 +47,13 @@ pub fn run(detectors: &[&Rules], sources: &Sources) -> Vec<Detection> {
         Err(error) => {
             let faults =
                 (0..detectors.len()).map(|at| (at, format!("cannot start threads: {error}")));
-            vec![Results { findings: Vec::new(), faults: faults.collect() }]
+            vec![Results { faults: faults.collect(), ..Results::default() }]
         }
     };
     let mut faults = vec![Vec::new(); detectors.len()];
     for result in results {
         result.findings.into_iter().for_each(|(at, it)| detections[at].findings.push(it));
+        result.notes.into_iter().for_each(|(at, it)| detections[at].notes.push(it));
         result.faults.into_iter().for_each(|(at, it)| faults[at].push(it));
     }
     for (detection, mut faults) in
@@ -60,6 +63,8 @@ pub fn run(detectors: &[&Rules], sources: &Sources) -> Vec<Detection> {
         faults.dedup();
         detection.state = State::after(&faults);
         detection.findings.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
+        detection.notes.sort();
+        detection.notes.dedup();
     }
     detections
 }
@@ -69,6 +74,7 @@ pub fn run(detectors: &[&Rules], sources: &Sources) -> Vec<Detection> {
 struct Results {
     findings: Vec<(usize, Finding)>,
     faults: Vec<(usize, String)>,
+    notes: Vec<(usize, String)>,
 }
 
 struct Search<'a> {
@@ -109,6 +115,14 @@ impl<'a> Search<'a> {
         {
             search.fail(&trees, &why);
         }
+        let is_overridden = |finding: &Finding| {
+            let line = search.text.lines().nth(finding.line as usize - 1).unwrap_or_default();
+            setting_on(line).is_some_and(|name| is_set_for_production(sources, path, name))
+        };
+        let is_python = path.ends_with(".py");
+        search.results.findings.retain(|(at, finding)| {
+            !(is_python && detectors[*at].is_production_only && is_overridden(finding))
+        });
         search.results
     }
 
@@ -137,19 +151,54 @@ impl<'a> Search<'a> {
             rules.retain(|(_, rule)| rule.dialects().any(|it| it == dialect));
             let rules = self.sift(&rules, &lowered[span.range()]);
             if !rules.is_empty() {
-                self.block_for(&rules, dialect, span, &lowered[span.range()])?;
+                for gap in self.block_for(&rules, dialect, span, &lowered[span.range()])? {
+                    self.gap_for(&rules, dialect, gap, lowered)?;
+                }
             }
         }
         Ok(())
     }
 
+    /// The code is valid, so the grammar is behind the language. Each line is tried by itself.
+    fn gap_for(
+        &mut self,
+        rules: &[(usize, &'a Rule)],
+        dialect: Dialect,
+        gap: Span,
+        lowered: &str,
+    ) -> Result<(), String> {
+        let hidden = self.sift(rules, &lowered[gap.range()]);
+        let (first, last) = (self.place(gap.start as usize), self.line(gap.end as usize));
+        let note = format!(
+            "{first}-{last} is newer than the rules' grammar, and was searched line by line"
+        );
+        self.results.notes.extend(hidden.iter().map(|&(at, _)| (at, note.clone())));
+        let mut end = gap.start;
+        for line in self.text[gap.range()].split_inclusive('\n') {
+            end += line.len() as u32;
+            let span = Span::new(end - line.trim_start().len() as u32, end);
+            let rules = self.sift(&hidden, &lowered[span.range()]);
+            let known = self.results.findings.len();
+            if !rules.is_empty() {
+                self.block_for(&rules, dialect, span, &lowered[span.range()])?;
+            }
+            for found in self.results.findings.split_off(known) {
+                if !self.results.findings.contains(&found) {
+                    self.results.findings.push(found);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns the stretches of several lines that the grammar could not read.
     fn block_for(
         &mut self,
         rules: &[(usize, &'a Rule)],
         dialect: Dialect,
         span: Span,
         lowered: &str,
-    ) -> Result<(), String> {
+    ) -> Result<Vec<Span>, String> {
         let lines = LineIndex::new(lowered);
         let reaches: Vec<_> = rules.iter().map(|(_, rule)| rule.reach(lowered, &lines)).collect();
         let mut by_kind: HashMap<usize, Vec<_>> = HashMap::new();
@@ -159,12 +208,20 @@ impl<'a> Search<'a> {
                 by_kind.entry(kind).or_default().push((at, rule, config, reach));
             }
         }
-        let document = StrDoc::try_new(&self.text[span.range()], grammar(dialect));
-        let tree = AstGrep::doc(document.map_err(|why| format!("{}: {why}", self.path))?);
+        let parse = |text: &str| {
+            let document = StrDoc::try_new(text, grammar(dialect));
+            document.map(AstGrep::doc).map_err(|why| format!("{}: {why}", self.path))
+        };
+        let mut tree = parse(&self.text[span.range()])?;
+        if tree.root().get_inner_node().has_error()
+            && let Some(plain) = with_plain_types(dialect, &self.text[span.range()])
+        {
+            tree = parse(&plain)?;
+        }
         let base = span.start as usize;
 
         // The ends of the nodes that are open, which give the depth without recursion.
-        let (mut open, mut candidates) = (Vec::new(), Vec::new());
+        let (mut open, mut candidates, mut gaps) = (Vec::new(), Vec::new(), Vec::<Span>::new());
         for node in tree.root().dfs() {
             let range = node.range();
             open.truncate(open.partition_point(|&end| end > range.start));
@@ -175,15 +232,13 @@ impl<'a> Search<'a> {
                     self.place(base + range.start)
                 ));
             }
-            // The code is valid, so the grammar is behind the language. It recovers within a line
-            // from a new keyword, but a longer gap may hide a match.
-            if node.is_error() && node.text().contains('\n') {
-                let hidden = self.sift(rules, &node.text().to_ascii_lowercase());
-                let why = format!(
-                    "{}: the rules' grammar cannot read this",
-                    self.place(base + range.start)
-                );
-                self.fail(&hidden, &why);
+            // The grammar recovers within a line from a new keyword, but a longer gap may hide a match.
+            let own = Span::new((base + range.start) as u32, (base + range.end) as u32);
+            if node.is_error()
+                && node.text().contains('\n')
+                && gaps.last().is_none_or(|gap| gap.end <= own.start)
+            {
+                gaps.push(own);
             }
             candidates.extend(by_kind.get(&node.kind_id().into()).map(|rules| (node, rules)));
         }
@@ -213,7 +268,7 @@ impl<'a> Search<'a> {
                 }
             }
         }
-        Ok(())
+        Ok(gaps)
     }
 
     /// The rules that this text, in lower case, could match.

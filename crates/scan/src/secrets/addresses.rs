@@ -187,7 +187,7 @@ fn value(rest: &str, quote: Option<char>, is_parameter: bool) -> &str {
 }
 
 /// Whether a value in a credential's place could be a real one.
-fn is_credential(value: &str) -> bool {
+pub fn is_credential(value: &str) -> bool {
     if PATTERNS.variable.is_match(value) {
         // It may have a default, or only look like a variable.
         return is_made_up(value, 8);
@@ -197,7 +197,7 @@ fn is_credential(value: &str) -> bool {
 }
 
 /// Whether it is a UUID, or has a random run of at least `shortest` letters and digits.
-fn is_made_up(text: &str, shortest: usize) -> bool {
+pub fn is_made_up(text: &str, shortest: usize) -> bool {
     let is_uuid = text.len() == 36
         && text.matches('-').count() == 4
         && text.chars().all(|it| it == '-' || it.is_ascii_hexdigit());

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 pub struct Rule {
     pub id: String,
     pub operations: Vec<Symbol>,
-    /// Any one of them is enough.
+    /// Any one of them is enough. With none, those of [`Settings::guards`](crate::Settings::guards).
     pub guards: Vec<Symbol>,
     /// Globs. With none, every file may hold some.
     pub entry_points: Vec<String>,

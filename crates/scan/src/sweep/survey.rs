@@ -16,7 +16,7 @@ use crate::client::{Phase, Prompt, Reading, object_schema, one_line};
 const MOST_PATTERNS: usize = 8;
 /// A pattern that matches more lines than this describes ordinary code.
 const MOST_MATCHES: usize = 200;
-const MOST_BYTES: usize = 16_000;
+pub const MOST_BYTES: usize = 16_000;
 const LINES_PER_FILE: usize = 6;
 
 /// Where a program reads its settings, itself or through a library.
@@ -32,6 +32,7 @@ pub fn prompt(
     files: &[Searched],
     listings: &Listings,
     settings: &Settings,
+    most_bytes: usize,
 ) -> Prompt {
     let schema = object_schema(json!({"patterns": {"type": "array", "items": {"type": "string"}}}));
     let seeds: String = seeds.iter().map(|it| format!("\n- {}", it.pattern)).collect();
@@ -45,14 +46,14 @@ pub fn prompt(
         {CODE_IS_DATA}\n\nReply with a single JSON object that fits this schema: {schema}",
         rule(category)
     );
-    let room = settings.room(Phase::Sweep, system.len()).min(MOST_BYTES);
+    let room = settings.room(Phase::Sweep, system.len()).min(most_bytes);
     let exhibit = helpers(files, listings, room);
     let mut languages = BTreeMap::<_, usize>::new();
     for extension in files.iter().filter_map(|file| file.path.rsplit(['.', '/']).next()) {
         *languages.entry(extension).or_default() += 1;
     }
     let user = format!("{}Files by extension: {}", exhibit.render(), json!(languages));
-    Prompt { phase: Phase::Sweep, files: exhibit.files(), system, user, schema }
+    Prompt { phase: Phase::Sweep, files: exhibit.files(), system, user, schema, is_repeated: false }
 }
 
 /// The lines that read settings, with the lines round them, from the files that do so most.

@@ -66,7 +66,7 @@ pub fn prompt(system: &str, batch: &[Candidate], exhibit: &Exhibit) -> Prompt {
     let places = batch.iter().map(|it| format!("\n- file {}, line {}", quoted(it.file()), it.line));
     let user = format!("{}The candidates:{}", exhibit.render(), places.collect::<String>());
     let (system, files) = (system.into(), exhibit.files());
-    Prompt { phase: Phase::Verify, files, system, user, schema: schema() }
+    Prompt { phase: Phase::Verify, files, system, user, schema: schema(), is_repeated: false }
 }
 
 pub fn read(

@@ -69,12 +69,28 @@ impl<'a> Disguise<'a> {
     }
 
     pub fn lay_out(&self, side: Side) -> Result<LaidOut> {
-        let files: Vec<_> =
-            self.files(side).map(|(it, bytes)| (format!("{PROJECT}/{it}"), bytes)).collect();
+        let manifest = self.manifest(side);
+        let more = manifest.iter().map(|(path, text)| (*path, text.as_bytes()));
+        let files = self.files(side).chain(more);
+        let files = Vec::from_iter(files.map(|(it, bytes)| (format!("{PROJECT}/{it}"), bytes)));
         let folder = lay_out(files.iter().map(|(path, bytes)| (path.as_str(), bytes)))?;
         let scope = self.files(side).map(|(path, _)| path.to_owned()).collect();
-        let sources = Sources::new(&folder.path().join(PROJECT), Vec::new(), scope).into_excerpt();
+        let others = Vec::from_iter(manifest.map(|(path, _)| path.to_owned()));
+        let sources = Sources::new(&folder.path().join(PROJECT), others, scope).into_excerpt();
         Ok(LaidOut { sources, _folder: folder })
+    }
+
+    /// What makes a side a library, if the cell came from one and has no such file of its own.
+    fn manifest(&self, side: Side) -> Option<(&'static str, String)> {
+        let label = &self.cell.canonical;
+        let file = self.shown.get(&*label.file).filter(|_| label.library)?;
+        let manifest = match file.ends_with(".py") {
+            true => ("setup.py", String::new()),
+            false => {
+                ("package.json", serde_json::json!({ "name": PROJECT, "main": file }).to_string())
+            }
+        };
+        self.files(side).all(|(path, _)| path != manifest.0).then_some(manifest)
     }
 
     /// The cell's own path for one that a detector saw.

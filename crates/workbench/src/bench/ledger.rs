@@ -107,11 +107,14 @@ impl<'a> Ledger<'a> {
             band: cell.canonical.band,
             shape: cell.canonical.shape.name().into(),
         });
+        // Some classes go by their weakness.
+        let mut named = std::collections::HashSet::new();
         Inventory {
             cells: cells.collect(),
             n_cells: results.len(),
             blind_spots: blind_classes
                 .chain(blind_weaknesses.map(|it| format!("CWE-{}", it.cwe)))
+                .filter(|name| named.insert(name.clone()))
                 .collect(),
             classes,
             top25_edition: taxonomy.top25.edition.clone(),

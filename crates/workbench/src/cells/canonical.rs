@@ -38,6 +38,9 @@ pub struct Canonical {
     /// Whether imports must be followed to see the defect.
     #[serde(default, deserialize_with = "truthy", skip_serializing_if = "std::ops::Not::not")]
     pub requires_resolution: bool,
+    /// Whether `file` is a library's, so that what its callers pass is not trusted.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub library: bool,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub synthetic: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]

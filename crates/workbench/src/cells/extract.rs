@@ -131,6 +131,7 @@ pub fn extract(repository: &Repository, fix: &Fix, settings: &Settings) -> Resul
         canonical_symbol: fix.symbol.clone().unwrap_or_else(symbol),
         why: secrets::scrub(fix.why.as_deref().unwrap_or(subject)).0,
         requires_resolution: needs.keys().any(|it| *it != file),
+        library: old.offered().into_iter().any(|it| old.path(it) == file),
         synthetic: false,
         labelled_by: fix.labelled_by.clone(),
         cwe: fix.cwe.clone(),

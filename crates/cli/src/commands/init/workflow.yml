@@ -60,8 +60,25 @@ jobs:
           path: @VERDICTS
           key: journal-${{ github.workflow }}.${{ github.run_id }}.${{ github.run_attempt }}
           restore-keys: journal-${{ github.workflow }}.
+      - name: Audit the dependencies, against a download of OSV that tells it nothing about them
+        run: |
+          for ecosystem in npm PyPI crates.io; do
+            curl --fail --silent --show-error --retry 5 --retry-all-errors --create-dirs \
+              --output "$RUNNER_TEMP/osv/$ecosystem/all.zip" \
+              "https://osv-vulnerabilities.storage.googleapis.com/$ecosystem/all.zip"
+          done
+          if [ -n "$GITHUB_BASE_REF" ]; then
+            set -- --since "origin/$GITHUB_BASE_REF" --policy-from "origin/$GITHUB_BASE_REF"
+          fi
+          incisor scan --detector dependencies --advisories "$RUNNER_TEMP/osv" "$@" || status=$?
+          if [ "${status:-0}" = 3 ] && grep -Eq '"state": *"not-' .incisor/scan.json; then
+            echo "::warning::No dependency was audited, as none is pinned. Commit a lockfile."
+            rm .incisor/scan.json
+            status=0
+          fi
+          exit "${status:-0}"
       - name: Gate the changed lines, by the rules of the base branch
-        if: github.event_name == 'pull_request'
+        if: ${{ !cancelled() && steps.journal.outcome == 'success' && github.event_name == 'pull_request' }}
         run: |
           base=origin/$GITHUB_BASE_REF
           incisor mutate --since "$base" --policy-from "$base" || status=$?
@@ -71,7 +88,7 @@ jobs:
           fi
           exit "${status:-0}"
       - name: Gate the whole project
-        if: github.event_name != 'pull_request'
+        if: ${{ !cancelled() && steps.journal.outcome == 'success' && github.event_name != 'pull_request' }}
         run: |
           incisor mutate --break 0 || status=$?
           incisor check --require-mutation

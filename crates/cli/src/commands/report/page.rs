@@ -8,6 +8,7 @@ use incisor_model::{FileResult, Report, Result, Scan, Summary, source_text};
 use incisor_report::features::{Basis, Features, read_traceability, read_values};
 use incisor_report::html::Results;
 use incisor_report::{FloorsFile, read_any_report};
+use incisor_scan::secrets::Mask;
 use incisor_syntax::Language;
 
 use super::Args;
@@ -35,6 +36,7 @@ pub fn gather(args: &Args, project: &Project) -> Result<Results> {
     }
     add_scan(&mut results, project, &config)?;
     add_sources_of_findings(&mut results, project);
+    mask_secrets(&mut results);
     add_other_results(&mut results, project, &config)?;
     for (word, why) in results.caveats().iter().chain(results.doubts.all()) {
         output::notice(&format!("{}: {why}", word.to_lowercase()));
@@ -84,6 +86,7 @@ pub fn with_scan(args: &Args, project: &Project) -> Result<Results> {
     let mut results =
         if is_scan_alone { Results::default() } else { of_run(named, project, &config)? };
     add_scan(&mut results, project, &config)?;
+    mask_secrets(&mut results);
     Ok(results)
 }
 
@@ -141,6 +144,22 @@ fn add_sources_of_findings(results: &mut Results, project: &Project) {
             let (language, source) = (language.name().into(), source_text(&bytes));
             let file = FileResult { language, source, mutants: Vec::new() };
             results.scanned_files.insert(path.clone(), file);
+        }
+    }
+}
+
+/// These views travel further than the repository does.
+fn mask_secrets(results: &mut Results) {
+    let Some(scan) = &results.scan else { return };
+    let accepted = scan.baselined.iter().chain(scan.suppressed.iter().map(|it| &it.finding));
+    let findings = scan.findings.iter().chain(accepted);
+    let mutated = results.report.iter_mut().flat_map(|report| &mut report.files);
+    for (path, file) in mutated.chain(&mut results.scanned_files) {
+        let mask = Mask::new(path, &file.source, findings.clone());
+        mask.apply(&mut file.source);
+        for mutant in &mut file.mutants {
+            mask.apply(&mut mutant.replacement);
+            mutant.status_reason.iter_mut().for_each(|reason| mask.apply(reason));
         }
     }
 }

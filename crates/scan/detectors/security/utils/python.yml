@@ -66,7 +66,7 @@ utils:
                     - has: {field: left, regex: '(?i)env|config|settings'}
                       matches: {bound-to: {name: {matches: name}}}
             - kind: assignment
-              has: {field: left, pattern: $ASSIGNED, any: [{matches: name}, {matches: {declared-as: {value: {matches: name}}}}]}
+              has: {field: left, pattern: $ASSIGNED, any: [{matches: name}, {matches: {declared-as: {value: {matches: name, not: {matches: text}}}}}]}
               inside:
                 stopBy: {matches: function}
                 any:

@@ -103,7 +103,7 @@ utils:
           inside: {kind: pair, stopBy: {matches: statement}, has: {field: key, matches: name}}
       - inside:
           kind: assignment_expression
-          has: {field: left, pattern: $ASSIGNED, any: [{matches: name}, {matches: {declared-as: {value: {matches: name}}}}]}
+          has: {field: left, pattern: $ASSIGNED, any: [{matches: name}, {matches: {declared-as: {value: {matches: name, not: {matches: text}}}}}]}
           inside:
             kind: if_statement
             stopBy: {matches: function}
@@ -166,6 +166,7 @@ utils:
         - {kind: binary_expression, all: [{has: {field: operator, regex: '^&&$'}}, {has: {field: left, matches: in-development}}]}
         - matches: {when: {condition: {matches: in-development}}}
         - matches: {unless: {condition: {matches: in-production}}}
+        - {kind: function_declaration, has: {field: name, regex: 'Testing([A-Z]|$)|E2[Ee]|ForTests?$'}}
         - follows:
             stopBy: end
             kind: if_statement

@@ -27,7 +27,7 @@ utils:
       regex: '(?i)^[br]{0,2}.[\x22\x27\s]*(true|false|yes|no|on|off|none|null|undefined|.?|n/a|unknown|unset|set|missing|not.(set|configured|provided|found|needed|required|available)|utf-?8|ascii|latin-?1|base64(url)?|hex|binary|unused|empty|redacted|hidden|string|[*•x.#-]+|[(\[<{$%].*[)\]>}]|%s|[.~]*/.*|[a-z+]+://.*|.*\.(pem|key|json|txt|ya?ml))[\x22\x27\s]*.$'
   # Words for people, or the name of a variable or field.
   label:
-    regex: '^.([A-Z][a-z]+( [^ ]+)*[.:!?]?|([^ ]+ ){3,}.*|[A-Z]+(_[A-Z]+)+|[a-z]+(_token)?(_secret|Secret|_password|Password|_?[kK]ey|_token|Token)|[a-z]+(\.[a-zA-Z_]+)+|[xX]-.*|.*[^\x00-\x7f].*).$'
+    regex: '^.([A-Z][a-z]+( [^ ]+)*[.:!?]?|[A-Z][A-Za-z]+( [A-Za-z]+)+|([^ ]+ ){3,}.*|[A-Z]+(_[A-Z]+)+|[a-z]+(_token)?(_secret|Secret|_password|Password|_?[kK]ey|_token|Token)|(incorrect|invalid|wrong|missing|required|must|too)[A-Z_][A-Za-z_]+|[a-z]+(\.[a-zA-Z_-]+)+|[xX]-.*|.*[^\x00-\x7f].*).$'
     not: {regex: '(?i)change.?(me|this|it)|^.(my|dev|super|default|test|insecure)'}
   is-on: {regex: '(?i)^[\x22\x27\x60]?(true|1|yes|on)[\x22\x27\x60]?$'}
   is-off: {regex: '(?i)^[\x22\x27\x60]?(false|0|no|off)[\x22\x27\x60]?$'}
@@ -40,15 +40,19 @@ utils:
   # A secret that the operator sets, as opposed to one that a request brings.
   configured-secret:
     matches: reference
-    not: {regex: '(?i)(^|[^a-z])(req|request|headers?|body|query|params|user|account|args)[.?\[]|totp|otp|2fa|mfa|two_?factor|client_?secret|provided|received|supplied'}
+    not: {regex: '(?i)(^|[^a-z])(req|request|headers?|body|query|params|user|account|args|props|form)[.?\[]|(setup|form|enrol+(ment)?)_?data[.?\[]|totp|otp|2fa|mfa|two_?factor|client_?secret|provided|received|supplied'}
     any:
       - regex: '(?i)(secret|secret_?key|(signing|hmac|verification|verify)_?key)(\.as_(de)?ref)?[^a-z0-9_]*$'
         not: {matches: about-a-secret}
       - matches: secret-variable-name
       - regex: '(?i)(^|[^a-z])(expected|configured|required|admin|(config|conf|cfg|settings|options|opts|state|self|this)\??\.)[a-z_.?]*(token|api_?key|public_?key|password)$|^expected$'
       - matches: {declared-as: {value: {matches: secret-variable-name, regex: '(?i)env|config|settings'}}}
+  # One that a caller passes is an option, and not a setting that somebody may forget.
   allow-list:
     matches: reference
+    any:
+      - regex: '(?i:env|conf|cfg|settings|(options|opts|state|self|this)\??\.)|[A-Z]_?[A-Z]'
+      - matches: {declared-as: {value: {regex: '(?i)env|config|settings'}}}
     regex: '(?i)(allowed_?(ips|hosts|origins|users|emails|domains|keys|tokens)|(ip|host|origin|user|email|domain)_?(allow|white)_?list|admin_?(emails|ids|users)|api_?keys)[^a-z0-9_]*$'
   guard-setting:
     any: [{matches: configured-secret}, {matches: allow-list}]
@@ -61,3 +65,7 @@ utils:
     regex: '(?i)verif|compare_digest|timingsafe|safe_?(equal|compare)|constant_?time|ct_eq|construct_?event|signature|authorization|unauthori|forbidden|40[13]'
   refusal:
     regex: '(?i)(^|[^a-z0-9])(40[13]|unauthori[sz]ed|forbidden|permissiondenied|return false)|invalid.{0,12}(signature|token|key|secret)|bad.signature|(throw|raise|err\()[^\n]*(signature|auth)'
+  # Tells the user or the caller that it failed. A line in the log tells neither.
+  complaint:
+    regex: '(?i)^(await )?([a-z_.$?]*(toast|alert|notif|snack|flash|error|fail|reject|redirect|goto|navigate)[a-z_.]*\s*(\(|=[^=])|(res|response|reply|ctx)\.[a-z_]*(status|code|send|json|end)|(next|done|cb|callback)\((new |err))'
+    not: {regex: '(?i)^((this|self)\.)?_?(console|log|logger|logging)\.'}

@@ -1,4 +1,4 @@
-//! `package-lock.json` and `npm-shrinkwrap.json`, versions 1 to 3, and `bun.lock`.
+//! `package-lock.json` and `npm-shrinkwrap.json`, versions 1 to 4, `bun.lock` and `deno.lock`.
 
 use super::{Entry, is_folder, known_format, split_name};
 use crate::located::{Flaw, Node};
@@ -8,7 +8,7 @@ const INSTALLED: &str = "node_modules/";
 pub(super) fn read(text: &str) -> Result<Vec<Entry>, Flaw> {
     let top = Node::json(text)?;
     if let Some(version) = top.get("lockfileVersion") {
-        known_format(version, 3)?;
+        known_format(version, 4)?;
     } else if top.get("dependencies").or(top.get("packages")).is_none() {
         return Err(Flaw::new(1, "it has no `lockfileVersion`"));
     }
@@ -55,5 +55,26 @@ pub(super) fn read_bun(text: &str) -> Result<Vec<Entry>, Flaw> {
             entries.push(Entry::of_npm(name, Some(version), package.line));
         }
     }
+    Ok(entries)
+}
+
+pub(super) fn read_deno(text: &str) -> Result<Vec<Entry>, Flaw> {
+    let top = Node::json(text)?;
+    let format = top.get("version").map_or(Ok(1), |version| known_format(version, 5))?;
+    let (npm, jsr) = match format {
+        2 => (top.get("npm").and_then(|npm| npm.get("packages")), None),
+        3 => ["npm", "jsr"].map(|key| top.get("packages")?.get(key)).into(),
+        _ => (top.get("npm"), top.get("jsr")),
+    };
+    let mut entries = Vec::new();
+    for (key, package) in npm.into_iter().flat_map(Node::entries) {
+        // Its peers follow the version, after an underscore.
+        let (name, version) = split_name(key).unzip();
+        let version = version.and_then(|version| version.split('_').next());
+        entries.push(Entry::of_npm(name.unwrap_or(key), version, package.line));
+    }
+    // OSV has no advisories for JSR.
+    let others = jsr.into_iter().flat_map(Node::entries);
+    entries.extend(others.map(|(key, it)| Entry::new(&format!("jsr:{key}"), None, it.line)));
     Ok(entries)
 }

@@ -8,6 +8,9 @@ use regex::Regex;
 use super::Entry;
 use crate::Sources;
 use crate::dependencies::ecosystem::Ecosystem;
+use crate::dependencies::kind::is_surely_requirements;
+
+const NO_REQUIREMENT: &str = "this line is not a requirement";
 
 static COMMENT: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(^|\s)#.*").unwrap());
 static OPTION: LazyLock<Regex> =
@@ -32,7 +35,9 @@ pub(super) fn read(
     problems: &mut Vec<String>,
 ) -> BTreeMap<String, Vec<Entry>> {
     let mut lists = BTreeMap::new();
-    let mut waiting: Vec<String> = paths.iter().map(|&path| path.into()).collect();
+    let starts =
+        paths.iter().filter(|path| !is_compiled(sources, path) && !is_prose(sources, path));
+    let mut waiting: Vec<String> = starts.map(|&path| path.into()).collect();
     while let Some(path) = waiting.pop() {
         if let btree_map::Entry::Vacant(slot) = lists.entry(path) {
             let list = parse(sources, slot.key(), problems);
@@ -52,6 +57,19 @@ pub(super) fn read(
         (path, list.entries)
     });
     files.collect()
+}
+
+/// pip-tools and uv pin all that `a.in` asks for in `a.txt`.
+fn is_compiled(sources: &Sources, path: &str) -> bool {
+    path.strip_suffix(".in").is_some_and(|stem| sources.has(&format!("{stem}.txt")))
+}
+
+fn is_prose(sources: &Sources, path: &str) -> bool {
+    let mut flaws = Vec::new();
+    let has_pins = |list: List| list.entries.iter().any(|entry| entry.version.is_some());
+    !is_surely_requirements(path)
+        && !has_pins(parse(sources, path, &mut flaws))
+        && flaws.iter().any(|flaw| flaw.ends_with(NO_REQUIREMENT))
 }
 
 fn parse(sources: &Sources, path: &str, problems: &mut Vec<String>) -> List {
@@ -106,7 +124,7 @@ fn joined_lines(text: &str) -> Vec<(u32, String)> {
 }
 
 /// `None` for a folder of the project's own.
-fn requirement(line: &str, number: u32) -> Result<Option<Entry>, &'static str> {
+pub(super) fn requirement(line: &str, number: u32) -> Result<Option<Entry>, &'static str> {
     let place = line.split([' ', ';', '#']).next().unwrap_or(line);
     let is_archive = [".whl", ".tar.gz", ".zip"].iter().any(|end| place.ends_with(end));
     if let Some(wheel) = last_part(place).strip_suffix(".whl") {
@@ -120,7 +138,7 @@ fn requirement(line: &str, number: u32) -> Result<Option<Entry>, &'static str> {
         } else if place.starts_with('.') || place.contains(['/', '\\']) {
             Ok(None)
         } else {
-            Err("this line is not a requirement")
+            Err(NO_REQUIREMENT)
         };
     };
     let mut version = None;

@@ -1,13 +1,16 @@
-//! Lockfiles that are plain lists of packages: those of Cargo, uv, Poetry, PDM and Pipenv.
+//! Lockfiles that are plain lists of packages: those of Cargo, uv, Poetry, PDM and Pipenv,
+//! and `pylock.toml`.
 
 use std::collections::HashSet;
 
-use super::{Entry, file_name};
+use incisor_project::path::name;
+
+use super::{Entry, known_format, requirements};
 use crate::Sources;
 use crate::located::{Flaw, Node, Value};
 
 pub(super) fn read_cargo(text: &str, sources: &Sources) -> Result<Vec<Entry>, Flaw> {
-    let manifests = sources.all().filter(|path| file_name(path) == "Cargo.toml");
+    let manifests = sources.all().filter(|path| name(path) == "Cargo.toml");
     let own: HashSet<_> =
         manifests.filter_map(|path| crate_name(sources.text(path).ok()?)).collect();
     // A path outside the project may well hold a copy of a published crate.
@@ -61,4 +64,31 @@ pub(super) fn read_pipenv(text: &str) -> Result<Vec<Entry>, Flaw> {
         Entry::new(name, version, package.line)
     });
     Ok(entries.collect())
+}
+
+/// PEP 751. A package from git or an archive need not have a version.
+pub(super) fn read_pylock(text: &str) -> Result<Vec<Entry>, Flaw> {
+    let top = Node::toml(text)?;
+    let lacks = |line, what| Flaw::new(line, format!("it has no {what}"));
+    known_format(top.get("lock-version").ok_or_else(|| lacks(1, "`lock-version`"))?, 1)?;
+    let packages = match top.get("packages") {
+        Some(Node { value: Value::List(packages), .. }) => packages.as_slice(),
+        // uv leaves out an empty list.
+        None if top.get("package").is_none() => &[],
+        other => return Err(lacks(other.map_or(1, |node| node.line), "[[packages]]")),
+    };
+    let mut entries = Vec::new();
+    for package in packages.iter().filter(|package| package.get("directory").is_none()) {
+        let name = package.get("name").and_then(|name| Some((name.line, name.text()?)));
+        let (line, name) = name.ok_or_else(|| lacks(package.line, "name for this package"))?;
+        let in_file_name = || {
+            let wheel = package.get("wheels").and_then(|wheels| wheels.items().first());
+            let file = wheel.or(package.get("archive"))?;
+            let place = ["name", "url", "path"].iter().find_map(|key| file.text_of(key))?;
+            requirements::requirement(place, line).ok()??.version
+        };
+        let version = package.text_of("version").map(String::from).or_else(in_file_name);
+        entries.push(Entry { name: name.into(), version, line });
+    }
+    Ok(entries)
 }

@@ -1,6 +1,9 @@
 //! Session cookies that are set without Secure or HttpOnly.
 
-use super::program::{Call, Node, Options, Program, line};
+use incisor_syntax::outline::{Node, NodeId};
+
+use super::file::File;
+use super::options::{Call, Options};
 use crate::headers::issue::{Issue, is_session_name};
 
 /// Which of Secure and HttpOnly a library sets when it is not told.
@@ -18,67 +21,66 @@ const SESSION_MODULES: [&str; 5] = [
 /// The place of `secure` among the arguments of Python's `set_cookie`.
 const FIRST_FLAG: usize = 6;
 
-pub fn in_call<'r>(program: &Program<'r>, call: &Call<'r>) -> Option<Issue> {
-    session_middleware(program, call).or_else(|| named_cookie(program, call))
+pub fn in_call(file: &File, call: &Call) -> Option<Issue> {
+    session_middleware(file, call).or_else(|| named_cookie(file, call))
 }
 
 /// A session's options, wherever they are passed: `{secret, cookie: {secure: false}}`.
-pub fn in_options<'r>(program: &Program<'r>, options: &Options<'r>) -> Option<Issue> {
+pub fn in_options(file: &File, options: &Options) -> Option<Issue> {
     let cookie = options.any(&["cookie", "cookieOptions"])?;
     options.any(&["secret", "secrets", "password", "resave", "saveUninitialized"])?;
-    let cookie_options = program.options(Some(cookie));
+    let cookie_options = file.options(Some(cookie));
     let is_express = options.any(&["resave", "saveUninitialized"]).is_some()
-        && program.source.contains("express-session");
+        && file.source.contains("express-session");
     // express-session is judged at its call, where its defaults are known.
-    judge(program, None, &cookie_options, BOTH, cookie).filter(|_| !is_express)
+    judge(file, None, &cookie_options, BOTH, cookie).filter(|_| !is_express)
 }
 
-fn session_middleware<'r>(program: &Program<'r>, call: &Call<'r>) -> Option<Issue> {
+fn session_middleware(file: &File, call: &Call) -> Option<Issue> {
     let is_starlette = call.method == "SessionMiddleware"
-        || call.arguments.first().is_some_and(|it| it.text() == "SessionMiddleware");
+        || call.arguments.first().is_some_and(|it| file.written(*it) == "SessionMiddleware");
     if is_starlette
-        && program.source.contains("starlette")
+        && file.source.contains("starlette")
         && call.keywords.get("secret_key").is_some()
     {
         let flag = call.keywords.get("https_only");
-        let is_secure = flag.map_or(call.keywords.is_open, |it| program.flag(it) != Some(false));
-        return Issue::cookie(None, is_secure, true, line(flag.unwrap_or(&call.node)));
+        let is_secure = flag.map_or(call.keywords.is_open, |it| file.flag(it) != Some(false));
+        return Issue::cookie(None, is_secure, true, file.line(flag.unwrap_or(call.node)));
     }
-    let is_express = call.module == "express-session" && call.receiver.is_empty();
-    if !is_express && !SESSION_MODULES.contains(&&*call.module) {
+    let is_express = call.package == "express-session" && call.receiver.is_empty();
+    if !is_express && !SESSION_MODULES.contains(&call.package) {
         return None;
     }
-    let options = program.options(Some(call.arguments.first()?));
+    let options = file.options(Some(*call.arguments.first()?));
     if !is_express {
-        return judge(program, None, &options, BOTH, &call.node);
+        return judge(file, None, &options, BOTH, call.node);
     }
     let cookie = options.get("cookie");
     // An Express app may set `req.session.cookie.secure` later.
-    let is_secure = cookie.is_none() && options.is_open || program.source.contains("cookie.secure");
-    judge(program, None, &program.options(cookie), [is_secure, true], cookie.unwrap_or(&call.node))
+    let is_secure = cookie.is_none() && options.is_open || file.source.contains("cookie.secure");
+    judge(file, None, &file.options(cookie), [is_secure, true], cookie.unwrap_or(call.node))
 }
 
-fn named_cookie<'r>(program: &Program<'r>, call: &Call<'r>) -> Option<Issue> {
+fn named_cookie(file: &File, call: &Call) -> Option<Issue> {
     let is_jar = ["cookies", "cookies()", "cookies())", "cookieStore"]
         .iter()
         .any(|it| call.receiver.ends_with(it));
-    let is_server = ["hono/cookie", "h3", "vinxi/http"].contains(&&*call.module);
-    let (first, defaults) = match (&*call.method, call.receiver.is_empty()) {
+    let is_server = ["hono/cookie", "h3", "vinxi/http"].contains(&call.package);
+    let (first, defaults) = match (call.method, call.receiver.is_empty()) {
         ("set_cookie" | "set_signed_cookie", false) if call.arguments.len() <= FIRST_FLAG => {
             (0, NEITHER)
         }
         // Fastify's plugin takes defaults of its own.
-        ("cookie" | "setCookie", false) if program.source.contains("parseOptions") => (0, BOTH),
-        ("cookie" | "setCookie", false) if !["$", "jQuery"].contains(&&*call.receiver) => {
+        ("cookie" | "setCookie", false) if file.source.contains("parseOptions") => (0, BOTH),
+        ("cookie" | "setCookie", false) if !["$", "jQuery"].contains(&call.receiver) => {
             (0, NEITHER)
         }
-        ("setCookie", true) if is_server || call.arguments.first()?.text() == "event" => {
+        ("setCookie", true) if is_server || file.written(*call.arguments.first()?) == "event" => {
             (1, NEITHER)
         }
         // Next.js sets no flag by itself; SvelteKit and Koa do.
         ("set", false) if is_jar => {
-            let is_next =
-                ["next/headers", "next/server"].iter().any(|it| program.source.contains(it));
+            let is_next = ["next/headers", "next/server"].iter().any(|it| file.source.contains(it));
             let is_request = call.receiver.starts_with("req");
             (0, if is_next && !is_request { NEITHER } else { BOTH })
         }
@@ -86,44 +88,44 @@ fn named_cookie<'r>(program: &Program<'r>, call: &Call<'r>) -> Option<Issue> {
     };
     let arguments = call.arguments.get(first..)?;
     let options = match arguments {
-        _ if call.node.kind() == "call" => call.keywords.clone(),
-        [only] => program.options(Some(only)),
-        _ => program.options(arguments.get(2)),
+        _ if file.module.is_python => call.keywords.clone(),
+        [only] => file.options(Some(*only)),
+        _ => file.options(arguments.get(2).copied()),
     };
-    let name = program.resolve(options.any(&["key", "name"]).or(arguments.first())?);
-    let name = program.string(&name).or_else(|| {
+    let name = file.resolve(options.any(&["key", "name"]).or(arguments.first().copied())?);
+    let name = file.string(name).or_else(|| {
         // A constant from elsewhere is known by its name alone.
-        let written = name.text();
+        let written = file.written(name);
         let last = written.rsplit('.').next()?;
         last.chars().all(|it| it.is_ascii_uppercase() || it == '_').then(|| written.to_string())
     })?;
-    let value = arguments.get(1).or(options.get("value"))?;
-    let is_removal = ["null", "none", "undefined"].contains(&&*value.kind())
-        || program.string(value).is_some()
-            && !program.text(value).contains('$')
+    let value = arguments.get(1).copied().or(options.get("value"))?;
+    let is_removal = matches!(file.node(value), Node::Nothing)
+        || file.string(value).is_some()
+            && !file.text(value).contains('$')
             && options.get("expires").is_some()
-        || program.text(value).is_empty()
+        || file.text(value).is_empty()
         || options
             .any(&["maxAge", "expires"])
-            .is_some_and(|it| ["0", "-1", "new Date(0)"].contains(&&*it.text()));
+            .is_some_and(|it| ["0", "-1", "new Date(0)"].contains(&file.written(it)));
     let defaults = if call.keywords.is_open { BOTH } else { defaults };
-    judge(program, Some(&name), &options, defaults, &call.node)
+    judge(file, Some(&name), &options, defaults, call.node)
         .filter(|_| is_session_name(&name) && !is_removal)
 }
 
 /// A flag that is only known at run time is given the benefit of the doubt.
-fn judge<'r>(
-    program: &Program<'r>,
+fn judge(
+    file: &File,
     name: Option<&str>,
-    options: &Options<'r>,
+    options: &Options,
     defaults: Defaults,
-    place: &Node<'r>,
+    place: NodeId,
 ) -> Option<Issue> {
     let flags = [options.get("secure"), options.get("httpOnly")];
     let [is_secure, is_http_only] = [0, 1].map(|at| match flags[at] {
-        Some(flag) => program.flag(flag) != Some(false),
+        Some(flag) => file.flag(flag) != Some(false),
         None => defaults[at] || options.is_open,
     });
-    let switched_off = flags.into_iter().flatten().find(|it| program.flag(it) == Some(false));
-    Issue::cookie(name, is_secure, is_http_only, line(switched_off.unwrap_or(place)))
+    let switched_off = flags.into_iter().flatten().find(|it| file.flag(*it) == Some(false));
+    Issue::cookie(name, is_secure, is_http_only, file.line(switched_off.unwrap_or(place)))
 }

@@ -1,50 +1,51 @@
 //! CSP and HSTS as the options of middleware: helmet, SvelteKit, nuxt-security, Talisman, django-csp.
 
+use incisor_syntax::outline::{Node, NodeId};
 use incisor_syntax::words;
 
-use super::program::{Call, Node, Options, Program, line};
+use super::file::File;
+use super::options::{Call, Options};
 use crate::headers::csp::{self, Directive};
 use crate::headers::issue::Issue;
 
 const KEYWORDS: [&str; 3] = ["unsafe-inline", "unsafe-eval", "strict-dynamic"];
 
-pub fn in_options<'r>(program: &Program<'r>, node: &Node<'r>, options: &Options<'r>) -> Vec<Issue> {
+pub fn in_options(file: &File, node: NodeId, options: &Options) -> Vec<Issue> {
     let mut issues = Vec::new();
     if let Some(hsts) = options.any(&["hsts", "strictTransportSecurity"]) {
-        issues.extend(hsts_age(program, &program.options(Some(hsts))));
+        issues.extend(hsts_age(file, &file.options(Some(hsts))));
     }
     if let Some(policy) = options.any(&["contentSecurityPolicy", "csp"]) {
         issues.extend(
-            program
-                .string(policy)
+            file.string(policy)
                 .iter()
-                .flat_map(|it| csp::judge_header(it, line(policy)))
+                .flat_map(|it| csp::judge_header(it, file.line(policy)))
                 .filter(|_| options.get("sandbox").is_none()),
         );
     }
     if options.any(&["scriptSrc", "scriptSrcElem", "defaultSrc"]).is_some()
-        && is_enforced(program, node)
+        && is_enforced(file, node)
     {
-        let members = options.members.iter().map(|it| (it.key.as_str(), &it.value));
-        let mut policy = directives(program, members);
+        let members = options.members.iter().map(|(key, value)| (key.as_str(), *value));
+        let mut policy = directives(file, members);
         // helmet adds a script-src of its own, unless it is told not to.
         let has_defaults =
-            program.source.contains("helmet") && !program.source.contains("useDefaults: false");
+            file.source.contains("helmet") && !file.source.contains("useDefaults: false");
         policy.retain(|it| it.name != "default-src" || !(has_defaults || options.is_open));
         issues.extend(csp::judge(&policy));
     }
     issues
 }
 
-pub fn directives<'a, 'r: 'a>(
-    program: &Program<'r>,
-    members: impl Iterator<Item = (&'a str, &'a Node<'r>)>,
+pub fn directives<'a>(
+    file: &File,
+    members: impl Iterator<Item = (&'a str, NodeId)>,
 ) -> Vec<Directive> {
     // Talisman and django-csp add the nonce themselves.
-    let adds_nonce = program.source.to_ascii_lowercase().contains("nonce_in");
-    let directive = |(name, value): (&str, &Node<'r>)| {
+    let adds_nonce = file.source.to_ascii_lowercase().contains("nonce_in");
+    let directive = |(name, value): (&str, NodeId)| {
         let mut directive =
-            Directive::new(&words(name).join("-"), &program.text(value), line(value));
+            Directive::new(&words(name).join("-"), &file.text(value), file.line(value));
         for source in &mut directive.sources {
             // SvelteKit takes keywords without quotes, and django-csp has constants for them.
             let is_meant =
@@ -62,47 +63,49 @@ pub fn directives<'a, 'r: 'a>(
 }
 
 /// A policy that only reports protects nothing, and so has nothing to weaken.
-fn is_enforced<'r>(program: &Program<'r>, policy: &Node<'r>) -> bool {
-    !policy.ancestors().any(|outer| {
-        let name = ["key", "left", "name"].iter().find_map(|field| outer.field(field));
-        let options = program.literal_options(&outer).unwrap_or_default();
-        name.is_some_and(|name| words(&name.text()).join("-").contains("report-only"))
-            || program.is(options.get("reportOnly"), true)
+fn is_enforced(file: &File, policy: NodeId) -> bool {
+    !file.ancestors(policy).any(|(outer, inner)| {
+        let name = file.name_given(outer, inner);
+        let options = file.literal_options(outer).unwrap_or_default();
+        name.is_some_and(|name| words(name).join("-").contains("report-only"))
+            || file.is(options.get("reportOnly"), true)
     })
 }
 
-fn hsts_age<'r>(program: &Program<'r>, options: &Options<'r>) -> Option<Issue> {
+fn hsts_age(file: &File, options: &Options) -> Option<Issue> {
     let age = options.any(&["maxAge", "strict_transport_security_max_age"])?;
-    Issue::hsts_age(program.number(age)?, line(age))
+    Issue::hsts_age(file.number(age)?, file.line(age))
 }
 
-pub fn in_call<'r>(program: &Program<'r>, call: &Call<'r>) -> Vec<Issue> {
+pub fn in_call(file: &File, call: &Call) -> Vec<Issue> {
     let is_helmet = |module: &str| module.to_ascii_lowercase().ends_with("helmet");
     let plugin = call.arguments.first().filter(|_| call.method == "register");
     let options = if call.method == "Talisman" {
         call.keywords.clone()
-    } else if plugin.is_some_and(|it| is_helmet(&program.module(it))) {
-        program.options(call.arguments.get(1))
-    } else if is_helmet(&call.module) || ["hsts", "secureHeaders"].contains(&&*call.method) {
-        program.options(call.arguments.first())
+    } else if plugin.is_some_and(|it| is_helmet(file.package(*it))) {
+        file.options(call.arguments.get(1).copied())
+    } else if is_helmet(call.package) || ["hsts", "secureHeaders"].contains(&call.method) {
+        file.options(call.arguments.first().copied())
     } else {
         return Vec::new();
     };
-    let mut issues = Vec::from_iter(hsts_age(program, &options));
+    let mut issues = Vec::from_iter(hsts_age(file, &options));
     // It is common to switch the built-in one off, and set the header apart.
     let is_only_word =
-        |phrases: &[&str]| phrases.iter().map(|it| program.count(it)).sum::<usize>() == 1;
-    let is_off =
-        |it: &&Node<'r>| program.flag(it) == Some(false) || program.resolve(it).kind() == "none";
+        |phrases: &[&str]| phrases.iter().map(|it| file.count(it)).sum::<usize>() == 1;
+    let is_off = |it: &NodeId| {
+        file.flag(*it) == Some(false)
+            || file.module.is_python && matches!(file.node(file.resolve(*it)), Node::Nothing)
+    };
     if let Some(policy) = options.get("contentSecurityPolicy") {
         if is_off(&policy) && is_only_word(&["content-security-policy", "csp"]) {
-            issues.push(Issue::csp_off(line(policy)));
+            issues.push(Issue::csp_off(file.line(policy)));
         }
-        let text = program.string(policy);
-        issues.extend(text.iter().flat_map(|it| csp::judge_header(it, line(policy))));
+        let text = file.string(policy);
+        issues.extend(text.iter().flat_map(|it| csp::judge_header(it, file.line(policy))));
     }
     let hsts = options.any(&["hsts", "strictTransportSecurity"]).filter(is_off);
     let hsts = hsts.filter(|_| is_only_word(&["strict-transport-security", "hsts"]));
-    issues.extend(hsts.map(|it| Issue::hsts_off("HSTS is switched off", line(it))));
+    issues.extend(hsts.map(|it| Issue::hsts_off("HSTS is switched off", file.line(it))));
     issues
 }

@@ -2,12 +2,14 @@
 
 use std::sync::LazyLock;
 
+use incisor_syntax::outline::{Node, NodeId};
 use incisor_syntax::words;
 use regex::Regex;
 
-use super::program::{Node, parts};
+use super::file::File;
 
 const MAX_DEPTH: usize = 16;
+const MAX_VARIABLES: usize = 2;
 
 static DEVELOPMENT: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"\b(dev|devel|develop|development|debug|local|localhost|test|tests|testing)\b")
@@ -16,75 +18,76 @@ static DEVELOPMENT: LazyLock<Regex> = LazyLock::new(|| {
 static PRODUCTION: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\b(prod|production)\b").unwrap());
 
-pub fn reaches_production(node: &Node) -> bool {
-    let mut child = node.clone();
-    for parent in node.ancestors() {
-        if is_for_development(&parent, &child) {
-            return false;
-        }
-        child = parent;
+impl File<'_> {
+    pub fn reaches_production(&self, node: NodeId) -> bool {
+        !self.ancestors(node).any(|(parent, child)| self.is_for_development(parent, child))
     }
-    true
-}
 
-/// The branch of a conditional expression that production takes, if that can be told.
-pub fn production_branch<'r>(node: &Node<'r>) -> Option<Node<'r>> {
-    let [first, second, otherwise] = parts(node).try_into().ok()?;
-    let (condition, then) =
-        if node.kind() == "ternary_expression" { (first, second) } else { (second, first) };
-    Some(if in_production(&condition, 0)? { then } else { otherwise })
-}
-
-pub fn is_about_stage(branching: &Node) -> bool {
-    branching.field("condition").is_some_and(|it| in_production(&it, 0).is_some())
-}
-
-fn is_for_development(parent: &Node, child: &Node) -> bool {
-    let is_child = |field| parent.field(field).is_some_and(|it| it.node_id() == child.node_id());
-    match &*parent.kind() {
-        "if_statement" | "elif_clause" => {
-            let holds = parent.field("condition").and_then(|it| in_production(&it, 0));
-            !is_child("condition") && holds == Some(!is_child("consequence"))
-        }
-        "ternary_expression" | "conditional_expression" => {
-            production_branch(parent).is_some_and(|it| it.node_id() != child.node_id())
-        }
-        "binary_expression" | "boolean_operator" => {
-            is_child("right") && in_production(parent, 0) == Some(false)
-        }
+    fn is_for_development(&self, parent: NodeId, child: NodeId) -> bool {
+        let name = match self.node(parent) {
+            Node::If { test, then, .. } => {
+                return child != *test && self.in_production(*test) == Some(child != *then);
+            }
+            Node::And(_, right) | Node::Or(_, right) => {
+                return child == *right && self.in_production(parent) == Some(false);
+            }
+            Node::Call { .. } => None,
+            Node::Block(parts) if self.module.is_python => {
+                parts.last().and_then(|it| self.class_name(*it))
+            }
+            _ => self.name_given(parent, child),
+        };
         // `class DevConfig`, `devServer: {}`, `const devPolicy`.
-        "class_definition" | "pair" | "variable_declarator" | "assignment" => {
-            let name = ["name", "key", "left"].iter().find_map(|field| parent.field(field));
-            name.is_some_and(|name| DEVELOPMENT.is_match(&words(&name.text()).join(" ")))
+        name.is_some_and(|name| DEVELOPMENT.is_match(&words(name).join(" ")))
+    }
+
+    fn class_name(&self, node: NodeId) -> Option<&str> {
+        match self.node(node) {
+            Node::Decorated { target, .. } => self.class_name(*target),
+            Node::Class(at) => Some(&self.module.classes[*at as usize].name),
+            _ => None,
         }
-        _ => false,
+    }
+
+    /// What a condition on the stage comes to in production.
+    pub fn in_production(&self, condition: NodeId) -> Option<bool> {
+        self.holds(condition, 0, MAX_VARIABLES)
+    }
+
+    /// It looks into so many `variables` in a row that hold conditions.
+    fn holds(&self, condition: NodeId, depth: usize, variables: usize) -> Option<bool> {
+        if depth > MAX_DEPTH {
+            return None;
+        }
+        let part = |node: &NodeId| self.holds(*node, depth + 1, variables);
+        let junction = |sides: [Option<bool>; 2], decisive| {
+            if sides.contains(&Some(decisive)) { Some(decisive) } else { sides[0].and(sides[1]) }
+        };
+        let sides =
+            |all: &[NodeId]| Vec::from_iter(all.iter().map(|it| self.written(*it))).join(" ");
+        match self.node(condition) {
+            Node::Not(inner) => part(inner).map(|holds| !holds),
+            Node::And(left, right) => junction([part(left), part(right)], false),
+            Node::Or(left, right) => junction([part(left), part(right)], true),
+            Node::Equal(left, right) => by_words(&sides(&[*left, *right])),
+            Node::Comparison(_, all) => by_words(&sides(all)),
+            Node::Name(binding) => by_words(self.written(condition)).or_else(|| {
+                let [write] = self.module.binding(*binding).writes[..] else { return None };
+                let is_condition = matches!(
+                    self.node(write.value),
+                    Node::Not(_) | Node::And(..) | Node::Equal(..)
+                );
+                (variables > 0 && is_condition)
+                    .then(|| self.holds(write.value, depth + 1, variables - 1))?
+            }),
+            _ => by_words(self.written(condition)),
+        }
     }
 }
 
-/// What a condition on the stage comes to in production.
-fn in_production(condition: &Node, depth: usize) -> Option<bool> {
-    if depth > MAX_DEPTH {
-        return None;
-    }
-    let inner = parts(condition);
-    let part = |at: usize| in_production(inner.get(at)?, depth + 1);
-    let operator = condition.children().find(|it| !it.is_named()).map(|it| it.text().into_owned());
-    match operator.as_deref() {
-        Some("(") => part(0),
-        Some("!" | "not") => part(0).map(|it| !it),
-        Some(operator @ ("&&" | "and" | "||" | "or")) => {
-            let decisive = matches!(operator, "||" | "or");
-            let sides = [part(0), part(1)];
-            if sides.contains(&Some(decisive)) { Some(decisive) } else { sides[0].and(sides[1]) }
-        }
-        operator => {
-            // A pattern's `test` method is no stage.
-            let text = words(&condition.text().replace(".test(", "(")).join(" ");
-            let (development, production) =
-                (DEVELOPMENT.is_match(&text), PRODUCTION.is_match(&text));
-            let is_denied = matches!(operator, Some("!=" | "!==" | "not in" | "is not"))
-                != text.ends_with(" false");
-            (development != production).then_some(production != is_denied)
-        }
-    }
+fn by_words(condition: &str) -> Option<bool> {
+    // A pattern's `test` method is no stage.
+    let text = words(&condition.replace(".test(", "(")).join(" ");
+    let (development, production) = (DEVELOPMENT.is_match(&text), PRODUCTION.is_match(&text));
+    (development != production).then_some(production != text.ends_with(" false"))
 }
