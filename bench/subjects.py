@@ -41,11 +41,20 @@ SUBJECTS = {
         ["stryker-vitest"],
     ),
     "sanitize-url-jest": Subject("@braintree/sanitize-url@6.0.2", ["src/*.ts"], ["stryker-jest"]),
+    "commander": Subject(
+        "tj/commander.js at v12.1.0", ["lib/argument.js", "lib/suggestSimilar.js"], ["stryker-jest"]
+    ),
+    "d3-dsv": Subject(
+        "d3/d3-dsv at a2facce, with Mocha 10 and TZ=America/Los_Angeles",
+        ["src/*.js"],
+        ["stryker-mocha"],
+    ),
     "hashjs": Subject("hash.js@1.1.7", ["lib/**/*.js"], ["stryker-mocha"]),
     "csrf": Subject("@fastify/csrf@8.0.1", ["index.js"], ["stryker-tap"]),
     "itsdangerous": Subject("itsdangerous==2.2.0", ["src"], PYTEST),
     "pyjwt": Subject("PyJWT==2.15.1", ["jwt/api_jwt.py", "jwt/api_jws.py"], PYTEST),
     "flaskr": Subject("examples/tutorial of Flask 3.1.1", ["flaskr"], PYTEST),
+    "django-todo": Subject("shacker/django-todo at 0699818", ["todo/views/search.py"], PYTEST),
     "strsim": Subject("strsim@0.11.1", ["src/lib.rs"], ["cargo-mutants"]),
     "semver": Subject("semver@1.0.28", ["src/eval.rs"], ["cargo-mutants"]),
 }

@@ -19,7 +19,16 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 NOTICES = ["README.md", "LICENSE-APACHE", "LICENSE-MIT"]
 VIEWER = "crates/report/assets/viewer"
-NPM_CPUS = {"x86_64": "x64", "aarch64": "arm64"}
+MACHINES = ["x86_64", "aarch64"]
+# A shell, unlike Node, hands its process over, and with it every signal.
+LAUNCHER = """\
+#!/bin/sh
+if [ "$(uname -sm)" != "Linux {machine}" ]; then
+  echo "This package of incisor runs on Linux {machine} only. Here, use cargo install." >&2
+  exit 3
+fi
+exec "$(dirname "$(readlink -f "$0")")/../linux-{machine}/incisor" "$@"
+"""
 
 Files = dict[str, bytes]
 
@@ -71,17 +80,22 @@ def source_archive(release: Release) -> Files:
 
 
 def npm_package(release: Release) -> Files:
+    """It installs on any platform, and only its command says where it runs.
+
+    An optional package for the binary would need a registry: Yarn seeks even a bundled one there.
+    """
     manifest = {
         "name": "incisor",
         "version": release.version,
         "description": release.summary,
         "license": release.licence,
         "bin": {"incisor": "bin/incisor"},
-        "os": ["linux"],
-        "cpu": [NPM_CPUS[platform.machine()]],
-        "libc": ["glibc"],
     }
-    own = {"package.json": json.dumps(manifest, indent=2).encode(), "bin/incisor": release.binary}
+    own = {
+        "package.json": json.dumps(manifest, indent=2).encode(),
+        "bin/incisor": LAUNCHER.format(machine=platform.machine()).encode(),
+        f"linux-{platform.machine()}/incisor": release.binary,
+    }
     return {f"{release.name}.tgz": tarball("package", notices() | own)}
 
 
@@ -124,7 +138,7 @@ def main() -> None:
     parser.add_argument("--binary", type=Path, help="pack this binary, and build none")
     parser.add_argument("--out", type=Path, default=ROOT / "dist", help="default: dist")
     args = parser.parse_args()
-    if platform.libc_ver()[0] != "glibc" or platform.machine() not in NPM_CPUS:
+    if platform.libc_ver()[0] != "glibc" or platform.machine() not in MACHINES:
         sys.exit("The packages are for Linux with glibc. Elsewhere, use `cargo install`.")
     try:
         release = read_release(args.binary or build())
