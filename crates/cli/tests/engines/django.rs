@@ -76,6 +76,28 @@ fn every_trial_starts_from_a_new_database_in_memory_or_in_a_file() {
 }
 
 #[test]
+fn a_survivor_is_spared_the_suite_and_what_a_test_leaves_in_django_still_kills() {
+    let fixture = python_fixture("django-state", "postgres");
+    let all_but_booleans = [
+        &["Argument", "ArrayDeclaration", "AssignedValue", "BlockStatement", "CallExpression"][..],
+        &["ConditionalExpression", "ReturnValue", "StringLiteral"],
+    ];
+    let config = format!("[mutate]\nexclude-operators = {:?}\n", all_but_booleans.concat());
+    fixture.write("incisor.toml", &config);
+    for runner in ["django", "pytest"] {
+        let run = fixture.mutate_on(1, "--kind standard pages/actions.py");
+        run.is_whole().misses(&["pages/actions.py:9"]).hands_over(0);
+        let (_, survivor) = run.report.mutants().find(|it| it.1.status.is_undetected()).unwrap();
+        let mut trials = run.trace.lines().filter(|line| line.contains(&survivor.id));
+        let last = trials.next_back().unwrap();
+        assert!(last.contains(&format!("of {runner:?}, fresh, watched")), "{}", run.trace);
+        assert!(!last.contains("all of"), "{}", run.trace);
+        let ini = "[pytest]\nDJANGO_SETTINGS_MODULE = settings\npython_files = tests.py\n";
+        fixture.write("pytest.ini", &format!("{ini}filterwarnings = error\n"));
+    }
+}
+
+#[test]
 fn workers_share_a_server_but_no_database_and_leave_none_behind() {
     let server = Postgres::start();
     server.ask("CREATE DATABASE test_shop");

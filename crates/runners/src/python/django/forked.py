@@ -28,8 +28,7 @@ class DjangoRun(ForkedRun):
 
     def stop_after_collection(self) -> None:
         databases.disconnect()
-        # Tests share the databases and Django's own caches, which cannot be watched.
-        self.stop(parameters=None, may_advance=not databases.are_outside())
+        self.stop(is_all_in_memory=not databases.are_outside())
         if self.driver.is_late_fork:
             databases.move_to_clones()
         else:

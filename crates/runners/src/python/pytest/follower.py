@@ -40,7 +40,7 @@ class Follower:
             effects.private.append(str(value))
         elif is_shared:
             del effects.private[private:]
-            if recorder.state:
+            if recorder.state and value is not None:
                 recorder.state.fixtures[id(fixturedef)] = value
             # The last to be added runs first.
             fixturedef.addfinalizer(lambda: self._tear_down(fixturedef))

@@ -20,16 +20,25 @@ class SessionFixtures:
     def set_up(self) -> list[object] | None:
         """Returns their values, or `None` if one has failed."""
         first = self._first
-        first.session._setupstate.setup(first.session)
+        nodes, plugins = first.session._setupstate, first.config.pluginmanager
+        nodes.setup(first.session)
+        # pytest warns of a request from a test that is not being set up.
+        nodes.stack[first] = ([], None)
+        plugins.register(self)
         try:
             for name in self.names:
                 first._request.getfixturevalue(name)
         except (Exception, pytest.skip.Exception, pytest.fail.Exception):
             return None
-        known = first.session._fixturemanager._arg2fixturedefs.values()
-        self.definitions = [it for same_name in known for it in same_name if it.cached_result]
+        finally:
+            plugins.unregister(self)
+            del nodes.stack[first]
         first._initrequest()
         return [it.cached_result[0] for it in self.definitions]
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_fixture_setup(self, fixturedef: Any) -> None:
+        self.definitions.append(fixturedef)
 
     def keep(self) -> None:
         """For a process that never ends its session, though it tears down after each test."""

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import suppress
 from typing import Any
 
 from .setup import CACHE, SERVICES, TEMP, is_within
@@ -35,6 +36,7 @@ class Effects:
         self.private: list[str] = []
         """Paths that no other test knows of."""
         self.in_test = False
+        self._sockets: set[tuple[int, int | None]] = set()
         self.harmless = [os.devnull, SERVICES, ":memory:", sys.pycache_prefix or os.devnull]
 
         def hear(event: str, arguments: tuple[Any, ...]) -> None:
@@ -47,6 +49,11 @@ class Effects:
     def went_out(self) -> bool:
         return self.wrote or self.started or self.connected
 
+    def is_connected(self) -> bool:
+        """Nothing is heard of a test that talks over a socket which an earlier one opened."""
+        self._sockets = {it for it in self._sockets if it[1] and _inode(it[0]) == it[1]}
+        return bool(self._sockets)
+
     def reset(self) -> None:
         self.wrote = self.started = self.connected = False
         self.private = []
@@ -56,6 +63,7 @@ class Effects:
             self.started = True
         elif event in SOCKETS:
             self.connected = True
+            self._sockets.add((number := arguments[0].fileno(), _inode(number)))
         elif event in NEW_TEMPORARIES:
             self.private += [os.fsdecode(arguments[0])] if self.in_test else []
         elif _writes(event, arguments):
@@ -74,6 +82,12 @@ class Effects:
         if (event == "open" and name == TEMP) or (event == "os.mkdir" and os.path.isdir(name)):
             return False
         return not any(is_within(name, folder) for folder in self.harmless + self.private)
+
+
+def _inode(descriptor: int) -> int | None:
+    with suppress(OSError):
+        return os.fstat(descriptor).st_ino
+    return None
 
 
 def _writes(event: str, arguments: tuple[Any, ...]) -> bool:

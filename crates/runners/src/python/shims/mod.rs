@@ -8,8 +8,8 @@ pub(super) const SHARED: [Shims; 2] = [
         ("_incisor/__init__.py", include_str!("../__init__.py")),
     ],
     shims!("shims":
-        "__init__" "bytecode" "checkpoints" "defaults" "driver" "effects" "fork_point" "forkability" "freezing" "imports"
-        "infection" "leftovers" "messages" "objects" "probe" "protocol" "pure" "recorder" "server" "setup" "spool"
-        "start" "state" "tally" "warm_process"
+        "__init__" "bytecode" "checkpoints" "defaults" "django_state" "driver" "effects" "fork_point" "forkability"
+        "freezing" "imports" "infection" "leftovers" "messages" "objects" "probe" "protocol" "pure" "recorder"
+        "server" "setup" "spool" "start" "state" "tally" "warm_process"
     ),
 ];

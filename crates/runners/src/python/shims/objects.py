@@ -13,9 +13,11 @@ import sys
 import threading
 import types
 import weakref
+from collections.abc import Callable
 from enum import Enum, auto
 from typing import Any
 
+from . import django_state
 from .imports import file_of
 from .setup import is_own
 
@@ -26,6 +28,7 @@ _HEAP_TYPE, _IMMUTABLE_TYPE = 1 << 9, 1 << 8
 MACHINERY = {
     *("_pytest", "pytest", "pluggy", "_incisor", "sys", "os", "importlib", "_frozen_importlib"),
     *("_frozen_importlib_external", "_abc", "typing", "typing_extensions", "freezegun"),
+    "pytest_django",
 }
 # Their globals change as pytest runs, or are caches that give one answer whether full or empty.
 UNWATCHED_PACKAGES = MACHINERY | {
@@ -76,6 +79,8 @@ READERS: dict[type, Any] = {
 }
 _getcwd = os.getcwd
 _native_bases: dict[int, tuple[type, type]] = {}
+_unwatched: dict[int, tuple[object, Callable[[object], bool]]] = {}
+"""Tells the attributes that are no state, by the id of their table. The entry keeps that alive."""
 
 
 class Kind(Enum):
@@ -115,6 +120,11 @@ def classify(it: Any, is_held_by_project: bool) -> tuple[Kind, list[Any]]:
     package = _package(kind)
     if issubclass(kind, logging.Logger):
         return Kind.HIDDEN, []
+    if django_state.is_loaded():
+        if django_state.is_machinery(it):
+            return Kind.CONSTANT, []
+        if django_state.is_signal(it):
+            return Kind.HIDDEN, []
     base = _native_base(kind)
     # A cache lists the keys and results of its entries itself.
     if package in MACHINERY or kind.__name__ == "_lru_list_elem":
@@ -122,7 +132,7 @@ def classify(it: Any, is_held_by_project: bool) -> tuple[Kind, list[Any]]:
     if issubclass(base, CONSTANT_TYPES) or _package(base) in CONSTANT_MODULES:
         return Kind.CONSTANT, []
     if base in TRANSPARENT or base in READERS or issubclass(base, BaseException):
-        _materialise_attributes(it)
+        _note_unwatched(it, _materialise_attributes(it))
         parts = visible(it, contents(it))
         if kind in (tuple, frozenset, types.MethodType):
             return Kind.CONSTANT, parts
@@ -134,6 +144,7 @@ def _classify_class(it: type, is_held_by_project: bool) -> tuple[Kind, list[Any]
     if it.__flags__ & _IMMUTABLE_TYPE or not it.__flags__ & _HEAP_TYPE:
         return Kind.CONSTANT, []
     namespace = gc.get_referents(type.__dict__["__dict__"].__get__(it))
+    _note_unwatched(it, namespace[0])
     home = sys.modules.get(str(namespace[0].get("__module__")))
     parts = [*namespace, *it.__bases__, type(it)]
     if is_own(file_of(home)):
@@ -147,7 +158,15 @@ def _library_globals(module: object) -> list[Any]:
     if not issubclass(type(module), types.ModuleType):
         return []
     namespace = object.__getattribute__(module, "__dict__")
-    return [namespace] if _is_watched(namespace.get("__name__")) else []
+    name = str(namespace.get("__name__"))
+    # Those of Django are full of caches, and `django_state` knows the rest.
+    return [namespace] if _is_watched(name) and name.partition(".")[0] != "django" else []
+
+
+def _note_unwatched(it: object, attributes: dict[str, Any] | None) -> None:
+    is_relevant = attributes is not None and django_state.is_loaded()
+    if is_relevant and (is_unwatched := django_state.unwatched(it, attributes or {})):
+        _unwatched[id(attributes)] = attributes, is_unwatched
 
 
 def _package(kind: type) -> str:
@@ -181,13 +200,13 @@ def _is_written_in_python(kind: type) -> bool:
     return not is_native
 
 
-def _materialise_attributes(it: object) -> None:
+def _materialise_attributes(it: object) -> Any:
     """Attributes move into a dict when it is first asked for, which would look like a change."""
     for base in type(it).__mro__:
         descriptor = vars(base).get("__dict__")
         if type(descriptor) in (types.GetSetDescriptorType, types.MemberDescriptorType):
-            descriptor.__get__(it)  # type: ignore[union-attr]
-            return
+            return descriptor.__get__(it)  # type: ignore[union-attr]
+    return None
 
 
 def contents(it: Any) -> list[Any]:
@@ -206,6 +225,9 @@ def visible(it: object, held: list[Any]) -> list[Any]:
     pairs = zip(held[::2], held[1::2], strict=True)
     home = it.get("__name__")
     kept = (pair for pair in pairs if not _is_bookkeeping(home, *pair))
+    if id(it) in _unwatched:
+        _, is_unwatched = _unwatched[id(it)]
+        kept = (it for it in kept if not (is_unwatched(it[0]) or django_state.is_test_data(it[1])))
     return [*itertools.chain.from_iterable(kept)]
 
 
@@ -225,6 +247,8 @@ def read_hidden(it: Any) -> object:
         # The handlers of the root are pytest's to change.
         handlers = len(it.handlers) if it.parent else None
         return it.level, it.disabled, it.propagate, handlers, len(it.filters)
+    if django_state.is_signal(it):
+        return sorted(label(getattr(it, "__func__", it)) for it in django_state.receivers(it))
     return READERS[_native_base(type(it))](it)
 
 
@@ -268,4 +292,5 @@ def process_settings() -> object:
         logging.root.manager.disable,
         logging.root.level,
         context and (context.prec, context.rounding),
+        django_state.is_loaded() and django_state.read(),
     )

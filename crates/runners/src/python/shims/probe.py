@@ -36,6 +36,8 @@ covers: set[int] | None = outside
 """Where hits are recorded, if they are."""
 examine: Callable[[int], None] | None = None
 """Is told of each recorded hit, two frames below the code that asks."""
+on_reach: Callable[[], None] | None = None
+"""Is told each time that the mutant runs."""
 forking = False
 """Set while the shim itself forks, as opposed to a test."""
 
@@ -96,6 +98,8 @@ def _ask(switch: int) -> bool:
     if switch != _active:
         return False
     reached += 1
+    if on_reach is not None:
+        on_reach()
     return True
 
 

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from . import probe
+from . import django_state, probe
 from .effects import Effects
 from .infection import Infection
 from .messages import Order
@@ -13,6 +13,9 @@ from .protocol import Result, TestRun
 from .setup import HOME
 from .state import UNKNOWN, State
 from .tally import Tally
+
+# Past so many in one test, looking at who runs the mutant costs more than the whole suite may.
+MOST_LOOKS = 20_000
 
 
 class Recorder:
@@ -27,6 +30,10 @@ class Recorder:
         """`tests` gives each one's file and name, if they are to be recorded."""
         self.effects = effects
         self.state = state if order.watch else None
+        self.shared: set[int] = set()
+        """Reached in a set-up that the current test shares with others."""
+        self._looks = 0
+        self._may_be_cached = False
         self._tally = tally
         self._record = order.record
         self._runs = [
@@ -43,6 +50,7 @@ class Recorder:
             probe.watch_values(self._infection.see)
         if self.state:
             self.state.after_fork()
+            probe.on_reach = self._look_at_callers if django_state.is_loaded() else None
 
     def complete(self, seen: Result) -> None:
         if self._record:
@@ -65,6 +73,7 @@ class Recorder:
             self._infection.begin_test(at)
         effects = self.effects
         effects.reset()
+        self._looks, self._may_be_cached = 0, False
         effects.in_test = effects.listening = self.state is not None
         failures, reached, began = len(self._tally.failures), probe.reached, probe.now()
         yield
@@ -76,16 +85,24 @@ class Recorder:
             self._runs[at].update({"ms": ms, "passed": passed, "covers": list(covers)})
         if self._infection:
             run = self._runs[at]
-            run["uninfected"] = self._infection.end_test()
+            run["uninfected"] = [it for it in self._infection.end_test() if it not in self.shared]
             run["ms"] = max(run["ms"] - self._infection.seconds * 1000, 0)
         if probe.reached > reached:
             self._reaching.add(at)
         if self.state and passed:
             change = self.state.take_change()
-            if effects.went_out or len(sys._current_frames()) > 1:
+            has_threads = len(sys._current_frames()) > 1
+            if effects.went_out or effects.is_connected() or has_threads or self._may_be_cached:
                 change = UNKNOWN
             if change:
                 self._changes[at] = None if change == UNKNOWN else change
+
+    def _look_at_callers(self) -> None:
+        self._looks += 1
+        if self.state and not self._may_be_cached:
+            self._may_be_cached = self._looks > MOST_LOOKS or django_state.is_filling_a_cache(
+                sys._getframe(), self.state.is_watched
+            )
 
     def go_outside(self) -> None:
         """What runs next serves more tests than the current one."""

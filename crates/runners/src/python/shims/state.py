@@ -13,6 +13,7 @@ from itertools import chain
 from operator import is_
 from typing import Any
 
+from . import django_state
 from .imports import file_of
 from .objects import ATOMS, Kind, classify, contents, label, process_settings, read_hidden, visible
 from .setup import is_own
@@ -35,9 +36,11 @@ class State:
         self._hidden: list[object] = []
         self._modules: list[object] = []
         self._module_count = 0
-        self._find_modules()
+        self._of_django: list[object] = []
         with self._warily():
-            self._describe([self._modules, self.fixtures, tuple(parameters), sys.path], "")
+            self._find_roots()
+            roots = [self._modules, self._of_django, self.fixtures, tuple(parameters), sys.path]
+            self._describe(roots, "")
             self._contents = [contents(holder) for holder in self._holders]
             self._take_picture()
 
@@ -62,6 +65,9 @@ class State:
                 for at in (at for at, it in enumerate(self._holders) if it is holder):
                     self._contents[at] = contents(holder)
 
+    def is_watched(self, it: object) -> bool:
+        return id(it) in self._names
+
     def take_change(self) -> str | None:
         """A digest of what has changed since the last call, if anything has."""
         if self.is_legible:
@@ -70,7 +76,7 @@ class State:
         return UNKNOWN
 
     def _compare(self) -> str | None:
-        self._find_modules()
+        self._find_roots()
         references, readings = self._references(), self._read()
         if _identical(references, self._last_references) and readings == self._last_readings:
             return None
@@ -96,8 +102,9 @@ class State:
         digest = hashlib.blake2b("\0".join(words).encode("utf-8", "backslashreplace"))
         return digest.hexdigest() if self.is_legible else UNKNOWN
 
-    def _find_modules(self) -> None:
+    def _find_roots(self) -> None:
         if len(sys.modules) != self._module_count:
+            self._of_django[:] = django_state.roots()
             self._module_count = len(sys.modules)
             self._modules[:] = [it for it in list(sys.modules.values()) if is_own(file_of(it))]
 
