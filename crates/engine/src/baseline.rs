@@ -2,9 +2,13 @@
 //! and whether a warm worker can be trusted with it.
 
 use std::collections::BTreeSet;
+use std::iter::once;
 use std::path::PathBuf;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
+use incisor_host::each;
 use incisor_model::Observation;
 use incisor_protocol::{Step, Trial};
 
@@ -57,69 +61,104 @@ impl Baseline {
         firsts: Vec<Run>,
     ) -> Step<()> {
         Worker::pool_shared_state(workers);
-        for (name, first) in names.iter().zip(firsts) {
-            let file = first.seen.failures.first().map(|failure| PathBuf::from(&failure.file));
-            let file =
-                file.or_else(|| first.seen.tests.first().map(|test| PathBuf::from(&test.file)));
-            let hopeless = !first.is_sound() && self.opaque.len() >= MOST_DIAGNOSED_AS_BROKEN;
-            if hopeless || first.seen.reads_source || !self.add(workers, name, first)? {
-                self.opaque.push((name.clone(), file));
+        let job = workers[0].job;
+        let broken = AtomicUsize::new(self.opaque.len());
+        let look = |workers: &mut [Worker<'_>], at: usize| -> Step<_> {
+            let (name, first) = (&names[at], &firsts[at]);
+            let is_hopeless = !first.is_sound() && broken.load(Relaxed) >= MOST_DIAGNOSED_AS_BROKEN;
+            let is_opaque = is_hopeless || first.seen.reads_source;
+            let examined = if is_opaque { None } else { examine(workers, name, first)? };
+            broken.fetch_add(examined.is_none().into(), Relaxed);
+            Ok((at, examined))
+        };
+        // Any other worker would first have to load the suite.
+        let loader = |at: usize, workers: &[Worker<'_>]| {
+            workers.iter().position(|it| it.number == firsts[at].worker).unwrap_or(0)
+        };
+        let mut all = Vec::new();
+        if names.len() == 1 || job.may_fight(workers.len()) {
+            let needed = if job.may_fight(workers.len()) { workers.len() } else { 1 };
+            for at in 0..names.len() {
+                workers.swap(0, loader(at, workers));
+                all.push(look(&mut workers[..needed], at)?);
+            }
+        } else {
+            let loaders =
+                Vec::from_iter((0..names.len()).map(|at| workers[loader(at, workers)].number));
+            let shares = each(workers, |worker| {
+                let number = worker.number;
+                let own = (0..names.len()).filter(|&at| loaders[at] == number);
+                own.map(|at| look(std::slice::from_mut(worker), at)).collect::<Step<Vec<_>>>()
+            })?;
+            all.extend(shares.into_iter().flatten());
+            all.sort_unstable_by_key(|&(at, _)| at);
+        }
+        for ((name, first), (_, examined)) in names.iter().zip(&firsts).zip(all) {
+            match examined {
+                Some(Examined { suite, clean, repeats }) => {
+                    self.add(job, suite, clean.as_ref().unwrap_or(first), &repeats);
+                }
+                None => {
+                    let failed = first.seen.failures.first().map(|failure| &failure.file);
+                    let file = failed.or(first.seen.tests.first().map(|test| &test.file));
+                    self.opaque.push((name.clone(), file.map(PathBuf::from)));
+                }
             }
         }
         Ok(())
     }
 
-    /// Returns whether the suite can be used.
-    fn add(&mut self, workers: &mut [Worker<'_>], name: &str, mut first: Run) -> Step<bool> {
-        let job = workers[0].job;
-        // Any other worker would first have to load the suite, while this one waits.
-        workers.swap(0, workers.iter().position(|it| it.number == first.worker).unwrap_or(0));
-        let needed = if job.may_fight(workers.len()) { workers.len() } else { 1 };
-        let workers = &mut workers[..needed];
-        let mut suite = Suite::new(name, first.took);
-        if !first.is_sound() {
-            let Some(clean) = clean_run(workers, &mut suite)? else { return Ok(false) };
-            first = clean;
-        }
-        suite.timed(first.took);
-        let is_needed = switches_in(&first.seen).next().is_some();
-        let (repeated, repeats) = match is_needed {
-            true => repeat(workers, &suite, &first.seen)?,
-            false => (Some(Vec::new()), Vec::new()),
-        };
-        if !repeats.iter().all(Run::is_sound)
-            && allow_for_failure(&mut workers[0], &suite)?.is_some()
-        {
-            return Ok(false);
-        }
-        let runs: Vec<&Run> = std::iter::once(&first).chain(&repeats).collect();
-        suite.set_tests(tests_of(job, &first.seen, &runs), repeated.as_deref());
-        let whole = repeats.iter().filter(|run| repeated.is_none() && run.is_sound());
-        whole.for_each(|run| suite.timed(run.took));
-        let sound = runs.iter().filter(|run| run.is_sound());
-        suite.hits = sound.map(|run| run.seen.hits).max().unwrap_or(0);
-        suite.busy = first.seen.busy.as_ref().map(|busy| busy.iter().copied().collect());
-        if runs.iter().any(|run| !run.seen.covers.is_empty()) {
-            let mut files = first.seen.tests.iter().map(|test| test.file.as_str());
-            let file = files.next().filter(|&file| files.all(|other| other == file));
-            suite.outside =
-                Some(job.test_id(file.unwrap_or(""), "(imports, hooks and child processes)"));
-        }
-        if is_needed {
-            suite.overhead = overhead(&mut workers[0], &suite)?;
-        }
-        suite.count = first.count();
+    fn add(&mut self, job: &Job<'_>, suite: Suite, first: &Run, repeats: &[Run]) {
         self.passed += suite.count.unwrap_or(0);
-        job.journal.inspect(|journal| journal.note_count(Some(name), suite.count));
-        self.coverage.add(
-            self.suites.len() as u32,
-            suite.tests.len(),
-            runs.iter().map(|run| &run.seen),
-        );
-        self.reasons.add(self.suites.len() as u32, &first.seen, repeats.iter().map(|it| &it.seen));
+        job.journal.inspect(|journal| journal.note_count(Some(&suite.name), suite.count));
+        let (number, repeats) = (self.suites.len() as u32, repeats.iter().map(|it| &it.seen));
+        self.coverage.add(number, suite.tests.len(), once(&first.seen).chain(repeats.clone()));
+        self.reasons.add(number, &first.seen, repeats);
         self.suites.push(suite);
-        Ok(true)
     }
+}
+
+/// A suite that can be used.
+struct Examined {
+    suite: Suite,
+    /// In the place of a first run that failed.
+    clean: Option<Run>,
+    repeats: Vec<Run>,
+}
+
+/// Repeats and times a suite after its first run. `None` if it cannot be used.
+fn examine(workers: &mut [Worker<'_>], name: &str, first: &Run) -> Step<Option<Examined>> {
+    let job = workers[0].job;
+    let mut suite = Suite::new(name, first.took);
+    let clean = if first.is_sound() { None } else { clean_run(workers, &mut suite)? };
+    let Some(first) = clean.as_ref().or(first.is_sound().then_some(first)) else { return Ok(None) };
+    suite.timed(first.took);
+    let is_needed = switches_in(&first.seen).next().is_some();
+    let (repeated, repeats) = match is_needed {
+        true => repeat(workers, &suite, &first.seen)?,
+        false => (Some(Vec::new()), Vec::new()),
+    };
+    if !repeats.iter().all(Run::is_sound) && allow_for_failure(&mut workers[0], &suite)?.is_some() {
+        return Ok(None);
+    }
+    let runs: Vec<&Run> = once(first).chain(&repeats).collect();
+    suite.set_tests(tests_of(job, &first.seen, &runs), repeated.as_deref());
+    let whole = repeats.iter().filter(|run| repeated.is_none() && run.is_sound());
+    whole.for_each(|run| suite.timed(run.took));
+    let sound = runs.iter().filter(|run| run.is_sound());
+    suite.hits = sound.map(|run| run.seen.hits).max().unwrap_or(0);
+    suite.busy = first.seen.busy.as_ref().map(|busy| busy.iter().copied().collect());
+    if runs.iter().any(|run| !run.seen.covers.is_empty()) {
+        let mut files = first.seen.tests.iter().map(|test| test.file.as_str());
+        let file = files.next().filter(|&file| files.all(|other| other == file));
+        suite.outside =
+            Some(job.test_id(file.unwrap_or(""), "(imports, hooks and child processes)"));
+    }
+    if is_needed {
+        suite.overhead = overhead(&mut workers[0], &suite)?;
+    }
+    suite.count = first.count();
+    Ok(Some(Examined { suite, clean, repeats }))
 }
 
 /// The imports were no good guide to a test file that has loaded or run mutated code.

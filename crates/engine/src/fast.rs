@@ -8,11 +8,11 @@ use std::time::Instant;
 
 use incisor_host::{each, lock};
 use incisor_model::{Stage, Status, Switch};
-use incisor_protocol::{Attempt, Outline, Step, Stop};
+use incisor_protocol::{Attempt, LeftOut, Outline, Step, Stop};
 
 use crate::baseline::Baseline;
 use crate::matrix::Matrix;
-use crate::order::Killers;
+use crate::order::{self, Killers};
 use crate::reference::{self, Batch, Fallback};
 use crate::switched::Fast;
 use crate::test_count::TestCount;
@@ -58,15 +58,7 @@ fn attempt(job: &Job<'_>) -> Step<Attempt<(Vec<Batch>, Option<TestCount>)>> {
         Ok(outline) => outline,
         Err(reason) => return Ok(Err(reason)),
     };
-    let mut settled = HashSet::new();
-    for (switch, message) in placement.unbuildable {
-        job.record(switch, Verdict::new(Status::CompileError, Some(message)));
-        settled.insert(switch);
-    }
-    for left_out in placement.ignored {
-        settled.insert(left_out.switch);
-        job.record(left_out.switch, left_out.into());
-    }
+    let settled = settle(job, placement.unbuildable, placement.ignored);
     let mut open: Vec<Switch> =
         (0..job.targets.len() as Switch).filter(|switch| !settled.contains(switch)).collect();
     standby::wait_for_a_save(&mut workers, &mut outline, &mut open)?;
@@ -107,14 +99,7 @@ fn attempt(job: &Job<'_>) -> Step<Attempt<(Vec<Batch>, Option<TestCount>)>> {
                 return Ok(Ok((Vec::new(), None)));
             }
         }
-        job.context.phase("Running the other tests, to see whether they reach the rest");
-        job.context.clock.enter(Stage::Baseline);
-        let firsts = Baseline::run_once(&mut workers, &unrelated)?;
-        // What has run a mutant is confined more closely than a baseline is.
-        if !firsts.iter().all(Run::is_sound) {
-            workers.iter_mut().for_each(Worker::rest);
-        }
-        engine.baseline.extend(&mut workers, &unrelated, firsts)?;
+        add_unrelated(&mut engine.baseline, &mut workers, &unrelated)?;
     }
     if engine.baseline.passed == 0 {
         return Ok(Err("no test passes on the instrumented code".into()));
@@ -136,7 +121,7 @@ fn attempt(job: &Job<'_>) -> Step<Attempt<(Vec<Batch>, Option<TestCount>)>> {
     let placed = (0..job.targets.len() as Switch)
         .filter(|it| strays.is_empty() && !settled.contains(it) && !unswitched.contains_key(it));
     job.journal.inspect(|journal| journal.note_probes(job.targets, &Vec::from_iter(placed)));
-    let (switched, referred): (Vec<Switch>, Vec<Switch>) =
+    let (mut switched, referred): (Vec<Switch>, Vec<Switch>) =
         open.into_iter().partition(|switch| !unswitched.contains_key(switch));
     if let Some(reason) = outline.incomplete {
         job.context.notice(format!("Each unnoticed mutant gets a plain run too, as {reason}."));
@@ -150,6 +135,9 @@ fn attempt(job: &Job<'_>) -> Step<Attempt<(Vec<Batch>, Option<TestCount>)>> {
     {
         job.context.notice("No test reaches any mutant. If the tests load built output, set `build` in incisor.toml.".into());
     }
+    if job.context.standby.is_none() {
+        switched.sort_by_key(|&it| order::needs_its_neighbours(engine.baseline.coverage.of(it)));
+    }
     job.judge_all(&mut workers, &switched, |worker, switch| engine.judge(worker, switch))?;
     if let Some(matrix) = &engine.matrix {
         job.context.tests.add_idle(matrix.idle());
@@ -158,6 +146,40 @@ fn attempt(job: &Job<'_>) -> Step<Attempt<(Vec<Batch>, Option<TestCount>)>> {
     dismiss(workers, idle);
     let batches = [Some(engine.whole), engine.partial].into_iter().flatten();
     Ok(Ok((batches.map(|batch| std::mem::take(&mut *lock(&batch))).collect(), count)))
+}
+
+/// Records the verdicts that need no test, and returns their switches.
+fn settle(
+    job: &Job<'_>,
+    unbuildable: Vec<(Switch, String)>,
+    ignored: Vec<LeftOut>,
+) -> HashSet<Switch> {
+    let refused = |(switch, why)| (switch, Verdict::new(Status::CompileError, Some(why)));
+    let verdicts = unbuildable
+        .into_iter()
+        .map(refused)
+        .chain(ignored.into_iter().map(|it| (it.switch, it.into())));
+    let record = |(switch, verdict)| {
+        job.record(switch, verdict);
+        switch
+    };
+    verdicts.map(record).collect()
+}
+
+fn add_unrelated(
+    baseline: &mut Baseline,
+    workers: &mut [Worker<'_>],
+    suites: &[String],
+) -> Step<()> {
+    let context = workers[0].job.context;
+    context.phase("Running the other tests, to see whether they reach the rest");
+    context.clock.enter(Stage::Baseline);
+    let firsts = Baseline::run_once(workers, suites)?;
+    // What has run a mutant is confined more closely than a baseline is.
+    if !firsts.iter().all(Run::is_sound) {
+        workers.iter_mut().for_each(Worker::rest);
+    }
+    baseline.extend(workers, suites, firsts)
 }
 
 /// A lone suite keeps just one worker busy, so the plain run that counts the tests is made meanwhile.

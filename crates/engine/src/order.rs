@@ -86,14 +86,17 @@ impl Killers {
         });
 
         let (mut tries, mut confirmations) = (Vec::new(), Vec::new());
-        for Lead { suite, tests, outside, nearness, .. } in leads {
+        for Lead { suite, mut tests, outside, nearness, .. } in leads {
             let known = &suites[suite as usize];
             let narrow = !tests.is_empty() && known.narrowing_pays(&tests, None);
             let most = if narrow { 1 } else { GUESSES };
             let mut guesses = (1..=most.min(tests.len())).rev().map(|count| &tests[..count]);
             let pays = |few: &&[u32]| known.narrowing_pays(few, narrow.then_some(&tests));
             if let Some(few) = guesses.find(pays).filter(|_| nearness < usize::MAX) {
-                tries.push(Try::Some { suite, tests: few.to_vec(), covering: false });
+                let few = few.to_vec();
+                // By the next try they have passed.
+                tests.rotate_left(few.len());
+                tries.push(Try::Some { suite, tests: few, covering: false });
             }
             if narrow {
                 tries.push(Try::Some { suite, tests, covering: !outside });
@@ -112,6 +115,11 @@ impl Killers {
             (1..=NEIGHBOURHOOD).flat_map(|step| [at.checked_sub(step), Some(at + step)]).flatten();
         around.filter_map(|other| self.by_switch.get(other)?.get().copied()).collect()
     }
+}
+
+/// Code that runs only outside the tests has no likely killer until the mutants round it have theirs.
+pub(crate) fn needs_its_neighbours(covers: &[Cover]) -> bool {
+    !covers.is_empty() && covers.iter().all(|cover| cover.test == Cover::OUTSIDE)
 }
 
 /// `cart` for `src/cart.ts`. Tests are often named after it.

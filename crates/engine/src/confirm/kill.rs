@@ -132,6 +132,9 @@ impl Confirmation<'_, '_> {
         let (suite, runner) = (self.suite, self.worker.job.runner);
         let is_steady = killer.map_or(&suite.is_steady, |at| &suite.tests[at as usize].is_steady);
         let (is_steady, began) = (is_steady.load(Ordering::Relaxed), runner.now());
+        // A test that is known to be independent has passed once more, to show that.
+        let has_passed_alone =
+            killer.is_some_and(|at| suite.tests[at as usize].independent.get() == Some(&true));
         for round in 0..=repeats::MOST_ROUNDS {
             let passes = match tests {
                 Some(_) => {
@@ -143,7 +146,7 @@ impl Confirmation<'_, '_> {
             if !passes || is_steady {
                 return Ok(passes);
             }
-            if round > 0 && runner.now() - began > repeats::BUDGET {
+            if (round > 0 || has_passed_alone) && runner.now() - began > repeats::BUDGET {
                 break;
             }
         }

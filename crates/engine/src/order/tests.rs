@@ -48,7 +48,7 @@ fn a_neighbours_killer_goes_first_and_every_covering_suite_is_run_whole_in_the_e
     let suites = [suite("a.test.ts", &[1.0, 1.0]), suite("b.test.ts", &[100.0, 1.0, 900.0])];
     let expected = [
         Try::Some { suite: 1, tests: vec![1], covering: false },
-        Try::Some { suite: 1, tests: vec![1, 0], covering: true },
+        Try::Some { suite: 1, tests: vec![0, 1], covering: true },
         Try::Whole { suite: 0 },
         Try::Whole { suite: 1 },
     ];
@@ -110,7 +110,7 @@ fn a_long_suite_is_preceded_by_up_to_four_guesses_if_one_has_killed_nearby() {
 fn a_few_covering_tests_are_preceded_by_one_guess_if_it_costs_much_less() {
     let (long, kill) = (|| [suite("", &[10.0; 40])], [(49, (0, 1))]);
     let reaching = Vec::from_iter((0..8).map(|test| (0, test)));
-    let eight = some(&[1, 0, 2, 3, 4, 5, 6, 7], true);
+    let eight = some(&[0, 2, 3, 4, 5, 6, 7, 1], true);
     assert_eq!(tries(&long(), &kill, &reaching)[..2], [some(&[1], false), eight]);
     assert_eq!(tries(&long(), &kill, &reaching[..2])[0], some(&[1, 0], true));
 }

@@ -193,3 +193,13 @@ fn the_suite_that_has_killed_nearby_goes_first() {
         (Some(2), &["1.test".into()][..])
     );
 }
+
+#[test]
+fn code_that_runs_outside_any_test_is_judged_last_and_first_meets_its_neighbours_killer() {
+    let script = long(&[(5, test(&[1], &[0, 1]))]).with(|call, seen| {
+        seen.covers = if call.record { vec![0] } else { vec![] };
+    });
+    let run = Stage::new(2, 1).run(Engine::Fast, script);
+    assert_eq!(run.calls.iter().find_map(|call| call.mutant), Some(1));
+    assert_eq!(trials(&run, 0)[0], "[5]");
+}

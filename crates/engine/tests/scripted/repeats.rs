@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use incisor_model::Engine;
 use incisor_model::Status::{Killed, Survived};
 
-use crate::runner::{Script, Test, failure};
+use crate::runner::{Script, Test, failure, spend};
 use crate::stage::{Ended, Stage, fast, test, usual};
 
 /// Of ten tests, the first eight reach the mutant, and `killer` kills it. Later ones are quicker.
@@ -68,6 +68,22 @@ fn a_test_that_was_not_repeated_kills_only_after_passing_several_times() {
         }
     }));
     assert_eq!((run.statuses()[0], &run.flaky), (Survived, &vec!["0.test test 0".into()]));
+}
+
+#[test]
+fn a_slow_one_has_the_run_that_showed_it_to_be_independent_counted_among_those() {
+    let mut script = long(1);
+    let timing = script.fault.take().unwrap();
+    let script = script.with(move |call, seen| {
+        timing(call, seen);
+        spend(201);
+    });
+    let mut stage = Stage::new(1, 1);
+    stage.keeps_journal = true;
+    let run = stage.run(Engine::Fast, script);
+    let later = run.calls.iter().skip_while(|call| call.mutant.is_none());
+    let kinds = Vec::from_iter(later.map(|call| (call.mutant, call.record)));
+    assert_eq!(kinds, [(Some(0), false), (None, true), (None, false), (Some(0), false)]);
 }
 
 #[test]

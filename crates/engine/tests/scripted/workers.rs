@@ -1,8 +1,8 @@
 //! How many workers there are, which of them runs what, and what they are spared if they cannot meet.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
-use std::sync::{Mutex, OnceLock};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use incisor_host::lock;
 use incisor_model::Status::{Killed, Survived, Timeout};
@@ -207,4 +207,23 @@ fn repeats_go_on_while_they_are_quick_and_once_more_if_a_worker_may_have_met_no_
 fn the_one_worker_of_a_serial_project_starts_anew_after_the_others_have_stopped() {
     let run = Stage::new(2, 2).run(Engine::Fast, outlined(|it| Outline { serial: true, ..it }));
     assert_eq!(run.events[..5], ["start", "start", "stop", "stop", "start"]);
+}
+
+#[test]
+fn workers_that_cannot_meet_repeat_their_suites_side_by_side() {
+    let (runs, repeating) = (AtomicUsize::new(0), Arc::new(Mutex::new(HashSet::new())));
+    let has_waited_in_vain = Arc::new(AtomicBool::new(false));
+    let in_vain = Arc::clone(&has_waited_in_vain);
+    let suites = vec![vec![test(&[0], &[])]; 2];
+    let script = Script { suites, meeting: Some(0), ..Script::default() }.with(move |call, _| {
+        if call.record
+            && runs.fetch_add(1, SeqCst) >= 2
+            && lock(&repeating).insert(call.suite.clone())
+        {
+            wait_until(|| lock(&repeating).len() == 2);
+            in_vain.fetch_or(lock(&repeating).len() < 2, SeqCst);
+        }
+    });
+    Stage::apart(2).run(Engine::Fast, script);
+    assert!(!has_waited_in_vain.load(SeqCst));
 }
