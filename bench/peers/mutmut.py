@@ -22,8 +22,12 @@ class Mutmut:
         # It runs the tests on a copy of the source folders, so it needs them whole.
         sources = sorted({Path(file).parts[0] for file in files})
         wanted = [f"{file}/*" if (copy / file).is_dir() else file for file in files]
+        # As Django's settings may be.
+        modules = sorted(it.name for it in copy.glob("*.py") if it.name not in sources)
+        others = modules + [it.name for it in copy.glob("pytest.ini")]
         with (copy / "pyproject.toml").open("a") as config:
             config.write(f"\n[tool.mutmut]\nsource_paths = {json.dumps(sources)}\n")
+            config.write(f"also_copy = {json.dumps(others)}\n")
             config.write(f"only_mutate = {json.dumps(wanted)}\n")
         return [str(programs / "mutmut"), "run", f"--max-children={WORKERS}"]
 

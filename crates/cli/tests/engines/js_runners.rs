@@ -163,15 +163,17 @@ fn is_warm_mocha_trial(line: &str) -> bool {
     line.contains("the Mocha run") && !line.contains("fresh")
 }
 
+/// The runner's limit is far past incisor's own, after which a mutant would be handed over.
 #[test]
-fn a_call_that_is_never_answered_waits_out_the_runners_limit_once_and_a_slow_one_survives() {
+fn a_call_that_is_never_answered_fails_at_once_and_a_slow_one_survives() {
     for (tools, script) in [
-        ("mocha-12", "mocha --timeout 1234"),
-        ("jest-30", "jest --testTimeout 1234"),
-        ("vitest-4", "vitest run --globals --testTimeout 1234"),
+        ("mocha-12", "mocha --timeout 61234"),
+        ("jest-30", "jest --testTimeout 61234"),
+        ("vitest-2", "vitest run --globals --testTimeout 61234"),
+        ("vitest-5", "vitest run --globals --testTimeout 61234"),
     ] {
         let fixture = scripted("unanswered", tools, script);
-        if tools == "vitest-4" {
+        if tools.starts_with("vitest") {
             fixture.write(
                 "src/answer.js",
                 &fixture.read("src/answer.js").replace("exports.", "export const "),
@@ -184,7 +186,7 @@ fn a_call_that_is_never_answered_waits_out_the_runners_limit_once_and_a_slow_one
         let run = fixture.mutate_on(1, "src/answer.js:2-4");
         run.is_whole().misses(&["src/answer.js:4"]).hands_over(0);
         let failures = run.trace.lines().filter(|line| line.contains("Failed: "));
-        let is_full = Vec::from_iter(failures.map(|line| line.contains("1234")));
+        let is_full = Vec::from_iter(failures.map(|line| line.contains("61234")));
         assert_eq!(is_full, [true, true, false, true, false], "{}", run.trace);
     }
 }

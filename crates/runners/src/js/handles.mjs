@@ -44,7 +44,11 @@ export class Handles {
         for (const handle of activeHandles()) if (!this.#kept.has(handle)) closeHandle(handle);
       }
       const ended = Promise.all(ending.map(endThread)).then(() => true);
-      if (!(await Promise.race([ended, sleep(THREAD_PATIENCE_MS, false, { ref: false })]))) return "a thread";
+      const patience = new AbortController();
+      const late = sleep(THREAD_PATIENCE_MS, false, { ref: false, signal: patience.signal }).catch(() => false);
+      if (!(await Promise.race([ended, late]))) return "a thread";
+      // Its timer would make the next trial look as if it had something to wait for.
+      patience.abort();
       for (let waited = 0; this.#surplus() && waited < CLOSING_PATIENCE_MS; waited++) await sleep(1);
       await nextTurn();
       await nextTurn();

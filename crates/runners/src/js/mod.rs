@@ -3,6 +3,8 @@
 pub(crate) mod bun;
 pub(crate) mod detect;
 mod driver;
+#[cfg(all(test, target_os = "linux"))]
+mod idle_tests;
 mod invocation;
 pub(crate) mod jest;
 mod manifest;
@@ -56,6 +58,7 @@ pub(crate) const COMMON_SHIMS: &[(&str, &str)] = shims![
     "caller.mjs",
     "globals.mjs",
     "handles.mjs",
+    "idle.mjs",
     "infection.mjs",
     "ledger.mjs",
     "leftovers.mjs",

@@ -9,6 +9,7 @@ import { createRequire } from "node:module";
 import os from "node:os";
 import { isDependency } from "../caller.mjs";
 import { Globals } from "../globals.mjs";
+import { skipIdleWaits } from "../idle.mjs";
 import { Ledger } from "../ledger.mjs";
 import { Leftovers } from "../leftovers.mjs";
 import { isOwners } from "../setup.mjs";
@@ -77,8 +78,10 @@ TestRunner.prototype.runTests = async function (/** @type {any[]} */ tests, /** 
     const file = fileName(test.path);
     sandbox = new Sandbox(ledger, file);
     const kept = await environments.for(test, trial);
+    const stopSkipping = skipIdleWaits(trial);
     const running = kept ? runKept(kept, test, sandbox, file) : runFile(runner, test, watcher, file, !trial.tests);
     ledger.failures.push(...(await running));
+    stopSkipping();
     sandbox.leave();
     if (kept) await environments.release(test, ledger);
     if (trial.record) noteLoaded(test.context.config);

@@ -3,6 +3,7 @@
 
 import fs from "node:fs";
 import { Globals } from "../globals.mjs";
+import { skipIdleWaits } from "../idle.mjs";
 import { Ledger } from "../ledger.mjs";
 import { Leftovers, drained } from "../leftovers.mjs";
 import { Probe } from "../probe.mjs";
@@ -39,7 +40,9 @@ Mocha.prototype.loadFilesAsync = async function () {
   };
   for (;;) {
     imports.beginTrial();
+    const stopSkipping = skipIdleWaits(ledger.trial);
     const runner = await runTrial(mocha, load);
+    stopSkipping();
     // Without `--exit`, a plain run lasts until all that the tests started has ended, or has failed.
     if (ledger.failures.length === 0 && !options.exit) await drained();
     runner?.dispose();

@@ -1,8 +1,10 @@
 // Runs trials inside a Vitest worker. To Vitest, each trial is one more test file.
 
+import { skipIdleWaits } from "../idle.mjs";
 import { slowPathOf } from "../leftovers.mjs";
 import { Probe } from "../probe.mjs";
 import { describeError, limitOnATest } from "../protocol.mjs";
+import { setup } from "../setup.mjs";
 import { runNext } from "./repeat.mjs";
 import { failuresOf, hasPassed, nameOf, testsOf } from "./tasks.mjs";
 import { Worker } from "./worker.mjs";
@@ -21,6 +23,7 @@ export function runnerOf(VitestRunner, vi) {
     #bailed = false;
     /** @type {number | undefined} */
     #testTimeout;
+    #stopSkipping = () => {};
 
     /** @param {string[]} paths */
     async onBeforeCollect(paths) {
@@ -32,6 +35,7 @@ export function runnerOf(VitestRunner, vi) {
       // Each test takes its limit when it is collected.
       this.#testTimeout ??= this.config.testTimeout;
       this.config.testTimeout = limitOnATest(this.#trial, Number(this.#testTimeout));
+      this.#stopSkipping = skipIdleWaits(this.#trial, setup.socket);
       await super.onBeforeCollect?.(paths);
     }
 
@@ -68,6 +72,7 @@ export function runnerOf(VitestRunner, vi) {
 
     /** @param {any[]} files */
     async onAfterRunFiles(files) {
+      this.#stopSkipping();
       await super.onAfterRunFiles?.(files);
       const worker = this.#worker;
       const { ctx, environment } = this.workerState;

@@ -5,6 +5,7 @@ import fs from "node:fs";
 import { connect } from "node:net";
 import { getHeapStatistics } from "node:v8";
 import { Globals } from "../globals.mjs";
+import { awaiting } from "../idle.mjs";
 import { Leftovers } from "../leftovers.mjs";
 import { savePage } from "../page.mjs";
 import { Probe } from "../probe.mjs";
@@ -93,13 +94,15 @@ export class Worker {
     const { rpc } = state;
     /** @type {Record<string | symbol, unknown>} */
     const local = { onUnhandledError: (/** @type {unknown} */ error) => this.unhandled.push(error) };
+    const remote = (/** @type {string | symbol} */ name) =>
+      typeof rpc[name] === "function" ? new Proxy(rpc[name], { apply: (...call) => awaiting(Reflect.apply(...call)) }) : rpc[name];
     for (const name of hearsConsole ? REPORTING_CALLS : [...REPORTING_CALLS, "onUserConsoleLog"]) {
       local[name] = async () => ({});
     }
     for (const name of STEADY_CALLS) {
-      local[name] = rpc[name];
+      local[name] = remote(name);
       remember(local, name);
     }
-    state.rpc = new Proxy(rpc, { get: (_, name) => (Object.hasOwn(local, name) ? local[name] : rpc[name]) });
+    state.rpc = new Proxy(rpc, { get: (_, name) => (Object.hasOwn(local, name) ? local[name] : remote(name)) });
   }
 }
