@@ -33,6 +33,8 @@ class Stryker:
             "mutate": files,
             "plugins": [plugin],
             "reporters": ["json"],
+            # Express serves no file from below the usual one, whose name starts with a dot.
+            "tempDirName": "stryker-tmp",
             **self.options,
         }
         (copy / "stryker.bench.json").write_text(json.dumps(config))

@@ -13,6 +13,8 @@ pub(crate) struct SharedState {
     /// By test. `None` for a change that cannot be compared.
     changes: BTreeMap<u32, Option<String>>,
     early: HashSet<Switch>,
+    /// The runner has no warm process for the suite.
+    pub is_cold: bool,
 }
 
 impl SharedState {
@@ -20,6 +22,7 @@ impl SharedState {
         Self {
             changes: watch.changes.iter().cloned().collect(),
             early: watch.early.iter().copied().collect(),
+            is_cold: watch.cold,
         }
     }
 
@@ -55,7 +58,7 @@ mod tests {
 
     fn watch(changes: &[(u32, Option<&str>)], reaching: &[u32]) -> Watch {
         let changes = changes.iter().map(|&(test, digest)| (test, digest.map(String::from)));
-        Watch { changes: changes.collect(), reaching: reaching.into(), early: Vec::new() }
+        Watch { changes: changes.collect(), reaching: reaching.into(), ..Watch::default() }
     }
 
     #[test]

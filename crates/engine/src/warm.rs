@@ -18,7 +18,7 @@ pub(crate) fn attempt(
     trial: &Trial<'_>,
     care: Care,
 ) -> Step<Option<(Vec<u32>, Run)>> {
-    let state = worker.shared_state(suite).filter(|_| !care.fresh);
+    let state = worker.shared_state(suite).filter(|it| !(care.fresh || it.is_cold));
     let tests = state.map_or_else(Vec::new, |state| order::for_warm_process(trial, suite, state));
     if tests.is_empty() {
         return Ok(None);

@@ -69,7 +69,7 @@ pub struct LoopState {
     pub values: BTreeMap<String, String>,
 }
 
-/// What the tests did to the state that they share. A runner that can tell has a warm process too.
+/// What the tests did to the state that they share.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
 pub struct Watch {
     /// Each test that changed it, with a digest of the change if that can be compared.
@@ -78,6 +78,8 @@ pub struct Watch {
     pub reaching: Vec<u32>,
     /// When recording: the switches that were passed before the watch began.
     pub early: Vec<Switch>,
+    /// When recording: the runner has no warm process for this suite.
+    pub cold: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]

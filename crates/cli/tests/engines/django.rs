@@ -47,6 +47,11 @@ impl Postgres {
         String::from_utf8(output.stdout).unwrap()
     }
 
+    fn settings(&self) -> serde_json::Value {
+        let engine = "django.db.backends.postgresql";
+        json!({ "ENGINE": engine, "NAME": "shop", "USER": "postgres", "HOST": "127.0.0.1", "PORT": self.port })
+    }
+
     fn ask(&self, query: &str) -> String {
         let address = format!("postgresql://postgres@127.0.0.1:{}", self.port);
         self.run("psql", &[&address, "-XAtc", query])
@@ -75,9 +80,10 @@ fn every_trial_starts_from_a_new_database_in_memory_or_in_a_file() {
     }
 }
 
-#[test]
-fn a_survivor_is_spared_the_suite_and_what_a_test_leaves_in_django_still_kills() {
-    let fixture = python_fixture("django-state", "postgres");
+/// Only one mutant of the `files` survives, and most of the others fail a test that does not reach them.
+fn spares_the_survivor_and_misses_no_kill(database: &serde_json::Value, files: &str) {
+    let mut fixture = python_fixture("django-state", "postgres");
+    fixture.env.push(("SHOP_DATABASE", database.to_string().into()));
     let all_but_booleans = [
         &["Argument", "ArrayDeclaration", "AssignedValue", "BlockStatement", "CallExpression"][..],
         &["ConditionalExpression", "ReturnValue", "StringLiteral"],
@@ -85,11 +91,10 @@ fn a_survivor_is_spared_the_suite_and_what_a_test_leaves_in_django_still_kills()
     let config = format!("[mutate]\nexclude-operators = {:?}\n", all_but_booleans.concat());
     fixture.write("incisor.toml", &config);
     for runner in ["django", "pytest"] {
-        let run = fixture.mutate_on(1, "--kind standard pages/actions.py");
-        run.is_whole().misses(&["pages/actions.py:9"]).hands_over(0);
+        let run = fixture.mutate(&format!("--kind standard {files}"));
+        run.is_whole().misses(&["pages/actions.py:9"]).hands_over(0).notices(&[]);
         let (_, survivor) = run.report.mutants().find(|it| it.1.status.is_undetected()).unwrap();
-        let mut trials = run.trace.lines().filter(|line| line.contains(&survivor.id));
-        let last = trials.next_back().unwrap();
+        let last = run.trace.lines().rfind(|line| line.contains(&survivor.id)).unwrap();
         assert!(last.contains(&format!("of {runner:?}, fresh, watched")), "{}", run.trace);
         assert!(!last.contains("all of"), "{}", run.trace);
         let ini = "[pytest]\nDJANGO_SETTINGS_MODULE = settings\npython_files = tests.py\n";
@@ -98,14 +103,26 @@ fn a_survivor_is_spared_the_suite_and_what_a_test_leaves_in_django_still_kills()
 }
 
 #[test]
+fn a_survivor_is_spared_the_suite_and_what_a_test_leaves_in_django_still_kills() {
+    spares_the_survivor_and_misses_no_kill(&json!({}), "pages/actions.py");
+}
+
+#[test]
+fn on_a_server_a_test_gets_the_ids_of_a_plain_run_and_no_trial_migrates() {
+    let server = Postgres::start();
+    spares_the_survivor_and_misses_no_kill(
+        &server.settings(),
+        "pages/actions.py:9-17 pages/ids.py",
+    );
+}
+
+#[test]
 fn workers_share_a_server_but_no_database_and_leave_none_behind() {
     let server = Postgres::start();
     server.ask("CREATE DATABASE test_shop");
     let databases = || server.ask("SELECT oid, datname FROM pg_database ORDER BY 1");
     let before = databases();
-    let engine = "django.db.backends.postgresql";
-    let settings = json!({ "ENGINE": engine, "NAME": "shop", "USER": "postgres", "HOST": "127.0.0.1", "PORT": server.port });
-    let fixture = with_database("postgres", settings);
+    let fixture = with_database("postgres", server.settings());
     let (run, reference) = (fixture.mutate("shop"), fixture.mutate("--engine reference shop"));
     run.agrees_with(&reference).hands_over(0);
     fixture.write(
@@ -114,11 +131,8 @@ fn workers_share_a_server_but_no_database_and_leave_none_behind() {
     );
     let with_pytest = fixture.mutate("shop");
     assert!(with_pytest.trace.contains("of \"pytest\""), "{}", with_pytest.trace);
-    // Whether pytest's fixtures are slow enough for a note depends on the machine.
-    run.notices(&[]);
-    reference.notices(&[]);
     for run in [run, reference, with_pytest] {
-        run.misses(&MISSED);
+        run.misses(&MISSED).notices(&[]);
         assert!(run.trace.contains("worker 1"), "{}", run.trace);
     }
     assert_eq!(databases(), before);

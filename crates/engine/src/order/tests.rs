@@ -36,11 +36,7 @@ fn some(tests: &[u32], covering: bool) -> Try {
 fn state(changes: &[(u32, bool)], early: &[Switch]) -> SharedState {
     let changes =
         changes.iter().map(|&(test, is_comparable)| (test, is_comparable.then(String::new)));
-    SharedState::new(&Watch {
-        changes: changes.collect(),
-        early: early.into(),
-        reaching: Vec::new(),
-    })
+    SharedState::new(&Watch { changes: changes.collect(), early: early.into(), ..Watch::default() })
 }
 
 #[test]

@@ -158,6 +158,15 @@ fn code_that_builds_the_shared_state_is_not_tried_in_the_warm_process() {
 }
 
 #[test]
+fn a_runner_with_no_warm_process_is_asked_for_none_and_its_survivor_is_still_spared_the_suite() {
+    let run = run(script(&[(5, covering(&[0]))]).with(|_, seen| {
+        seen.watch.iter_mut().for_each(|watch| watch.cold = true);
+    }));
+    assert_eq!(trials(&run), ["[5]"]);
+    assert!(!run.calls.iter().any(|call| call.is_warm));
+}
+
+#[test]
 fn a_suite_that_needs_a_new_process_each_time_has_no_warm_trial_and_no_witnesses() {
     let run = run(script(&[(5, covering(&[0]))]).with(|call, seen| {
         seen.failures.extend((!call.history.is_empty()).then(|| failure(0, 5, "used")));

@@ -43,7 +43,7 @@
  * @property {boolean} [fresh]
  * @property {boolean} [dirty] The shim must be restarted before the next trial.
  * @property {boolean} [contained] The mutant is known to have left no state behind.
- * @property {{ changes: [number, string | null][], reaching: number[], early: number[] }} [watch]
+ * @property {{ changes: [number, string | null][], reaching: number[], early: number[], cold: boolean }} [watch]
  * @property {{ ran: number, leftTraces: boolean }} [warm]
  * @property {TestRun[]} [tests]
  * @property {number[]} [covers] Reached outside any test: while loading, or in a suite's hook.

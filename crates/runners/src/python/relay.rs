@@ -8,28 +8,27 @@ use incisor_model::Result;
 
 use crate::shim;
 
-/// `shims/checkpoints.py` writes and reads it.
-const FILE: &str = "baseline.json";
+/// `shims/checkpoints.py` and `shims/sequences.py` write and read them.
+const FILES: [&str; 2] = ["baseline.json", "sequences.json"];
 
 #[derive(Clone, Default)]
 pub(super) struct Relay {
-    text: Arc<OnceLock<String>>,
+    texts: Arc<[OnceLock<String>; FILES.len()]>,
     dir: PathBuf,
 }
 
 impl Relay {
     pub fn to(&self, copy: &Workspace) -> Self {
-        Self { text: self.text.clone(), dir: super::shim_dir(copy) }
+        Self { texts: self.texts.clone(), dir: super::shim_dir(copy) }
     }
 
-    /// Between trials, as the shim writes it during one.
+    /// Between trials, as the shim writes them during one.
     pub fn exchange(&self) -> Result<()> {
-        match self.text.get() {
-            Some(text) => shim::install(&self.dir, &[(FILE, text)])?,
-            None => {
-                if let Ok(text) = std::fs::read_to_string(self.dir.join(FILE)) {
-                    self.text.get_or_init(|| text);
-                }
+        for (file, known) in FILES.into_iter().zip(&*self.texts) {
+            if let Some(text) = known.get() {
+                shim::install(&self.dir, &[(file, text)])?;
+            } else if let Ok(text) = std::fs::read_to_string(self.dir.join(file)) {
+                known.get_or_init(|| text);
             }
         }
         Ok(())
@@ -44,10 +43,10 @@ mod tests {
     #[test]
     fn what_one_shim_writes_reaches_the_others() {
         let dir = project("=== a/baseline.json\n[]");
-        let text = Arc::default();
+        let texts = Arc::default();
         for name in ["b", "a", "b"] {
-            Relay { text: Arc::clone(&text), dir: dir.path().join(name) }.exchange().unwrap();
+            Relay { texts: Arc::clone(&texts), dir: dir.path().join(name) }.exchange().unwrap();
         }
-        assert_eq!(crate::python::read(&dir.path().join("b").join(FILE)), "[]");
+        assert_eq!(crate::python::read(&dir.path().join("b").join(FILES[0])), "[]");
     }
 }

@@ -4,9 +4,13 @@ import os
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from ..shims import transactions
 from ..shims.setup import HOME, OWNER_PROJECT, SERVICES, WORKER
+
+if TYPE_CHECKING:
+    from ..shims.driver import Driver
 
 FOLDER = os.path.join(HOME, "databases")
 # As Django appends it to a clone's name. A trial that migrates for itself takes that name too.
@@ -51,6 +55,7 @@ def _rename(connection: Any) -> bool:
     if connection.vendor == "postgresql":
         stem = usual.strip('"').encode()[:LONGEST_STEM].decode(errors="ignore")
         settings["TEST"]["NAME"] = f"{stem}_incisor_{mark:06x}_{WORKER}{end}"
+        transactions.on_postgres.add(connection.alias)
         port = settings["PORT"] or os.environ.get("PGPORT") or 5432
         with open(SERVICES, "a") as file:
             file.write(f":{port}\n/.s.PGSQL.{port}\n")
@@ -71,15 +76,11 @@ def _remove_journals(path: str) -> None:
             os.remove(path + ending)
 
 
-def are_outside() -> bool:
-    """Whether any is a file or on a server, which a fork does not copy."""
-    return bool(_aliases)
-
-
-def disconnect() -> None:
-    """A database in memory stays, and is copied with the process."""
+def before_forks(driver: "Driver") -> None:
+    """A database in memory stays open, and is copied with the process."""
     from django.db import connections
 
+    driver.is_all_in_memory = not _aliases
     names = {connections[alias].settings_dict["NAME"] for alias in _aliases}
     for connection in connections.all():
         # Any other stays connected, and so keeps the process from becoming a fork point.
@@ -88,7 +89,15 @@ def disconnect() -> None:
             getattr(connection, "close_pool", bool)()
 
 
-def move_to_clones() -> None:
+def after_forks(driver: "Driver") -> None:
+    """In a trial, or in the fork point as it is dismissed."""
+    if driver.is_late_fork:
+        _move_to_clones(driver)
+    else:
+        _drop_clones()
+
+
+def _move_to_clones(driver: "Driver") -> None:
     from django.db import connections
 
     for connection in map(connections.__getitem__, _aliases):
@@ -101,9 +110,10 @@ def move_to_clones() -> None:
         for other in connections.all():
             if other.settings_dict["NAME"] == name:
                 other.settings_dict["NAME"] = clone
+                driver.overlook(other.settings_dict)
 
 
-def drop_clones() -> None:
+def _drop_clones() -> None:
     """The last trial may have ended without doing so."""
     from django.db import connections
 

@@ -27,9 +27,6 @@ class DjangoRun(ForkedRun):
         databases.is_for_forks = lambda: self.driver.is_collecting_for_forks
 
     def stop_after_collection(self) -> None:
-        databases.disconnect()
-        self.stop(is_all_in_memory=not databases.are_outside())
-        if self.driver.is_late_fork:
-            databases.move_to_clones()
-        else:
-            databases.drop_clones()
+        databases.before_forks(self.driver)
+        super().stop_after_collection()
+        databases.after_forks(self.driver)

@@ -1,11 +1,13 @@
 """The fast engine's pytest plugin: tells the driver of each stage, and runs the order's tests."""
 
+import sys
 from pathlib import Path
 from typing import Any, NoReturn
 
 import pytest
 from _pytest.config import default_plugins
 
+from ..django import databases
 from ..shims import freezing
 from ..shims.driver import Driver
 from ..shims.fork_point import Child
@@ -94,10 +96,21 @@ class Plugin(Observer):
         parameters = [value for params in given for value in params.values()]
         obstacle = "starts a service that a hook may stop" if stops_service else ""
         self._fixtures = SessionFixtures(self._items)
-        prepare = self._fixtures.set_up if self._fixtures.names else None
+        prepare = self._prepare if self._fixtures.names else None
         self._driver.stop_after_collection(
             self._names(), parameters, self._run_anew, self._run_in_order, obstacle, prepare
         )
+        if not self._driver.is_all_in_memory:
+            with self._fixtures.database_access():
+                databases.after_forks(self._driver)
+
+    def _prepare(self) -> list[object] | None:
+        self._driver.effects.harmless += [databases.FOLDER]
+        databases.is_for_forks = lambda: True
+        values = self._fixtures.set_up()
+        if "django.db" in sys.modules:
+            databases.before_forks(self._driver)
+        return values
 
     def _run_in_order(self, at: int) -> None:
         item, following = self._items[at : at + 2]

@@ -3,6 +3,7 @@
 Only those of the first test: in a plain run, they too are there for every test.
 """
 
+from contextlib import AbstractContextManager
 from typing import Any
 
 import pytest
@@ -39,6 +40,12 @@ class SessionFixtures:
     @pytest.hookimpl(tryfirst=True)
     def pytest_fixture_setup(self, fixturedef: Any) -> None:
         self.definitions.append(fixturedef)
+
+    def database_access(self) -> AbstractContextManager[object]:
+        """pytest-django refuses any connection outside a test."""
+        blocker = next(it for it in self.definitions if it.argname == "django_db_blocker")
+        access: AbstractContextManager[object] = blocker.cached_result[0].unblock()
+        return access
 
     def keep(self) -> None:
         """For a process that never ends its session, though it tears down after each test."""

@@ -4,8 +4,6 @@ A cache gives one answer whether full or empty, unless the mutant ran while it w
 """
 
 import functools
-import hashlib
-import os
 import sys
 import weakref
 from collections.abc import Callable, Iterator
@@ -33,7 +31,7 @@ UNWATCHED_ATTRIBUTES = {
         *("atomics", "_cls_overridden_context", "_class_cleanups"),
     },
 }
-# `read` gives what matters of these.
+# `read` and `transactions` tell what matters of these.
 MACHINERY = {"BaseConnectionHandler", "BaseDatabaseWrapper", "EngineHandler", "Engine", "Local"}
 # Each keeps its result in one of those, or in an unwatched attribute.
 KEEPERS = {
@@ -46,9 +44,6 @@ KEEPERS = {
 }
 CACHES = "django.core.cache"
 CACHES_IN_REACH = ("LocMemCache", "DummyCache", "DatabaseCache")
-NO_DATABASE = "unknown"
-
-_committed: dict[str, str] = {}
 
 
 class OutOfReachError(Exception):
@@ -148,31 +143,14 @@ def read() -> object:
     is_kept = "pytest_django" not in sys.modules
     known = (is_kept and _loaded("django.contrib.sites.models", "SITE_CACHE")) or {}
     sites = [(key, site.domain, site.name) for key, site in known.items()]
-    return [repr(it) for it in active if it not in (None, "/")], sites, _caches(), _databases()
-
-
-def _opened(module: str, handler: str) -> list[Any]:
-    return list(it.all(initialized_only=True)) if (it := _loaded(module, handler)) else []
+    return [repr(it) for it in active if it not in (None, "/")], sites, _caches()
 
 
 def _caches() -> list[object]:
-    if any(type(it).__name__ not in CACHES_IN_REACH for it in _opened(CACHES, "caches")):
+    handler = _loaded(CACHES, "caches")
+    opened = handler.all(initialized_only=True) if handler else ()
+    if any(type(it).__name__ not in CACHES_IN_REACH for it in opened):
         raise OutOfReachError
     # An entry's time of expiry differs in each run, so no test that leaves one is as usual.
     stores = (_loaded(f"{CACHES}.backends.locmem", it) or {} for it in ("_caches", "_expire_info"))
     return [dict(entries) for store in stores for entries in store.values() if entries]
-
-
-def _databases() -> dict[str, str]:
-    for wrapper in _opened("django.db", "connections"):
-        if wrapper.vendor not in ("sqlite", NO_DATABASE):
-            raise OutOfReachError
-        if not (database := wrapper.connection):
-            # It may have been written to before it was closed.
-            if wrapper.alias in _committed:
-                _committed[wrapper.alias] = os.urandom(8).hex()
-        # What is written inside a test case's own transaction is rolled back.
-        elif not any(it._from_testcase for it in wrapper.atomic_blocks):
-            rows = "\n".join([*database.iterdump(), str(database.in_transaction)])
-            _committed[wrapper.alias] = hashlib.blake2b(rows.encode()).hexdigest()
-    return dict(_committed)

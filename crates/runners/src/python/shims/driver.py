@@ -33,6 +33,7 @@ class Driver:
         self.is_late_fork = False
         """It was forked after collection, to run tests."""
         self.may_preload = True
+        self.is_all_in_memory = True
         self.done = 0
         """How many tests had run before the fork."""
         self._child = child
@@ -102,7 +103,7 @@ class Driver:
         names: list[str],
         parameters: list[object] | None,
         run_anew: Callable[[int], None],
-        run_in_order: Callable[[int], None] | None,
+        run_in_order: Callable[[int], None],
         obstacle: str = "",
         prepare: Callable[[], list[object] | None] | None = None,
     ) -> None:
@@ -117,11 +118,10 @@ class Driver:
         readiness.preloadable = self._libraries() if self.may_preload else []
         readiness.deferred = set(self._defaults.deferred)
         readiness.can_prepare, readiness.obstacle = prepare is not None, obstacle
-        readiness.can_advance = run_in_order is not None
         self._stop_late(readiness, parameters)
         if prepare and self._is_bound_for(Stage.PREPARED):
             self._stop_when_prepared(prepare, parameters or [])
-        while run_in_order and self._child.goal and self._is_bound_for(Stage.ADVANCED):
+        while self._child.goal and self._is_bound_for(Stage.ADVANCED):
             self._stop_further_on(run_in_order, self._child.goal.tests)
         if self.order.tests is not None:
             self._tally.passed = 0
@@ -132,8 +132,13 @@ class Driver:
             self.is_late_fork = True
             # They are the fork point's to run, once.
             atexit._clear()
-            if (function := self._defaults.swap(self.order.mutant)) and self._state:
-                self._state.overlook(function)
+            if function := self._defaults.swap(self.order.mutant):
+                self.overlook(function)
+
+    def overlook(self, holder: object) -> None:
+        """The shim itself has changed it."""
+        if self._state:
+            self._state.overlook(holder)
 
     def choose(self, names: Callable[[], list[str]], count: int) -> list[int]:
         """The positions of the order's tests among the `count` that were collected."""
@@ -193,6 +198,7 @@ class Driver:
 
     def _stop_late(self, readiness: Readiness, held: list[object] | None) -> None:
         self._state = State(held) if readiness.forkable and held is not None else None
+        readiness.is_all_in_memory = self.is_all_in_memory
         self._stop(readiness)
 
     def _stop_when_prepared(

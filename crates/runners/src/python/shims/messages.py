@@ -51,7 +51,8 @@ class Readiness:
     has_project: bool = False
     """It has imported some of the project's code."""
     can_prepare: bool = False
-    can_advance: bool = False
+    is_all_in_memory: bool = False
+    """Otherwise each trial needs databases of its own, and none can go on from another."""
     obstacle: str = ""
     """Why it is not forkable, worded for users."""
 

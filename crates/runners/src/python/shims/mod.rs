@@ -10,6 +10,6 @@ pub(super) const SHARED: [Shims; 2] = [
     shims!("shims":
         "__init__" "bytecode" "checkpoints" "defaults" "django_state" "driver" "effects" "fork_point" "forkability"
         "freezing" "imports" "infection" "leftovers" "messages" "objects" "probe" "protocol" "pure" "recorder"
-        "server" "setup" "spool" "start" "state" "tally" "warm_process"
+        "sequences" "server" "setup" "spool" "start" "state" "tally" "transactions" "warm_process"
     ),
 ];

@@ -65,6 +65,7 @@ class Watch(TypedDict):
     changes: list[tuple[int, str | None]]
     reaching: list[int]
     early: list[int]
+    cold: bool
 
 
 class WarmRun(TypedDict):

@@ -5,11 +5,12 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from . import django_state, probe
+from . import django_state, probe, transactions
 from .effects import Effects
 from .infection import Infection
 from .messages import Order
 from .protocol import Result, TestRun
+from .sequences import Sequences
 from .setup import HOME
 from .state import UNKNOWN, State
 from .tally import Tally
@@ -50,7 +51,9 @@ class Recorder:
             probe.watch_values(self._infection.see)
         if self.state:
             self.state.after_fork()
-            probe.on_reach = self._look_at_callers if django_state.is_loaded() else None
+        if self.state and django_state.is_loaded():
+            probe.on_reach = self._look_at_callers
+            transactions.sequences = Sequences(order.tests is None and order.mutant is None)
 
     def complete(self, seen: Result) -> None:
         if self._record:
@@ -60,9 +63,11 @@ class Recorder:
             seen["tests"] = self._runs
         if self._infection:
             seen["sightings"] = self._infection.sightings(probe.outside)
+        if transactions.sequences and not self._tally.failures:
+            transactions.sequences.save()
         if self.state and self.state.is_legible:
             changes, reaching = list(self._changes.items()), list(self._reaching)
-            seen["watch"] = {"changes": changes, "reaching": reaching, "early": []}
+            seen["watch"] = {"changes": changes, "reaching": reaching, "early": [], "cold": False}
 
     @contextmanager
     def following(self, at: int) -> Iterator[None]:
@@ -71,6 +76,8 @@ class Recorder:
             probe.covers = covers
         if self._infection:
             self._infection.begin_test(at)
+        if transactions.sequences:
+            transactions.sequences.test = at
         effects = self.effects
         effects.reset()
         self._looks, self._may_be_cached = 0, False

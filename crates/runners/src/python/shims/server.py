@@ -103,7 +103,11 @@ class Server:
         is_latest = Stage.COLLECTED <= stage == max(self._fork_points)
         if is_latest and trial["warm"]:
             return self._run_warm(order).observation
-        if is_latest and self._collection.can_advance and checkpoints.are_called_for():
+        if (
+            is_latest
+            and self._fork_points[stage].readiness.is_all_in_memory
+            and checkpoints.are_called_for()
+        ):
             self._checkpoints = self._checkpoints or checkpoints.Checkpoints(
                 self._fork_points[stage]
             )
@@ -190,7 +194,8 @@ class Server:
     def _record(self, stage: Stage, order: Order) -> Outcome:
         outcome = self._run(stage, order)
         if watch := outcome.observation.get("watch"):
-            watch["early"] = list(self._fork_points[stage].readiness.asked)
+            readiness = self._fork_points[stage].readiness
+            watch["early"], watch["cold"] = list(readiness.asked), not readiness.is_all_in_memory
         if outcome.is_pass and order.watch and order.mutant is None and not self._has_passed:
             self._choose_shortcut(outcome.observation)
         if not (outcome.is_pass or self._has_passed):

@@ -13,7 +13,7 @@ from itertools import chain
 from operator import is_
 from typing import Any
 
-from . import django_state
+from . import django_state, transactions
 from .imports import file_of
 from .objects import ATOMS, Kind, classify, contents, label, process_settings, read_hidden, visible
 from .setup import is_own
@@ -38,6 +38,7 @@ class State:
         self._module_count = 0
         self._of_django: list[object] = []
         with self._warily():
+            transactions.install()
             self._find_roots()
             roots = [self._modules, self._of_django, self.fixtures, tuple(parameters), sys.path]
             self._describe(roots, "")
@@ -53,9 +54,10 @@ class State:
             self.is_legible = False
 
     def after_fork(self) -> None:
-        """A fork reseeds the generator of random numbers."""
+        """A fork reseeds the generator of random numbers, and may have cloned the databases."""
         if self.is_legible:
             with self._warily():
+                transactions.may_have_left_anything()
                 self._last_readings = self._read()
 
     def overlook(self, holder: object) -> None:
@@ -72,7 +74,8 @@ class State:
         """A digest of what has changed since the last call, if anything has."""
         if self.is_legible:
             with self._warily():
-                return self._compare()
+                change = self._compare()
+                return UNKNOWN if transactions.may_have_left_anything() else change
         return UNKNOWN
 
     def _compare(self) -> str | None:

@@ -31,17 +31,12 @@ class ForkedRun:
         self.driver.run(lambda: exit_code(command))
 
     def stop_after_collection(self) -> None:
-        self.stop(is_all_in_memory=True)
-
-    def stop(self, is_all_in_memory: bool) -> None:
-        """Otherwise forks would share part of the state, so each has to start at the beginning."""
         usual = vars(unittest.TestCase()).keys()
         given = (getattr(test, "__dict__", {}).items() for test in self._tests.values())
         parameters = [value for items in given for name, value in items if name not in usual]
         is_simple = all(isinstance(test, unittest.TestCase) for test in self._tests.values())
-        held = parameters if is_simple and is_all_in_memory else None
-        run_in_order = self._run_in_order if is_all_in_memory else None
-        self.driver.stop_after_collection(self._names(), held, self._run_anew, run_in_order)
+        held = parameters if is_simple else None
+        self.driver.stop_after_collection(self._names(), held, self._run_anew, self._run_in_order)
 
     def _names(self) -> list[str]:
         return [f"{file}::{name}" for file, name in self._identities]
