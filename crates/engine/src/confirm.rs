@@ -32,7 +32,7 @@ pub(crate) struct Confirmation<'r, 'a> {
     suite: &'r Suite,
     switch: Switch,
     care: Care,
-    /// What the latest control took.
+    /// What the latest control took, but for its waits for a core.
     lately: Duration,
     /// The tests have hung or crashed with this mutant before.
     has_stalled: bool,

@@ -192,7 +192,7 @@ fn first_runs(workers: &mut [Worker<'_>], outline: &Outline, suites: &[String]) 
         })?;
         return Ok(runs.into_iter().next().unwrap_or_default());
     }
-    let is_wanted = outline.suites.len() == 1 && TestCount::needs_a_plain_run(outline);
+    let is_wanted = outline.suites.len() == 1 && TestCount::needs_a_plain_run(job, outline);
     if !is_wanted || number == 1 || job.may_fight(number) {
         return Baseline::run_once(workers, suites);
     }

@@ -16,8 +16,10 @@ pub(crate) struct TestCount {
 
 impl TestCount {
     /// As soon as any mutant goes unnoticed.
-    pub fn needs_a_plain_run(outline: &Outline) -> bool {
-        !outline.is_accounted_for && outline.incomplete.is_none()
+    pub fn needs_a_plain_run(job: &Job<'_>, outline: &Outline) -> bool {
+        job.runner.counted_tests().is_none()
+            && !outline.is_accounted_for
+            && outline.incomplete.is_none()
     }
 
     /// `switched` tests pass when instrumented, and the `others` get plain runs. `None` if each
@@ -43,6 +45,7 @@ impl TestCount {
     pub fn compare(&self, job: &Job<'_>) -> Step<()> {
         // A test that is missing cannot have undone a kill.
         let is_needed = !self.is_accounted_for
+            && job.runner.counted_tests() != Some(self.tests)
             && !job.switches_with(|verdict| verdict.status.is_undetected()).is_empty();
         if !(is_needed || job.context.plain_baseline(job, &[]).is_some()) {
             return Ok(());

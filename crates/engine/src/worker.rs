@@ -62,6 +62,12 @@ impl Run {
         matches!(self.judgement, Judgement::Passed | Judgement::Flaked | Judgement::Empty)
     }
 
+    /// What it would have taken on an idle machine. It is not known how much of a wait was the build's.
+    pub fn took_when_idle(&self) -> Duration {
+        let waited = self.seen.waited.saturating_sub(self.seen.building);
+        self.took.saturating_sub(waited).max(Duration::from_nanos(1))
+    }
+
     /// The tests that ran, if the runner counts them.
     pub fn count(&self) -> Option<u32> {
         Some(self.seen.passed? + self.seen.failures.len() as u32)
@@ -186,7 +192,9 @@ impl<'a> Worker<'a> {
         let watch = trial.watch || (is_baseline && !self.has_watched(trial.suite));
         let trial = Trial { fresh: care.fresh, watch, ..trial };
         let stalls_before = self.job.stalls.load(Ordering::Relaxed);
-        let (seen, took) = self.observe(&trial)?;
+        self.copy.take_waited();
+        let (mut seen, took) = self.observe(&trial)?;
+        seen.waited += self.copy.take_waited();
         if seen.ending != Ending::Finished || !seen.failures.is_empty() {
             self.copy.check_room()?;
         }

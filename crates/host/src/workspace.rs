@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use incisor_model::{Encoding, Error, Result};
 
@@ -58,6 +59,7 @@ impl Workspace {
                 sandbox,
                 worker,
                 entered: Arc::default(),
+                waited: Arc::default(),
             },
             mirror,
         })
@@ -201,6 +203,11 @@ impl Workspace {
         self.launcher.start(launch, Some(spawner)).map(Some)
     }
 
+    /// How long its processes have waited for a free core, since the last call.
+    pub fn take_waited(&self) -> Duration {
+        std::mem::take(&mut crate::lock(&self.launcher.waited))
+    }
+
     pub fn launcher(&self) -> Launcher {
         self.launcher.clone()
     }
@@ -221,6 +228,7 @@ pub struct Launcher {
     worker: usize,
     /// The folders, on disk, that processes were started in.
     entered: Arc<Mutex<BTreeSet<PathBuf>>>,
+    waited: Arc<Mutex<Duration>>,
 }
 
 impl Launcher {
@@ -241,7 +249,10 @@ impl Launcher {
         command.args(&launch.args).current_dir(&dir);
         command.env("PWD", &dir).env(WORKER_VARIABLE, self.worker.to_string());
         self.environment.apply(&mut command, &launch.env, &self.places)?;
-        Process::start(command, self.run, launch.channel, launch.memory_limit, spawner)
+        let mut process =
+            Process::start(command, self.run, launch.channel, launch.memory_limit, spawner)?;
+        process.waited = Arc::clone(&self.waited);
+        Ok(process)
     }
 
     /// See [`Workspace::private_dir`].

@@ -56,6 +56,9 @@ pub struct Observation {
     /// What a build took that had a limit of its own.
     #[serde(skip)]
     pub building: Duration,
+    /// For a free core. No time limit counts it.
+    #[serde(skip)]
+    pub waited: Duration,
 }
 
 /// A loop, at a moment when its condition had just held.

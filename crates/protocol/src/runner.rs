@@ -95,6 +95,11 @@ pub trait Runner: Sync {
         Ok(Vec::new())
     }
 
+    /// How many tests passed in a plain run of them all, if `ill_typed` had to make one.
+    fn counted_tests(&self) -> Option<u32> {
+        None
+    }
+
     /// Finds the targets that the build leaves out, when `instrument` is not there to tell.
     fn left_out(
         &self,

@@ -65,6 +65,23 @@ fn a_build_by_tsc_refuses_the_same_mutants_as_it_does_plain_edits() {
 }
 
 #[test]
+fn a_file_that_meets_its_own_types_through_an_import_is_not_refused_for_that() {
+    let fixture = Fixture::typed("built", 5);
+    fixture.write(
+        "src/node.ts",
+        "import { isRoot } from './tree.js';
+        export class Node { private up = 0; isTop(): boolean { return isRoot(this) && this.up < 1; } }",
+    );
+    fixture.write(
+        "src/tree.ts",
+        "import type { Node } from './node.js';
+        export const isRoot = (node: Node): boolean => Boolean(node);",
+    );
+    let run = fixture.mutate_on(1, "src/node.ts");
+    assert!(run.report.mutants().count() > 2 && refusals(&run).is_empty(), "{}", run.trace);
+}
+
+#[test]
 fn a_build_by_a_native_compiler_refuses_them_too() {
     let run = Fixture::typed("built", 7).mutate("");
     assert_eq!(refusals(&run), REFUSED_BY_THE_BUILD, "{}", run.trace);

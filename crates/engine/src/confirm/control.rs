@@ -21,7 +21,7 @@ impl Confirmation<'_, '_> {
     /// Runs a control of the whole suite, and looks for the cause if that fails.
     pub(super) fn is_sound_without_mutant(&mut self) -> Step<bool> {
         let control = self.without_mutant(None)?;
-        self.lately = if control.is_sound() { control.took } else { Duration::ZERO };
+        self.lately = if control.is_sound() { control.took_when_idle() } else { Duration::ZERO };
         if control.is_sound() {
             return Ok(true);
         }

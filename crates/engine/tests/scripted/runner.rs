@@ -101,6 +101,8 @@ pub struct Script {
     pub meeting: Option<usize>,
     /// It does not account for its tests, so a plain run has to count them.
     pub needs_a_count: bool,
+    /// By a run of its own.
+    pub counted_tests: Option<u32>,
     pub arrivals: AtomicUsize,
     pub clues: Vec<(Switch, Clue)>,
     pub capabilities: Option<Capabilities>,
@@ -335,6 +337,10 @@ impl Runner for Scripted {
 
     fn limit_on_a_test(&self) -> Duration {
         Duration::from_secs(5)
+    }
+
+    fn counted_tests(&self) -> Option<u32> {
+        self.script.counted_tests
     }
 
     fn now(&self) -> Instant {

@@ -82,3 +82,12 @@ fn a_flaky_test_counts_whether_it_passes_or_fails() {
         (&["0.test test 1".into()][..], Engine::Fast)
     );
 }
+
+#[test]
+fn a_count_that_the_runner_has_made_spares_the_plain_run_if_it_agrees() {
+    for (counted_tests, is_spared) in [(Some(3), true), (Some(2), false), (None, false)] {
+        let run =
+            Stage::new(3, 1).run(Engine::Fast, Script { counted_tests, ..with_outline(|it| it) });
+        assert_eq!(run.calls.iter().all(|call| !call.is_plain), is_spared, "{counted_tests:?}");
+    }
+}

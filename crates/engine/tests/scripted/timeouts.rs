@@ -98,6 +98,23 @@ fn a_limit_that_the_control_shows_to_be_too_short_is_lengthened() {
 }
 
 #[test]
+fn a_control_that_only_waited_for_a_core_costs_a_hang_no_further_wait() {
+    for (waited, hangs) in [(9000, 2), (0, 3)] {
+        let has_hung = std::sync::atomic::AtomicBool::new(false);
+        let script = Script { endings: vec![(0, Ending::TimeLimit)], ..usual() };
+        let script = script.with(move |call, seen| {
+            let is_hang = call.is_plain && call.mutant.is_some();
+            if has_hung.fetch_or(is_hang, std::sync::atomic::Ordering::SeqCst) && !is_hang {
+                spend(9000);
+                seen.waited = Duration::from_millis(waited);
+            }
+        });
+        let run = Stage::apart(1).run(Engine::Fast, script);
+        assert_eq!((run.statuses(), run.calls_with(Some(0)).len()), (vec![Timeout], hangs));
+    }
+}
+
+#[test]
 fn a_kill_from_outside_decides_nothing_and_is_not_kept() {
     for engine in ENGINES {
         let mut stage = Stage::new(2, 1);

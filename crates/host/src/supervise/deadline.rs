@@ -33,9 +33,10 @@ impl Deadline {
     }
 
     /// Gives back the time between two samples that an idle machine would have saved.
-    pub(super) fn allow_for(&self, then: &Usage, now: &Usage) {
-        let due = &mut *lock(&self.due);
-        *due = self.latest.min(*due + now.waited_since(then, *CORES));
+    pub(super) fn allow_for(&self, then: &Usage, now: &Usage) -> Duration {
+        let (due, waited) = (&mut *lock(&self.due), now.waited_since(then, *CORES));
+        *due = self.latest.min(*due + waited);
+        waited
     }
 }
 

@@ -5,7 +5,7 @@ use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, Command, Stdio};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use incisor_model::{Error, Result};
@@ -36,6 +36,8 @@ pub struct Process {
     usage: Option<(Deadline, Usage)>,
     /// The deadline that was found to have passed, and was allowed one last look.
     overdue: Option<Deadline>,
+    /// Adds up the time that its deadlines have given back.
+    pub(crate) waited: Arc<Mutex<Duration>>,
     exit: Option<Exit>,
     spawner: Option<Arc<dyn Spawner>>,
 }
@@ -88,6 +90,7 @@ impl Process {
             sampled: Instant::now(),
             usage: None,
             overdue: None,
+            waited: Arc::default(),
             exit: None,
             spawner,
         };
@@ -188,7 +191,7 @@ impl Process {
         }
         let now = self.family.usage();
         if let Some((_, then)) = self.usage.as_ref().filter(|(it, _)| it.is(deadline)) {
-            deadline.allow_for(then, &now);
+            *crate::lock(&self.waited) += deadline.allow_for(then, &now);
         }
         self.sampled = now.at;
         self.usage.insert((deadline.clone(), now)).1.resident_bytes

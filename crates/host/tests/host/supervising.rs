@@ -72,8 +72,9 @@ fn a_busy_machine_does_not_use_up_a_deadline() {
     // It works for 60 ticks of its own, however long they take to come.
     let script = "ticks=0; while [ $ticks -lt 60 ]; do read -r all </proc/$$/stat; set -- $all
         ticks=$((${14} + ${15})); done";
-    let Running { process, .. } = &mut start(script, None);
+    let Running { process, _copy: (copy, _) } = &mut start(script, None);
     assert_eq!(process.wait(&Deadline::after(Duration::from_millis(1500))), Exit::Code(0));
+    assert!(copy.take_waited() > Duration::ZERO && copy.take_waited().is_zero());
 }
 
 #[test]

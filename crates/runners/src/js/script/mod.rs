@@ -391,7 +391,13 @@ impl Runner for Scripts<'_> {
     }
 
     fn limit_on_a_test(&self) -> Duration {
-        Duration::from_secs(5)
+        let is_node = self.detected.as_ref().is_some_and(|(_, kind)| kind.name() == "node");
+        let is_given = self.scripts.iter().any(|it| it.line.contains("--test-timeout"));
+        Duration::from_secs(if is_node && self.is_one_call() && !is_given { 0 } else { 5 })
+    }
+
+    fn counted_tests(&self) -> Option<u32> {
+        self.checks.get()?.passed.filter(|_| self.is_one_call())
     }
 
     fn strays(&self, copy: &Workspace) -> Vec<Switch> {

@@ -25,7 +25,7 @@ try {
   const covered = setup.files.some((file) => projects.some((project) => project.holds(file)));
   channel.send({ covered });
   for (let question; (question = await channel.receive()); ) {
-    if (question.edits) channel.send({ cleared: screen(projects, question.edits.map(withoutMark)) });
+    if (question.edits) channel.send({ screened: screen(projects, question.edits.map(withoutMark)) });
     else channel.send({ refusal: refusal(projects, withoutMark(question)) });
   }
 } catch (error) {
@@ -53,8 +53,11 @@ function withoutMark({ file, text }) {
  */
 function screen(projects, edits) {
   const owns = (/** @type {Project} */ project, /** @type {string} */ file) => project.holds(file) && project.compiles(file);
-  const doubtful = new Set(projects.flatMap((project) => project.screen(edits.filter(({ file }) => owns(project, file)))));
-  return edits.map((edit) => !doubtful.has(edit) && projects.some((project) => owns(project, edit.file)));
+  const decided = projects.map((project) => project.screen(edits.filter(({ file }) => owns(project, file))));
+  return edits.map((edit) => {
+    const answers = projects.flatMap((project, at) => (owns(project, edit.file) ? [decided[at].get(edit)] : []));
+    return answers.length === 0 || answers.includes(undefined) ? null : { refusal: answers.find(Boolean) };
+  });
 }
 
 /**

@@ -1,6 +1,6 @@
 // One tsconfig's program, kept warm. An edit is held in memory, and only its file is parsed again.
 import { relative } from "node:path";
-import { dependantsOf, importersIn, isBehindSignature, standsAlone } from "./reach.mjs";
+import { dependantsOf, importersIn, isBehindSignature, meetsItself, standsAlone } from "./reach.mjs";
 
 /**
  * @typedef {import("typescript").Diagnostic} Diagnostic
@@ -8,6 +8,8 @@ import { dependantsOf, importersIn, isBehindSignature, standsAlone } from "./rea
  * @typedef {import("typescript").SourceFile} SourceFile
  * @typedef {{ file: string, text: string }} Edit
  */
+
+const SIBLING = /\.incisor\d+/g;
 
 export class Project {
   /** @type {Edit | undefined} */
@@ -99,12 +101,12 @@ export class Project {
    * Most of a check goes into a new checker's view of the libraries. Here the edits share one, each as a
    * further file beside its original. One is cleared if it has no new error, and looks the same from outside.
    * @param {Edit[]} edits
-   * @returns {Edit[]} Those that need a check of their own.
+   * @returns {Map<Edit, string | null>} The refusal, or none. Any other edit needs a check of its own.
    */
   screen(edits) {
     const ts = this.#ts;
     const fit = edits.filter(({ file }) => standsAlone(ts, this.#original, file));
-    if (fit.length === 0) return edits;
+    if (fit.length === 0) return new Map();
     const siblings = new Map(fit.map((edit, at) => [edit.file.replace(/\.\w+$/, `.incisor${at}$&`), edit]));
     const { host, rootNames } = this.#recipe;
     this.#edit = undefined;
@@ -115,16 +117,22 @@ export class Project {
     };
     const more = { rootNames: [...rootNames, ...siblings.keys()], host: { ...host, getSourceFile } };
     const program = ts.createProgram({ ...this.#recipe, ...more });
-    const cleared = new Set();
+    const decided = new Map();
     for (const [name, edit] of siblings) {
-      if (!program.getSourceFile(name) || this.#newError(program, edit.file, name)) continue;
+      if (!program.getSourceFile(name)) continue;
+      const refusal = this.#newError(program, edit.file, name);
+      if (refusal) {
+        this.#importers ??= importersIn(this.#original);
+        if (!meetsItself(ts, this.#original, this.#importers, edit.file)) decided.set(edit, refusal.replace(SIBLING, ""));
+        continue;
+      }
       if (!isBehindSignature(ts, sourceOf(this.#original, edit.file), edit.text)) {
         const { text, errors } = shapeOf(program, name);
         if (text === undefined || errors.length > 0 || text !== this.#shapeBefore(edit.file).text) continue;
       }
-      cleared.add(edit);
+      decided.set(edit, null);
     }
-    return edits.filter((edit) => !cleared.has(edit));
+    return decided;
   }
 
   /** @param {string} file */

@@ -86,6 +86,19 @@ export function standsAlone(ts, program, file) {
 }
 
 /**
+ * Whether a copy of the file could meet its original's types, through a cycle of imports or a global.
+ * @param {typeof import("typescript")} ts
+ * @param {Program} program
+ * @param {Map<string, string[]>} importers
+ * @param {string} file
+ */
+export function meetsItself(ts, program, importers, file) {
+  const dependants = [...dependantsOf(ts, program, importers, file)];
+  const isGlobal = (/** @type {string} */ name) => reachesAll(ts, /** @type {SourceFile} */ (program.getSourceFile(name)));
+  return [file, ...dependants].some((name) => isGlobal(name) || importers.get(name)?.includes(file));
+}
+
+/**
  * Whether it declares something that files can see without importing it.
  * @param {typeof import("typescript")} ts
  * @param {SourceFile} source

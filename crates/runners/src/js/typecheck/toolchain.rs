@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use incisor_host::{Deadline, Launch, Workspace};
+use incisor_model::Ending;
 use incisor_protocol::{Step, Stop};
 use serde_json::Value;
 
@@ -22,6 +23,8 @@ pub(crate) struct Checks {
     lines: String,
     /// What stands for `/` in the copy that they speak of.
     base: String,
+    /// How many tests passed in the latest run, if none failed.
+    pub passed: Option<u32>,
 }
 
 impl Checks {
@@ -35,6 +38,8 @@ impl Checks {
         let seen = shim::observe(copy, plain, limit)?;
         self.lines = std::fs::read_to_string(copy.private_dir().join(LOG)).unwrap_or_default();
         self.base = base_of(copy);
+        self.passed =
+            seen.passed.filter(|_| seen.ending == Ending::Finished && seen.failures.is_empty());
         // Instrumented code is run without the check, and would pass.
         let is_refused = self.in_copy(copy).iter().any(|check| check["isRefused"] == true);
         if is_refused && !seen.failures.is_empty() {

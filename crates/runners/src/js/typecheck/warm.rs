@@ -31,8 +31,8 @@ struct Answer {
     problem: Option<String>,
     covered: bool,
     refusal: Option<String>,
-    /// For each of several edits, whether it is known to pass.
-    cleared: Vec<bool>,
+    /// For each of several edits, unless it needs a check of its own.
+    screened: Vec<Option<Answer>>,
 }
 
 /// From version 7 on, the compiler is a native program.
@@ -100,19 +100,21 @@ pub(super) fn check(
     let longest = queue.files().map(|file| file.text.len()).max().unwrap_or(0);
     let count = (MOST_SCREENED_BYTES / (longest + 1)).clamp(1, MOST_SCREENED);
     queue.drain_by(count, |batch| {
-        let mut cleared = Vec::new();
+        let mut screened = Vec::new();
         if batch.len() > 2 {
             let edits: Vec<_> = batch.iter().map(|(_, target)| edit(target)).collect();
             match ask(&mut process, &json!({ "edits": edits }), limit)? {
-                Ok(answer @ Answer { problem: None, .. }) => cleared = answer.cleared,
+                Ok(answer @ Answer { problem: None, .. }) => screened = answer.screened,
                 _ => (process, _) = start()?,
             }
         }
         let mut found = Vec::new();
         for (at, (switch, target)) in batch.iter().enumerate() {
-            if cleared.get(at) != Some(&true) {
-                found.extend(refusal(&mut process, edit(target))?.map(|why| (*switch, why)));
-            }
+            let fault = match screened.get_mut(at).and_then(Option::take) {
+                Some(answer) => answer.refusal.map(TypeFault::Refused),
+                None => refusal(&mut process, edit(target))?,
+            };
+            found.extend(fault.map(|why| (*switch, why)));
         }
         Ok(found)
     })
