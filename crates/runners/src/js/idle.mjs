@@ -110,7 +110,7 @@ export function awaiting(answer) {
 function runnersTimer(watchdog) {
   const due = (/** @type {Timer} */ timer) => timer._idleStart + timer._idleTimeout;
   const source = (/** @type {Timer} */ timer) => Function.prototype.toString.call(timer._onTimeout);
-  const set = live().filter((it) => it !== watchdog && it._onTimeout && !HARMLESS_CALLBACK.test(source(it)));
+  const set = live().filter((it) => it !== watchdog && typeof it._onTimeout === "function" && !HARMLESS_CALLBACK.test(source(it)));
   const [next] = set.toSorted((a, b) => due(a) - due(b));
   return next && RUNNERS_CALLBACK.test(source(next)) ? next : undefined;
 }

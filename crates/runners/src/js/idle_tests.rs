@@ -51,7 +51,7 @@ fn a_wait_is_cut_short_only_if_nothing_can_end_it() {
     std::thread::spawn(move || {
         let (mut socket, _) = server.accept().unwrap();
         socket.set_read_timeout(Some(Duration::from_millis(500))).unwrap();
-        socket.read(&mut [0]).ok();
+        socket.read_exact(&mut [0]).ok();
     });
     let cases = [
         ("skipped", &["no callback", "no response", "a later timer"][..]),
