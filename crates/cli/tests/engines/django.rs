@@ -92,7 +92,7 @@ fn spares_the_survivor_and_misses_no_kill(database: &serde_json::Value, files: &
     fixture.write("incisor.toml", &config);
     for runner in ["django", "pytest"] {
         let run = fixture.mutate(&format!("--kind standard {files}"));
-        run.is_whole().misses(&["pages/actions.py:9"]).hands_over(0).notices(&[]);
+        run.is_whole().misses(&["pages/actions.py:10"]).hands_over(0).notices(&[]);
         let (_, survivor) = run.report.mutants().find(|it| it.1.status.is_undetected()).unwrap();
         let last = run.trace.lines().rfind(|line| line.contains(&survivor.id)).unwrap();
         assert!(last.contains(&format!("of {runner:?}, fresh, watched")), "{}", run.trace);
@@ -112,7 +112,7 @@ fn on_a_server_a_test_gets_the_ids_of_a_plain_run_and_no_trial_migrates() {
     let server = Postgres::start();
     spares_the_survivor_and_misses_no_kill(
         &server.settings(),
-        "pages/actions.py:9-17 pages/ids.py",
+        "pages/actions.py:10-18 pages/ids.py",
     );
 }
 

@@ -25,6 +25,7 @@ UNWATCHED_ATTRIBUTES = {
     "RoutePattern": {"regex", "_regex_dict"},
     "URLResolver": {
         *("_reverse_dict", "_namespace_dict", "_app_dict", "_callback_strs", "_populated"),
+        "_local",
     },
     "SimpleTestCase": {
         *("client", "async_client", "databases", "cls_atomics", "_pre_setup_ran_eagerly"),
@@ -32,7 +33,7 @@ UNWATCHED_ATTRIBUTES = {
     },
 }
 # `read` and `transactions` tell what matters of these.
-MACHINERY = {"BaseConnectionHandler", "BaseDatabaseWrapper", "EngineHandler", "Engine", "Local"}
+MACHINERY = {"BaseConnectionHandler", "BaseDatabaseWrapper", "EngineHandler", "Engine"}
 # Each keeps its result in one of those, or in an unwatched attribute.
 KEEPERS = {
     ("django.template.loaders.cached", "get_template"),
@@ -42,12 +43,13 @@ KEEPERS = {
     ("django.urls.resolvers", "_populate"),
     ("django.utils.connection", "__getitem__"),
 }
+SIGNALS = ("django.core.signals", "django.db.models.signals", "django.contrib.auth.signals")
 CACHES = "django.core.cache"
 CACHES_IN_REACH = ("LocMemCache", "DummyCache", "DatabaseCache")
 
 
 class OutOfReachError(Exception):
-    """Some of the state is on a server or in a file."""
+    """Some of the state is on a server, in a file, or in a backend that is not Django's."""
 
 
 def is_loaded() -> bool:
@@ -71,7 +73,9 @@ def roots() -> list[object]:
     """What the project's code can change, though none of its modules need hold it."""
     sites = sorted(_loaded("django.contrib.admin.sites", "all_sites") or (), key=lambda it: it.name)
     storages = _loaded("django.core.files.storage", "storages")
-    return [_loaded("django.conf", "settings"), storages, *sites]
+    modules = (sys.modules[name] for name in SIGNALS if name in sys.modules)
+    signals = (it for module in modules for it in vars(module).values() if is_signal(it))
+    return [_loaded("django.conf", "settings"), storages, *sites, *signals]
 
 
 def is_machinery(it: Any) -> bool:
@@ -143,13 +147,23 @@ def read() -> object:
     is_kept = "pytest_django" not in sys.modules
     known = (is_kept and _loaded("django.contrib.sites.models", "SITE_CACHE")) or {}
     sites = [(key, site.domain, site.name) for key, site in known.items()]
-    return [repr(it) for it in active if it not in (None, "/")], sites, _caches()
+    return [repr(it) for it in active if it not in (None, "/")], sites, _caches(), _wrappers()
+
+
+def _opened(module: str, handler: str) -> list[Any]:
+    return list(it.all(initialized_only=True)) if (it := _loaded(module, handler)) else []
+
+
+def _wrappers() -> int:
+    """How many the project has put round the databases' queries."""
+    connections = _opened("django.db", "connections")
+    if not all(_is_djangos(type(it).__module__) for it in connections):
+        raise OutOfReachError
+    return sum(len(it.execute_wrappers) for it in connections)
 
 
 def _caches() -> list[object]:
-    handler = _loaded(CACHES, "caches")
-    opened = handler.all(initialized_only=True) if handler else ()
-    if any(type(it).__name__ not in CACHES_IN_REACH for it in opened):
+    if any(type(it).__name__ not in CACHES_IN_REACH for it in _opened(CACHES, "caches")):
         raise OutOfReachError
     # An entry's time of expiry differs in each run, so no test that leaves one is as usual.
     stores = (_loaded(f"{CACHES}.backends.locmem", it) or {} for it in ("_caches", "_expire_info"))
