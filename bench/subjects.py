@@ -67,7 +67,11 @@ SUBJECTS = {
     "itsdangerous": Subject("itsdangerous==2.2.0", ["src"], PYTEST),
     "pyjwt": Subject("PyJWT==2.15.1", ["jwt/api_jwt.py", "jwt/api_jws.py"], PYTEST),
     "flaskr": Subject("examples/tutorial of Flask 3.1.1", ["flaskr"], PYTEST),
-    "django-todo": Subject("shacker/django-todo at 0699818", ["todo/utils.py"], PYTEST),
+    "django-todo": Subject(
+        "shacker/django-todo at 0699818, with the MD5 password hasher in its test settings",
+        ["todo/utils.py"],
+        PYTEST,
+    ),
     "strsim": Subject("strsim@0.11.1", ["src/lib.rs"], ["cargo-mutants"]),
     "hexyl": Subject("sharkdp/hexyl at v0.16.0", ["src/input.rs"], ["cargo-mutants"]),
     "semver": Subject("semver@1.0.28", ["src/eval.rs"], ["cargo-mutants"]),
