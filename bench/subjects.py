@@ -73,6 +73,6 @@ SUBJECTS = {
         PYTEST,
     ),
     "strsim": Subject("strsim@0.11.1", ["src/lib.rs"], ["cargo-mutants"]),
-    "hexyl": Subject("sharkdp/hexyl at v0.16.0", ["src/input.rs"], ["cargo-mutants"]),
+    "hexyl": Subject("sharkdp/hexyl at v0.16.0", ["src/main.rs"], ["cargo-mutants"]),
     "semver": Subject("semver@1.0.28", ["src/eval.rs"], ["cargo-mutants"]),
 }
