@@ -72,22 +72,19 @@ impl Baseline {
             Ok((at, examined))
         };
         // Any other worker would first have to load the suite.
-        let loader = |at: usize, workers: &[Worker<'_>]| {
-            workers.iter().position(|it| it.number == firsts[at].worker).unwrap_or(0)
-        };
+        let has_loaded = |number: usize, at: usize| firsts[at].worker == number;
         let mut all = Vec::new();
         if names.len() == 1 || job.may_fight(workers.len()) {
             let needed = if job.may_fight(workers.len()) { workers.len() } else { 1 };
             for at in 0..names.len() {
-                workers.swap(0, loader(at, workers));
+                workers
+                    .swap(0, workers.iter().position(|it| has_loaded(it.number, at)).unwrap_or(0));
                 all.push(look(&mut workers[..needed], at)?);
             }
         } else {
-            let loaders =
-                Vec::from_iter((0..names.len()).map(|at| workers[loader(at, workers)].number));
             let shares = each(workers, |worker| {
                 let number = worker.number;
-                let own = (0..names.len()).filter(|&at| loaders[at] == number);
+                let own = (0..names.len()).filter(|&at| has_loaded(number, at));
                 own.map(|at| look(std::slice::from_mut(worker), at)).collect::<Step<Vec<_>>>()
             })?;
             all.extend(shares.into_iter().flatten());

@@ -154,16 +154,16 @@ fn settle(
     unbuildable: Vec<(Switch, String)>,
     ignored: Vec<LeftOut>,
 ) -> HashSet<Switch> {
-    let refused = |(switch, why)| (switch, Verdict::new(Status::CompileError, Some(why)));
-    let verdicts = unbuildable
-        .into_iter()
-        .map(refused)
-        .chain(ignored.into_iter().map(|it| (it.switch, it.into())));
-    let record = |(switch, verdict)| {
-        job.record(switch, verdict);
-        switch
-    };
-    verdicts.map(record).collect()
+    let mut settled = HashSet::new();
+    for (switch, message) in unbuildable {
+        job.record(switch, Verdict::new(Status::CompileError, Some(message)));
+        settled.insert(switch);
+    }
+    for left_out in ignored {
+        settled.insert(left_out.switch);
+        job.record(left_out.switch, left_out.into());
+    }
+    settled
 }
 
 fn add_unrelated(

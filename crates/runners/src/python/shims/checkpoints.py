@@ -14,18 +14,15 @@ from . import probe
 from .fork_point import ForkPoint
 from .messages import Open, Order, Outcome, Stage
 from .protocol import TestRun
-from .setup import HOME
+from .setup import HOME, hand_over
 
-# Only one worker records the baseline. incisor hands this file to the others.
 BASELINE_FILE = os.path.join(HOME, "baseline.json")
 MOST_CHECKPOINTS = 4
 LEAST_SAVING_SECONDS = 0.1
 
 
 def call_for(baseline: list[TestRun]) -> None:
-    with open(BASELINE_FILE + ".part", "w") as file:
-        json.dump(baseline, file)
-    os.replace(file.name, BASELINE_FILE)
+    hand_over(BASELINE_FILE, baseline)
 
 
 def are_called_for() -> bool:

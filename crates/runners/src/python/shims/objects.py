@@ -164,8 +164,9 @@ def _library_globals(module: object) -> list[Any]:
 
 
 def _note_unwatched(it: object, attributes: dict[str, Any] | None) -> None:
-    is_relevant = attributes is not None and django_state.is_loaded()
-    if is_relevant and (is_unwatched := django_state.unwatched(it, attributes or {})):
+    if attributes is None or not django_state.is_loaded():
+        return
+    if is_unwatched := django_state.unwatched(it, attributes):
         _unwatched[id(attributes)] = attributes, is_unwatched
 
 

@@ -8,9 +8,8 @@ import json
 import os
 from typing import Any, NamedTuple
 
-from .setup import HOME
+from .setup import HOME, hand_over
 
-# Only one worker records the baseline. incisor hands this file to the others.
 FILE = os.path.join(HOME, "sequences.json")
 READ = "SELECT format('%I.%I', schemaname, sequencename), last_value FROM pg_sequences"
 SET = (
@@ -70,9 +69,7 @@ class Sequences:
 
     def save(self) -> None:
         if self._is_baseline and self._marks:
-            with open(FILE + ".part", "w") as file:
-                json.dump(self._marks, file)
-            os.replace(file.name, FILE)
+            hand_over(FILE, self._marks)
 
     def _pass_mark(self, alias: str, depth: int) -> Values:
         now: Values = dict(_ask(alias, READ))

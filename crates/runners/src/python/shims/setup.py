@@ -55,6 +55,13 @@ def send(channel: int, message: Mapping[str, object], encode: Any = json.JSONEnc
         line = line[os.write(channel, line) :]
 
 
+def hand_over(path: str, value: object) -> None:
+    """Only one worker records the baseline. incisor hands this file to the others."""
+    with open(path + ".part", "w") as file:
+        json.dump(value, file)
+    os.replace(file.name, path)
+
+
 def give_up(missing: str) -> NoReturn:
     os.write(2, f"incisor-missing: {missing}\n".encode())
     os._exit(2)
